@@ -1,0 +1,1 @@
+"""Mappings and templates, as JSON that can also be applied by hand."""

@@ -1,0 +1,1 @@
+"""From a Document to feature columns. Pure: no cluster, no web and no settings."""

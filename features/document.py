@@ -1,0 +1,52 @@
+"""The one shape that every file format and every index hit is read into."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+# About 3,000 printed pages.
+MAX_CHARACTERS = 10_000_000
+
+_REFERS_TO_A_CLAIM = re.compile(
+    r"\b(?:claims?|revendications?|anspr(?:uch|üchen?))\s+\d"
+    r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b"
+    r"|\brevendications?\s+précédentes?\b"
+    r"|\b(?:vor\w+|obigen)\s+anspr(?:uch|üche)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """An article or a patent.
+
+    `text` is the body. A reader that knows the headings writes each on a line of its own as
+    "# Heading", and the cited titles one a line under "# References". The zones then survive a
+    round trip through any index. In other text the headings are found by their look.
+    """
+
+    id: str = ""
+    title: str = ""
+    abstract: str = ""
+    text: str = ""
+    keywords: tuple[str, ...] = ()
+    claims: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    date: str = ""
+    filing_date: str = ""
+    priority_date: str = ""
+    language: str = ""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_patent(self) -> bool:
+        return bool(self.claims or self.classes)
+
+    @property
+    def independent_claims(self) -> tuple[str, ...]:
+        return tuple(claim for claim in self.claims if not _REFERS_TO_A_CLAIM.search(claim))
+
+    @property
+    def characters(self) -> int:
+        return len(self.title) + len(self.abstract) + len(self.text) + sum(map(len, self.claims))

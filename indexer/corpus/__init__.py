@@ -1,0 +1,1 @@
+"""What is known of a collection: statistics, labels, lexicons and HAL keywords."""

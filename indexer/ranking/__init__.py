@@ -1,0 +1,1 @@
+"""Trees, post-ranking, training, evaluation and the packaged model."""

@@ -1,0 +1,1 @@
+"""Facets, search and topic descriptions."""
