@@ -1,0 +1,49 @@
+"""Dates as people write them, in ISO 8601."""
+
+import re
+from datetime import UTC, date, datetime
+
+_ISO = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T.*)?)?)?")
+_TIME = re.compile(r"[ ,T]+\d{1,2}:\d\d.*")
+_ISO_WITH_SPACE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d\S*")
+_PARTS = re.compile(r"(\d+)(?:st|nd|rd|th|er)?|([^\W\d_]{3,})")
+_MONTHS = (
+    "jan", "feb|fév|fev", "mar|mär", "apr|avr", "may|mai", "jun|juin",
+    "jul|juil", "aug|aoû|aou", "sep", "oct|okt", "nov", "dec|déc|dez",
+)  # fmt: skip
+_MONTH = re.compile("|".join(f"({names})" for names in _MONTHS), re.IGNORECASE)
+
+
+def iso_date(written: str) -> str:
+    """The date in ISO form, or as it was written where it is ambiguous (01/02/2024) or no date."""
+    if not written or _ISO.fullmatch(written):
+        return written
+    if _ISO_WITH_SPACE.fullmatch(written):
+        return written.replace(" ", "T")
+    if written.isdecimal() and len(written) in (12, 13):  # the engines' epoch_millis
+        return datetime.fromtimestamp(int(written) / 1000, UTC).isoformat(timespec="milliseconds")
+    try:
+        return _from_parts(_TIME.sub("", written))
+    except (ValueError, OverflowError):
+        return written
+
+
+def _from_parts(written: str) -> str:
+    if written.isdecimal():
+        return date.fromisoformat(written).isoformat()
+    parts = _PARTS.findall(written)
+    numbers = [number for number, _ in parts if number]
+    named = [month.lastindex for _, word in parts if (month := _MONTH.match(word))]
+    (year,) = (number for number in numbers if len(number) == 4)
+    rest = [int(number) for number in numbers if len(number) != 4]
+    if named:
+        rest.insert(0, named[0] or 0)
+    elif len(rest) == 2 and numbers[0] != year:
+        if rest[0] > 12 or "." in written:  # nobody writes the month first with full stops
+            rest.reverse()
+        elif rest[1] <= 12 and rest[0] != rest[1]:
+            raise ValueError("either number could be the month")
+    if len(rest) == 1:
+        return date(int(year), rest[0], 1).isoformat()[:7]
+    month_number, day = rest
+    return date(int(year), month_number, day).isoformat()

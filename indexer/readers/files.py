@@ -1,0 +1,129 @@
+"""Files, folders, standard input and uploads, as one stream of documents that all have ids."""
+
+import gzip
+import hashlib
+import importlib
+import io
+import logging
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from features.document import Document
+from indexer.errors import InputError
+from indexer.readers.fields import DEFAULT_FIELDS, Fields
+from indexer.readers.formats import READERS, bare_name, reader_by_name, reader_for
+from indexer.readers.records import record_from_document
+from indexer.readers.source import Item, Source, Unreadable
+
+log = logging.getLogger(__name__)
+
+STANDARD_INPUT = "standard input"
+_HEAD = 8192
+
+
+def read_documents(
+    paths: Iterable[str | Path], fields: Fields = DEFAULT_FIELDS, grobid_url: str | None = None
+) -> Iterator[Item]:
+    """Read files, folders and "-". What cannot be read is yielded too, and stops nothing."""
+    named: dict[str, Path] = {}
+    for path in chain.from_iterable(map(_files, map(Path, paths))):
+        if isinstance(path, Unreadable):
+            yield path
+        elif path == Path("-"):
+            yield from _with_ids(_read(STANDARD_INPUT, sys.stdin.buffer, fields, grobid_url), "")
+        else:
+            name = bare_name(_printable(path))
+            # Two files of one name must not overwrite each other in an index.
+            if named.setdefault(name, path) != path:
+                name = _printable(path)
+            yield from _with_ids(_read(_printable(path), path, fields, grobid_url), name)
+
+
+def read_upload(
+    name: str, data: bytes, fields: Fields = DEFAULT_FIELDS, grobid_url: str | None = None
+) -> Iterator[Item]:
+    """Read a file that is held in memory."""
+    return _with_ids(_read(name, io.BytesIO(data), fields, grobid_url), bare_name(name))
+
+
+def _files(path: Path) -> Iterator[Path | Unreadable]:
+    if path == Path("-") or not os.path.isdir(path):  # noqa: PTH112 (Path's can raise)
+        yield path
+        return
+    files: list[Path] = []
+    refused: list[OSError] = []
+    for folder, folders, names in os.walk(path, onerror=refused.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files += (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+    yield from (Unreadable(error.filename, "", f"{error.strerror}.") for error in refused)
+    if not (known := [file for file in files if reader_by_name(file.name)]):
+        yield Unreadable(_printable(path), "", f"It holds no file ending in {', '.join(READERS)}.")
+    elif skipped := [file for file in files if not reader_by_name(file.name)]:
+        log.warning("Skipped %d files of other types, such as %s.", len(skipped), skipped[0])
+    yield from known
+
+
+def _printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _read(
+    name: str, origin: Path | IO[bytes], fields: Fields, grobid_url: str | None
+) -> Iterator[Item]:
+    try:
+        with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as raw:
+            stream, head = _peek(raw)
+            if head.startswith(b"\x1f\x8b"):
+                stream, head = _peek(gzip.GzipFile(fileobj=stream))
+            reader = importlib.import_module(f"indexer.readers.{reader_for(name, head)}")
+            yield from reader.read(Source(name, stream, head, fields, grobid_url))
+    except InputError as error:
+        yield Unreadable(name, "", str(error))
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield Unreadable(name, "", "The gzip data is damaged or cut short. Copy the file again.")
+    except OSError as error:
+        yield Unreadable(name, "", f"{error.strerror}. Check the path.")
+
+
+def _peek(stream: IO[bytes] | gzip.GzipFile) -> tuple[IO[bytes], bytes]:
+    head = stream.read(_HEAD)
+    return io.BufferedReader(_Rewound(head, stream), 1 << 16), head
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, head: bytes, rest: Any) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or int(self._rest.readinto1(buffer))
+
+
+def _with_ids(items: Iterator[Item], name: str) -> Iterator[Item]:
+    """A file's only document is named after it. One of several is named after its content too,
+    so that loading a file again adds nothing, and a new file of the same name overwrites nothing.
+    """
+    first = list(islice(items, 2))
+    for item in chain(first, items):
+        if isinstance(item, Unreadable) or item.id:
+            yield item
+        elif name and len(first) == 1:
+            yield replace(item, id=name)
+        else:
+            yield replace(item, id=f"{name or 'stdin'}-{_digest(item)}")
+
+
+def _digest(document: Document) -> str:
+    content = repr(sorted(record_from_document(document).items())).encode()
+    return hashlib.blake2b(content, digest_size=8).hexdigest()

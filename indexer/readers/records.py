@@ -1,0 +1,123 @@
+"""Records, be they lines of a file or hits from an index, as Documents and back."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from features.document import MAX_CHARACTERS, Document
+from indexer.errors import InputError
+from indexer.readers.dates import iso_date
+from indexer.readers.fields import DATE_FIELDS, DEFAULT_FIELDS, DOCUMENT_FIELDS, TEXT_FIELDS, Fields
+from indexer.readers.keywords import split_keywords, with_own_keywords
+from indexer.readers.languages import language_code
+
+__all__ = ["DEFAULT_FIELDS", "Fields", "document_from_record", "record_from_document"]
+
+_NUMBERED_CLAIM = re.compile(r"(?:\n\s*|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
+
+
+def _claims(values: list[str]) -> tuple[str, ...]:
+    return tuple(_NUMBERED_CLAIM.split(values[0]) if len(values) == 1 else values)
+
+
+def _listed(values: list[str]) -> tuple[str, ...]:
+    return split_keywords(values[0]) if len(values) == 1 else tuple(values)
+
+
+_COMBINE: dict[str, Callable[[list[str]], Any]] = {
+    "id": "-".join,
+    "title": "\n".join,
+    "abstract": "\n\n".join,
+    "text": "\n\n".join,
+    "claims": _claims,
+    "keywords": _listed,
+    "classes": _listed,
+    "language": lambda values: language_code(values[0]),
+    **dict.fromkeys(DATE_FIELDS, lambda values: min(map(iso_date, values))),
+}
+
+
+def document_from_record(
+    record: Mapping[str, Any], fields: Fields = DEFAULT_FIELDS, id: str = ""
+) -> Document:
+    """Read a record. A given `id`, such as a hit's, is used in place of the record's own."""
+    found: dict[str, Any] = {}
+    extra = dict(record)
+    for name, paths in fields.paths.items():
+        if values := _strings(record, paths, required=name in TEXT_FIELDS):
+            found[name] = _COMBINE[name](values)
+            if name in paths:
+                extra.pop(name, None)
+    if id:
+        found["id"] = id
+    document = Document(**found, extra=extra)
+    if fields.xml_paths and (held := _strings(record, fields.xml_paths, required=True)):
+        from indexer.readers.xml import document_from_xml
+
+        parsed = document_from_xml(held[0])
+        document = replace(parsed, **found, extra={**parsed.extra, **extra})
+    return finished(document)
+
+
+def finished(document: Document) -> Document:
+    """The last step of every reader: the size limit, and the document's own keyword line."""
+    if document.characters > MAX_CHARACTERS:
+        raise InputError(
+            f"The document has {document.characters:,} characters, and the limit is "
+            f"{MAX_CHARACTERS:,}. Split it into parts."
+        )
+    return with_own_keywords(document)
+
+
+def record_from_document(document: Document) -> dict[str, Any]:
+    """The record under the default field names, with whatever else the source held."""
+    values = ((name, getattr(document, name)) for name in DOCUMENT_FIELDS)
+    own = {name: list(v) if isinstance(v, tuple) else v for name, v in values if v}
+    return own | {name: value for name, value in document.extra.items() if name not in own}
+
+
+def values_at(value: Any, path: str) -> list[Any]:
+    """What a dotted path holds, as the engines read it: through lists, and in dotted keys too."""
+    if isinstance(value, list | tuple):
+        return [found for item in value for found in values_at(item, path)]
+    if not path:
+        return [] if value is None else [value]
+    if not isinstance(value, dict):
+        return []
+    values = values_at(value[path], "") if path in value else []
+    for dot in re.finditer(r"\.", path):
+        values += values_at(value.get(path[: dot.start()]), path[dot.end() :])
+    return values
+
+
+def _strings(record: Mapping[str, Any], paths: tuple[str, ...], required: bool) -> list[str]:
+    """An object fails a document only where its text is `required`: an odd date should not."""
+    strings = []
+    for path in paths:
+        if path not in record and "." not in path:
+            continue
+        plain = record.get(path)
+        for value in (plain,) if isinstance(plain, str) else values_at(dict(record), path):
+            if not isinstance(value, dict):
+                strings.append(_string(value))
+            elif not required:
+                return []
+            elif value:
+                raise InputError(
+                    f'The field "{path}" holds an object, not text. Map the part that holds '
+                    f"the text, as in: --field text={path}.{_string(next(iter(value)))}"
+                )
+    return [string for string in strings if string and not string.isspace()]
+
+
+def _string(value: Any) -> str:
+    if not isinstance(value, str):
+        # Data frames turn whole numbers into floats, and ids and years with them.
+        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:  # half a surrogate pair, which JSON allows
+            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return value

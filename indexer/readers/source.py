@@ -1,0 +1,78 @@
+"""One file being read, and what a reader makes of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import IO, Any
+
+from features.document import MAX_CHARACTERS, Document
+from indexer.errors import InputError
+from indexer.readers.fields import Fields
+from indexer.readers.records import document_from_record, values_at
+
+# For what is held in memory whole: one document with its markup or images, a table, a JSON array.
+MAX_BYTES = 50 * MAX_CHARACTERS
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """A file or record that gave no document. `position` is empty if the whole file failed."""
+
+    source: str
+    position: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, (self.source, self.position)))}: {self.reason}"
+
+
+Item = Document | Unreadable
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    stream: IO[bytes]
+    head: bytes
+    fields: Fields
+    grobid_url: str | None
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        data = bytearray()
+        while block := self.stream.read(1 << 20):
+            data += block
+            if len(data) > limit:
+                raise too_large(limit)
+        return bytes(data)
+
+    def attempt(self, position: str, read: Callable[[], Document]) -> Item:
+        """One record's failure must not stop the records after it."""
+        try:
+            return read()
+        except InputError as error:
+            return Unreadable(self.name, position, str(error))
+
+    def record(self, position: str, record: Mapping[str, Any]) -> Item:
+        try:
+            return document_from_record(record, self.fields)
+        except InputError as error:
+            for path in self.fields.paths["id"]:
+                position += "".join(f", id {id!r}" for id in values_at(record, path))
+            return Unreadable(self.name, position, str(error))
+
+
+def too_large(limit: int) -> InputError:
+    return InputError(
+        f"It is larger than {limit // 10**6} MB, the limit for this format. "
+        "Split it, or save a collection as JSON Lines."
+    )
+
+
+def decode(data: bytes) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(
+            "This is not text, nor a format that can be read. Save it as PDF, HTML, CSV or text."
+        )
+    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
