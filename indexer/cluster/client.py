@@ -1,0 +1,239 @@
+"""One request function for Elasticsearch and OpenSearch, and the few calls built on it."""
+
+import threading
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from elastic_transport import SerializationError, TlsError, TransportError
+
+from es_templates import compose, load_template
+from indexer.cluster import failures, wire
+from indexer.cluster.bulk import Action, Outcome, requests_of
+from indexer.cluster.failures import Refusal
+from indexer.cluster.wire import Reply, Request, Sender
+from indexer.errors import ClusterError, FormatError, UsageError
+from indexer.retry import Transient, retry
+from indexer.settings import EngineKind, Settings
+
+Params = Mapping[str, str | int | bool]
+
+
+def path(*segments: str) -> str:
+    """A request's path from names, ids and endpoints, each quoted: `path(index, "_doc", id)`."""
+    if "" in segments:
+        # Left out of a path, an index's name means every index.
+        raise UsageError("An index name or document id is empty. Give one.")
+    return "".join(f"/{quote(segment, safe='*,', errors='replace')}" for segment in segments)
+
+
+def connect(settings: Settings, cancel: threading.Event | None = None) -> "Cluster":
+    """The configured cluster, else the local node. Setting `cancel` cuts retries short."""
+    if settings.url or settings.cloud_id:
+        return Cluster(settings, cancel)
+    from indexer.cluster.local import LocalNode
+
+    url = LocalNode.of(settings).url()
+    if url is None:
+        raise ClusterError(
+            "No cluster is given, and the local node is not running.\n"
+            "Give --url or KEYTERMS_URL, or start the node with: keyterms engine start"
+        )
+    local = {"url": url, "engine_kind": "opensearch", "api_key": None, "username": None}
+    return Cluster(settings.model_copy(update=local | {"password": None}), cancel)
+
+
+class Cluster:
+    """Safe to share between threads. Another process calls `connect(cluster.settings)`."""
+
+    def __init__(self, settings: Settings, cancel: threading.Event | None = None) -> None:
+        self.settings = settings
+        self._cancel = cancel
+        self._node = node = wire.node_config(settings)
+        host = f"[{node.host}]" if ":" in node.host else node.host
+        self.address = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
+        self._has_answered = False
+        self._checked_state: set[str] = set()
+
+    @cached_property
+    def kind(self) -> EngineKind:
+        """Which engine this is. Elasticsearch names itself even to a user who may not `GET /`."""
+        if self.settings.engine_kind:
+            return self.settings.engine_kind
+        send = wire.sender(self._node, self.settings.timeout, through="transport")
+        reply = self._exchange(send, Request("GET", "/"), (403, 404), repeatable=True)
+        if reply.from_elasticsearch:
+            return "elasticsearch"
+        if isinstance(reply.body, dict) and (
+            "cluster_uuid" in reply.body or reply.status == HTTPStatus.FORBIDDEN
+        ):
+            return "opensearch"
+        raise failures.not_an_engine(self.address)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Params | None = None,
+        body: Any = None,
+        allow: Collection[int] = (),
+        repeatable: bool | None = None,
+    ) -> Any:
+        """The parsed reply (True for HEAD); None for a status in `allow`; else raises Refusal.
+
+        A request that may have arrived is sent again only if it is `repeatable`. By default
+        scrolls and POSTs to `_doc`, `_update`, `_update_by_query`, `_reindex` and `_rollover`
+        are not. A repeated conditional write answers 409 if the first one did arrive.
+        """
+        request = Request(
+            method, _target(path, params), None if body is None else wire.encode(body)
+        )
+        if repeatable is None:
+            repeatable = failures.is_repeatable(request)
+        reply = self._exchange(self._send, request, allow, repeatable)
+        if reply.status in allow:
+            return None
+        return True if method == "HEAD" else reply.body
+
+    def search(
+        self,
+        index: str,
+        body: Mapping[str, Any],
+        *,
+        params: Params | None = None,
+        allow: Collection[int] = (),
+    ) -> Any:
+        """A complete answer or an error, with exact totals unless `body` declines them."""
+        target = _target(
+            path(index, "_search"), {"allow_partial_search_results": False, **(params or {})}
+        )
+        request = Request("POST", target, wire.encode({"track_total_hits": True, **body}))
+        reply = self._exchange(self._send, request, allow, repeatable=True)
+        return None if reply.status in allow else reply.body
+
+    def bulk(self, actions: Iterable[Action], *, params: Params | None = None) -> list[Outcome]:
+        """An outcome for each action, in order. Items that were turned away are sent again."""
+        target = _target("/_bulk", params)
+        return [outcome for group in requests_of(actions) for outcome in self._bulk(target, group)]
+
+    def refresh(self, index: str) -> None:
+        self.request("POST", path(index, "_refresh"))
+
+    def create_index(self, index: str, template: Mapping[str, Any]) -> None:
+        """Create it unless it exists. Safe when several processes do so at once."""
+        if self.request("HEAD", path(index), allow=(404,)):
+            return
+        try:
+            self.request("PUT", path(index), body=template)
+        except Refusal as refusal:
+            if refusal.kind != "resource_already_exists_exception":
+                raise
+
+    def state_index(self, name: str, *, create: bool = True) -> str:
+        """The name of one of our own indices, made from `es_templates/<name>.json` if it is new.
+
+        A reader passes `create=False`, and allows a 404.
+        """
+        index = f"{self.settings.state_prefix}-{name}"
+        if index in self._checked_state:
+            return index
+        template = compose(load_template("state_defaults"), load_template(name))
+        if create:
+            self.create_index(index, template)
+        if found := self.request("GET", path(index, "_mapping"), allow=(404,)):
+            (existing,) = found.values()
+            _check_format(index, existing, template)
+            self._checked_state.add(index)
+        return index
+
+    @cached_property
+    def _send(self) -> Sender:
+        official = self.kind == "elasticsearch"
+        return wire.sender(self._node, self.settings.timeout, "client" if official else "transport")
+
+    def _exchange(
+        self, send: Sender, request: Request, allow: Collection[int], repeatable: bool
+    ) -> Reply:
+        return retry(
+            lambda: self._attempt(send, request, allow, repeatable),
+            self.settings.retry_seconds,
+            cancel=self._cancel,
+        )
+
+    def _attempt(
+        self, send: Sender, request: Request, allow: Collection[int], repeatable: bool
+    ) -> Reply:
+        try:
+            reply = send(request)
+        except (SerializationError, ValueError):
+            raise failures.not_an_engine(self.address) from None
+        except TransportError as error:
+            failure = failures.unreachable(self.address, error)
+            # A cluster that has answered may be restarting. One that never has is more likely
+            # a wrong address, which the user wants to hear of at once.
+            safe = repeatable or failures.was_never_sent(error)
+            if self._has_answered and safe and not isinstance(error, TlsError):
+                raise Transient(failure) from None
+            raise failure from None
+        self._has_answered = True
+        if reply.status < HTTPStatus.MULTIPLE_CHOICES or reply.status in allow:
+            return reply
+        refusal = failures.refusal(self.address, request, reply)
+        if failures.is_worth_repeating(reply.status, refusal.kind, repeatable):
+            raise Transient(refusal)
+        raise refusal
+
+    def _bulk(self, target: str, group: list[bytes]) -> list[Outcome]:
+        outcomes: dict[int, Outcome] = {}
+        pending = list(range(len(group)))
+
+        def send_pending() -> None:
+            answers = self._bulk_once(target, [group[position] for position in pending])
+            outcomes.update(zip(pending, answers, strict=True))
+            pending[:] = [position for position in pending if outcomes[position].may_pass]
+            if pending:
+                raise Transient(_TurnedAway(f"The cluster at {self.address} is rejecting writes."))
+
+        with suppress(_TurnedAway):
+            retry(send_pending, self.settings.retry_seconds, cancel=self._cancel)
+        return [outcomes[position] for position in range(len(group))]
+
+    def _bulk_once(self, target: str, group: list[bytes]) -> list[Outcome]:
+        too_large = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+        request = Request("POST", target, b"".join(group), wire.NDJSON)
+        reply = self._exchange(self._send, request, (too_large,), repeatable=True)
+        if reply.status != too_large:
+            return [Outcome.of_item(item) for item in reply.body["items"]]
+        if len(group) == 1:
+            return [Outcome(too_large, reason="larger than the cluster takes in one request")]
+        half = len(group) // 2
+        return self._bulk_once(target, group[:half]) + self._bulk_once(target, group[half:])
+
+
+class _TurnedAway(ClusterError):
+    """Some items of a bulk request were still rejected when time ran out."""
+
+
+def _target(path: str, params: Params | None) -> str:
+    spelled = {
+        name: str(value).lower() if isinstance(value, bool) else value
+        for name, value in (params or {}).items()
+    }
+    return f"{path}?{urlencode(spelled, quote_via=quote)}" if spelled else path
+
+
+def _check_format(index: str, existing: dict[str, Any], template: dict[str, Any]) -> None:
+    found = existing["mappings"].get("_meta", {}).get("format")
+    if not isinstance(found, int):
+        raise ClusterError(
+            f'Index "{index}" has a name that keyterms needs, but keyterms did not create it.\n'
+            "Choose other names for ours with KEYTERMS_STATE_PREFIX."
+        )
+    if found > template["mappings"]["_meta"]["format"]:
+        raise FormatError(
+            f'Index "{index}" has format {found}, from a newer release. Upgrade keyterms.'
+        )

@@ -1,0 +1,117 @@
+"""Fixtures for every test. Cluster tests run on a real engine:
+
+- KEYTERMS_TEST_URL names it. Without it, a local node runs for the length of the session.
+- KEYTERMS_TEST_ENGINE_VERSION picks that node's OpenSearch version.
+"""
+
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+import pytest
+from platformdirs import user_cache_path
+from typer.testing import CliRunner
+
+from indexer.cluster import connect, path
+from indexer.cluster.local import LocalNode
+from indexer.settings import Settings, load_settings
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+# Outlives the session, so that OpenSearch is downloaded once.
+NODES_HOME = user_cache_path("keyterms-tests")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cluster_url" in item.fixturenames:
+            item.add_marker(pytest.mark.cluster)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty KEYTERMS_HOME, and none of the developer's own settings."""
+    for name in list(os.environ):
+        if name.startswith("KEYTERMS_") and not name.startswith("KEYTERMS_TEST_"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("KEYTERMS_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the data folder ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def make_node():
+    """`make_node(options)` gives a LocalNode that is not started yet, and is removed at the end."""
+    version = os.environ.get("KEYTERMS_TEST_ENGINE_VERSION") or Settings().engine_version
+    nodes = []
+
+    def make(options=None, heap="1g"):
+        nodes.append(LocalNode(NODES_HOME, version, heap, _unique_name(), options or {}))
+        return nodes[-1]
+
+    yield make
+    for node in nodes:
+        node.stop()
+        shutil.rmtree(node.folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def cluster_url(make_node):
+    return os.environ.get("KEYTERMS_TEST_URL") or make_node(heap="2g").start()
+
+
+@pytest.fixture
+def settings(home, cluster_url, monkeypatch):
+    """The test cluster with state indices of this test's own, also set for `cli` and subprocesses.
+
+    Every index whose name starts with `settings.state_prefix` is deleted afterwards.
+    """
+    monkeypatch.setenv("KEYTERMS_URL", cluster_url)
+    monkeypatch.setenv("KEYTERMS_STATE_PREFIX", _unique_name())
+    settings = load_settings()
+    yield settings
+    _delete_all(connect(settings), f"{settings.state_prefix}*")
+
+
+@pytest.fixture
+def cluster(settings):
+    return connect(settings)
+
+
+@pytest.fixture
+def index(settings):
+    """A fresh name. The index, and any other whose name starts with it, is deleted afterwards."""
+    return f"{settings.state_prefix}docs"
+
+
+@pytest.fixture
+def cli():
+    """`cli("run", index)` runs the command in this process: `.exit_code`, `.stdout`, `.stderr`."""
+    from indexer.cli.app import app
+
+    def run(*arguments, input=None):
+        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return run
+
+
+def _unique_name():
+    return f"test-{uuid.uuid4().hex[:10]}"
+
+
+def _delete_all(cluster, pattern):
+    # Elasticsearch deletes by name only, and a data stream's indices go with the stream.
+    found = cluster.request(
+        "GET", path("_resolve", "index", pattern), params={"expand_wildcards": "all"}
+    )
+    for stream in found["data_streams"]:
+        cluster.request("DELETE", path("_data_stream", stream["name"]))
+    if names := [entry["name"] for entry in found["indices"]]:
+        cluster.request("DELETE", path(",".join(names)), params={"ignore_unavailable": True})
