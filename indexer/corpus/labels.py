@@ -1,0 +1,93 @@
+"""Chooses the terms that are strong enough to facet on, and gives them the collection's labels."""
+
+from __future__ import annotations
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from indexer.cluster import Cluster
+from indexer.corpus.labelled import Alias, Labelled
+from indexer.corpus.registry import Proposal, Registry
+from indexer.corpus.rulebook import delete_rules, load_rules, rules_revision
+
+if TYPE_CHECKING:
+    from indexer.extractor import Extraction, KeyTerm
+
+# Scores are calibrated: a label is a term that one author in five would have chosen.
+STRONG_SCORE = 0.2
+# With no label a document is lost to browsing, so its best term has a lower bar.
+BEST_TERM_SCORE = 0.05
+
+_CACHED_KEYS = 100_000
+
+
+def strong_terms(terms: Sequence[KeyTerm]) -> list[KeyTerm]:
+    return [
+        term
+        for rank, term in enumerate(terms)
+        if term.score >= (STRONG_SCORE if rank else BEST_TERM_SCORE)
+    ]
+
+
+class Labels:
+    """Labels one collection's extractions, a batch at a time. Threads may share it."""
+
+    def __init__(
+        self, cluster: Cluster, index: str, readable: Callable[[str], str], dry_run: bool = False
+    ) -> None:
+        self._cluster = cluster
+        self._index = index
+        self._readable = readable
+        self._registry = Registry(cluster, index, dry_run)
+        self._rules = load_rules(cluster, index)
+        self._cache: OrderedDict[str, str] = OrderedDict()
+        self._lock = Lock()
+
+    def refresh(self) -> None:
+        """Take up rules that were changed since the last call."""
+        if rules_revision(self._cluster, self._index) != self._rules.revision:
+            self._rules = load_rules(self._cluster, self._index)
+
+    def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
+        label_of = self._labels_by_key(extractions)
+        rules = self._rules
+        return [rules.apply(_labelled(e.terms, label_of), e.language) for e in extractions]
+
+    def _labels_by_key(self, extractions: Sequence[Extraction]) -> dict[str, str]:
+        keys = {term.key for extraction in extractions for term in strong_terms(extraction.terms)}
+        with self._lock:
+            labels = {key: self._cache.pop(key) for key in keys if key in self._cache}
+            self._cache.update(labels)
+        claimed = self._registry.claim(self._proposals(extractions, keys - labels.keys()))
+        with self._lock:
+            self._cache.update(claimed)
+            while len(self._cache) > _CACHED_KEYS:
+                self._cache.popitem(last=False)
+        return labels | claimed
+
+    def _proposals(self, extractions: Sequence[Extraction], keys: set[str]) -> list[Proposal]:
+        """The batch's spellings of these keys, with the best supported first."""
+        support: dict[Proposal, float] = defaultdict(float)
+        for extraction in extractions:
+            for term in strong_terms(extraction.terms):
+                if term.key in keys:
+                    spelling = self._readable(term.long_form or term.term)
+                    support[Proposal(term.key, spelling, extraction.language)] += term.score
+        return sorted(support, key=support.__getitem__, reverse=True)
+
+
+def _labelled(terms: Sequence[KeyTerm], label_of: dict[str, str]) -> Labelled:
+    strong = strong_terms(terms)
+    return Labelled(
+        terms=terms,
+        labels=list(dict.fromkeys(label_of[term.key] for term in strong)),
+        aliases=[Alias(term.acronym, label_of[term.key]) for term in strong if term.acronym],
+    )
+
+
+def forget(cluster: Cluster, index: str) -> None:
+    """Remove the collection's labels and curation rules."""
+    Registry(cluster, index).clear()
+    delete_rules(cluster, index)

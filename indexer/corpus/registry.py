@@ -1,0 +1,138 @@
+"""The one spelling of each concept in a collection, kept in the cluster. The first writer wins.
+
+A spelling is claimed under its folded form, so no two labels differ only by case, plural, hyphen or
+spacing. The winner is then claimed under the key, so equal keys have one label. Entries never
+change, which is why workers may cache them.
+"""
+
+from base64 import urlsafe_b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
+from http import HTTPStatus
+from typing import NamedTuple, Self
+
+from features.keys import KEY_VERSION, fold, term_key
+from features.language import LANGUAGES
+from indexer.cluster import Action, Cluster, path
+from indexer.errors import ClusterError
+from indexer.retry import Transient, retry
+
+_REPLICA_SECONDS = 10
+
+
+class Variants(NamedTuple):
+    """The two names of a phrase. Most single words have one for both, which saves a claim."""
+
+    folded: str
+    stemmed: str
+
+    @classmethod
+    def of(cls, phrase: str, language: str, key: str = "") -> Self:
+        return cls(fold(phrase, language), (key or term_key(phrase, language)).replace(" ", ""))
+
+
+class Proposal(NamedTuple):
+    key: str
+    spelling: str
+    language: str
+
+
+def names_of(phrase: str) -> list[str]:
+    """Every name of a phrase whose language is unknown, as a typed one's is."""
+    names = (name for language in LANGUAGES for name in Variants.of(phrase, language))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+class Registry:
+    def __init__(self, cluster: Cluster, collection: str, dry_run: bool = False) -> None:
+        self._cluster = cluster
+        self._collection = collection
+        self._dry_run = dry_run
+        self._pretended: dict[str, str] = {}
+
+    def claim(self, proposals: Sequence[Proposal]) -> dict[str, str]:
+        """The label of each key. Among rival proposals the earlier wins."""
+        variants: dict[str, Variants] = {}
+        spellings: dict[str, str] = {}
+        for key, spelling, language in proposals:
+            if key not in variants:
+                variants[key] = Variants.of(spelling, language, key)
+                spellings.setdefault(variants[key].folded, spelling)
+        labels = self._claim_names(spellings)
+        winners: dict[str, str] = {}
+        for folded, stemmed in variants.values():
+            if stemmed not in labels:
+                winners.setdefault(stemmed, labels[folded])
+        labels |= self._claim_names(winners)
+        return {key: labels[names.stemmed] for key, names in variants.items()}
+
+    def find(self, phrases: Iterable[str]) -> dict[str, list[str]]:
+        """For each phrase, the labels that are variants of it, the closest first."""
+        names = {phrase: names_of(phrase) for phrase in phrases}
+        labels = self._read(list({name for own in names.values() for name in own}))
+        return {
+            phrase: list(dict.fromkeys(labels[name] for name in own if name in labels))
+            for phrase, own in names.items()
+        }
+
+    def clear(self) -> None:
+        index = self._cluster.state_index("labels", create=False)
+        if not self._cluster.request("POST", path(index, "_refresh"), allow=(404,)):
+            return
+        # In steps, so that a large registry cannot outlast a request's time-out.
+        body = {"query": {"term": {"collection": self._collection}}, "max_docs": 100_000}
+        options: dict[str, str | int] = {"conflicts": "proceed", "refresh": "true"}
+        target = path(index, "_delete_by_query")
+        while self._cluster.request("POST", target, params=options, body=body)["deleted"]:
+            pass
+
+    def _claim_names(self, wanted: Mapping[str, str]) -> dict[str, str]:
+        if not wanted:
+            return {}
+        if self._dry_run:
+            self._pretended = {**wanted, **self._pretended, **self._read(list(wanted))}
+            return {name: self._pretended[name] for name in wanted}
+        index = self._cluster.state_index("labels")
+        outcomes = self._cluster.bulk(
+            Action(
+                "create", index, self._id(name), {"collection": self._collection, "label": label}
+            )
+            for name, label in wanted.items()
+        )
+        lost = []
+        for name, outcome in zip(wanted, outcomes, strict=True):
+            if outcome.status == HTTPStatus.CONFLICT:
+                lost.append(name)
+            elif not outcome.ok:
+                raise ClusterError(
+                    f'Labels cannot be saved in "{index}": {outcome.reason}\n'
+                    "Check the cluster with: keyterms doctor"
+                )
+        return {**wanted, **retry(lambda: self._winners(lost), _REPLICA_SECONDS)}
+
+    def _winners(self, names: Sequence[str]) -> dict[str, str]:
+        """A replica may not have the winner's write yet when the loser hears of it."""
+        labels = self._read(names)
+        if len(labels) < len(names):
+            raise Transient(ClusterError("Labels were removed during the run. Run it again."))
+        return labels
+
+    def _read(self, names: Sequence[str]) -> dict[str, str]:
+        if not names:
+            return {}
+        index = self._cluster.state_index("labels", create=False)
+        reply = self._cluster.request(
+            "POST", path(index, "_mget"), body={"ids": list(map(self._id, names))}, allow=(404,)
+        )
+        labels = {}
+        for name, found in zip(names, reply["docs"] if reply else (), strict=False):
+            if found.get("found"):
+                labels[name] = found["_source"]["label"]
+            elif "error" in found and found["error"]["type"] != "index_not_found_exception":
+                raise ClusterError(f'Labels cannot be read from "{index}": {found["error"]}')
+        return labels
+
+    def _id(self, name: str) -> str:
+        text = f"{KEY_VERSION}\0{self._collection}\0{name}".encode(errors="replace")
+        # The engines store an id in base64 as its bytes.
+        return urlsafe_b64encode(blake2b(text, digest_size=12).digest()).decode()

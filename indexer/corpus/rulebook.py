@@ -1,0 +1,142 @@
+"""Where curation rules are kept: one document a collection in the cluster, and a file to share."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from indexer.cluster import Cluster, path
+from indexer.corpus.rules import Rule, Rules
+from indexer.errors import ClusterError, FormatError, InputError
+from indexer.retry import Transient, retry
+
+FORMAT = 1
+MAX_RULES = 20_000
+MAX_FILE_BYTES = 20_000_000
+
+_EXAMPLE = '{"action": "merge", "term": "recsys", "target": "recommender systems"}'
+_CONTENTION_SECONDS = 30
+
+
+def load_rules(cluster: Cluster, collection: str) -> Rules:
+    return _rules_in(_get(cluster, collection))
+
+
+def rules_revision(cluster: Cluster, collection: str) -> int:
+    """A cheap way to learn whether the rules have changed."""
+    found = _get(cluster, collection, _source="revision")
+    return int(found["_source"]["revision"]) if found else 0
+
+
+def change_rules(cluster: Cluster, collection: str, change: Callable[[Rules], Rules]) -> Rules:
+    """Save what `change` makes of the rules. It runs again if someone else saved meanwhile."""
+
+    def attempt() -> Rules:
+        found = _get(cluster, collection)
+        before = _rules_in(found)
+        after = change(before)
+        if after.rules == before.rules:
+            return before
+        if len(after.rules) > MAX_RULES:
+            raise InputError(f"An index can have {MAX_RULES:,} rules. Undo some first.")
+        condition = (
+            {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+            if found
+            else {"op_type": "create"}
+        )
+        target = path(cluster.state_index("rules"), "_doc", collection)
+        if not cluster.request("PUT", target, params=condition, body=_stored(after), allow=(409,)):
+            raise Transient(ClusterError("Others keep changing the rules. Try again."))
+        return after
+
+    return retry(attempt, _CONTENTION_SECONDS)
+
+
+def delete_rules(cluster: Cluster, collection: str) -> None:
+    index = cluster.state_index("rules", create=False)
+    if _get(cluster, collection, _source="revision"):
+        target = path(index, "_doc", collection)
+        cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
+
+
+def _get(cluster: Cluster, collection: str, **params: str) -> Any:
+    index = cluster.state_index("rules", create=False)
+    return cluster.request("GET", path(index, "_doc", collection), params=params, allow=(404,))
+
+
+def _stored(rules: Rules) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "revision": rules.revision,
+        "last_number": rules.last_number,
+        "rules": [asdict(rule) for rule in rules.rules],
+    }
+
+
+def _rules_in(found: Any) -> Rules:
+    if not found:
+        return Rules()
+    stored = found["_source"]
+    _check_format(stored["format"], f'The rules of "{found["_id"]}"')
+    rules = (Rule(**rule) for rule in stored["rules"])
+    return Rules(rules, stored["revision"], stored["last_number"])
+
+
+def _check_format(found: int, subject: str) -> None:
+    if found > FORMAT:
+        raise FormatError(
+            f"{subject} have format {found}, and this release reads up to {FORMAT}. "
+            "Upgrade keyterms."
+        )
+
+
+def export_rules(rules: Iterable[Rule]) -> str:
+    """JSON with a rule a line. Links are left out: each collection earns its own."""
+    entries = (
+        {"action": rule.action, "term": rule.term}
+        | ({"target": rule.target} if rule.target else {})
+        for rule in rules
+        if rule.action != "link"
+    )
+    lines = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
+    return f'{{"format": {FORMAT}, "rules": [{lines}\n]}}'
+
+
+def parse_rules(data: bytes, source: str) -> list[Rule]:
+    """The rules of an exported file. One faulty rule refuses them all."""
+    rules = []
+    for position, entry in enumerate(_entries(data, source), 1):
+        try:
+            rules.append(_rule_from(entry))
+        except InputError as error:
+            raise InputError(f"{source}, rule {position}: {error} Nothing was changed.") from None
+    return rules
+
+
+def _entries(data: bytes, source: str) -> Sequence[Any]:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{source} is over {MAX_FILE_BYTES // 10**6} MB: too large for rules.")
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{source} is not valid JSON in UTF-8 ({error}). Correct it, or export it again."
+        ) from None
+    if isinstance(content, dict) and isinstance(content.get("format"), int):
+        _check_format(content["format"], f"The rules in {source}")
+        if isinstance(entries := content.get("rules"), list):
+            return entries
+    raise InputError(
+        f'{source} is not a file of rules. One looks like: {{"format": 1, "rules": [{_EXAMPLE}]}}'
+    )
+
+
+def _rule_from(entry: Any) -> Rule:
+    if not (
+        isinstance(entry, dict)
+        and {"action", "term"} <= entry.keys() <= {"action", "term", "target"}
+        and all(isinstance(value, str) for value in entry.values())
+        and entry["action"] != "link"
+    ):
+        raise InputError(f"Write it like {_EXAMPLE}.")
+    return Rule(**entry)

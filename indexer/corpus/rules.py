@@ -1,0 +1,148 @@
+"""Curation rules, and what they do to a document's labels and terms."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from indexer.corpus.labelled import Labelled
+from indexer.corpus.registry import Variants
+from indexer.errors import InputError
+
+if TYPE_CHECKING:
+    from indexer.extractor import KeyTerm
+
+MAX_TERM_CHARACTERS = 200
+_CACHED_LABELS = 20_000
+
+# A run makes the links; undoing one leaves a "keep", so that the next run does not make it again.
+_DESCRIPTIONS = {
+    "block": 'block "{term}"',
+    "merge": 'merge "{term}" into "{target}"',
+    "rename": 'rename "{term}" to "{target}"',
+    "link": 'link "{term}" to "{target}"',
+    "keep": 'keep "{term}" unlinked',
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`term` stands for all its variants. A number is given on saving, and never used again."""
+
+    action: str
+    term: str
+    target: str = ""
+    number: int = 0
+
+    def __post_init__(self) -> None:
+        if self.action not in _DESCRIPTIONS:
+            raise InputError(f'"{self.action}" is not an action. Use block, merge or rename.')
+        object.__setattr__(self, "term", _tidy(self.term, "term"))
+        if "{target}" in _DESCRIPTIONS[self.action]:
+            object.__setattr__(self, "target", _tidy(self.target, "target"))
+        elif self.target:
+            raise InputError(f"A {self.action} rule takes no target. Remove it, or use merge.")
+
+    def describe(self) -> str:
+        return _DESCRIPTIONS[self.action].format(term=self.term, target=self.target)
+
+
+def _tidy(text: str, role: str) -> str:
+    tidy = " ".join(text.split())
+    if not any(map(str.isalnum, tidy)) or not tidy.isprintable():
+        raise InputError(f"The rule's {role} must be printable and hold a letter or a digit.")
+    if len(tidy) > MAX_TERM_CHARACTERS:
+        raise InputError(f"The rule's {role} is over {MAX_TERM_CHARACTERS} characters. Shorten it.")
+    return tidy
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    """What a label becomes (None: blocked), and the numbers of the rules that made it so."""
+
+    label: str | None
+    rules: tuple[int, ...]
+
+
+class Rules:
+    """A collection's rules. Each applies to the result of those before it, so none can loop."""
+
+    def __init__(self, rules: Iterable[Rule] = (), revision: int = 0, last_number: int = 0) -> None:
+        # Links come first, so that a curator's rule about a long form covers its acronym.
+        self.rules = tuple(sorted(rules, key=lambda rule: (rule.action != "link", rule.number)))
+        self.revision = revision
+        self.last_number = last_number
+        self._blocks = any(rule.action == "block" for rule in self.rules)
+        self._positions = lru_cache(maxsize=None)(self._index_positions)
+        self.fate = lru_cache(maxsize=_CACHED_LABELS)(self._find_fate)
+
+    def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
+        """The next revision."""
+        added = [replace(rule, number=n) for n, rule in enumerate(add, self.last_number + 1)]
+        removed = set(remove)
+        kept = [rule for rule in self.rules if rule not in removed]
+        return Rules(kept + added, self.revision + 1, self.last_number + len(added))
+
+    def apply(self, original: Labelled, language: str) -> Labelled:
+        if not self.rules:
+            return original
+        fates = {label: self.fate(label, language) for label in original.labels}
+        numbers = {number for fate in fates.values() for number in fate.rules}
+        terms = []
+        for term in original.terms:
+            if blocking := self._blocking(term, language):
+                numbers.update(blocking)
+            else:
+                terms.append(term)
+        if not numbers:
+            return original
+        return Labelled(
+            terms=terms,
+            labels=list(dict.fromkeys(fate.label for fate in fates.values() if fate.label)),
+            aliases=[alias for alias in original.aliases if fates[alias.label].label],
+            rules=sorted(numbers),
+            uncurated=original,
+        )
+
+    def _blocking(self, term: KeyTerm, language: str) -> Sequence[int]:
+        if not self._blocks:
+            return ()
+        # The key, and not the spelling alone, so that an acronym goes with its long form.
+        fate = self._follow(term.term, Variants.of(term.term, language, term.key), language)
+        return () if fate.label else fate.rules
+
+    def _find_fate(self, label: str, language: str) -> Fate:
+        return self._follow(label, Variants.of(label, language), language)
+
+    def _follow(self, label: str, variants: Variants, language: str) -> Fate:
+        numbers: list[int] = []
+        position = -1
+        while (position := self._next_position(variants, position, language)) < len(self.rules):
+            rule = self.rules[position]
+            if rule.action == "block":
+                return Fate(None, (*numbers, rule.number))
+            if rule.target and rule.target != label:
+                label, variants = rule.target, Variants.of(rule.target, language)
+                numbers.append(rule.number)
+        return Fate(label, tuple(numbers))
+
+    def _next_position(self, variants: Variants, after: int, language: str) -> int:
+        nearest = len(self.rules)
+        for name in variants:
+            if positions := self._positions(language).get(name):
+                later = positions[bisect_right(positions, after) :]
+                nearest = min([nearest, *later])
+        return nearest
+
+    def _index_positions(self, language: str) -> dict[str, list[int]]:
+        """A rule also takes in its target's variants, or a rename could split a concept."""
+        positions = defaultdict(list)
+        for position, rule in enumerate(self.rules):
+            for phrase in filter(None, (rule.term, rule.target)):
+                for name in Variants.of(phrase, language):
+                    positions[name].append(position)
+        return dict(positions)
