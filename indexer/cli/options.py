@@ -20,6 +20,14 @@ ModelOption = Annotated[
 LanguageOption = Annotated[
     str | None, typer.Option(metavar="CODE", help="The language of documents that state none.")
 ]
+FieldOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field",
+        metavar="NAME=PATH",
+        help="Read a field from a path of your own, as in text=body.content. May be repeated.",
+    ),
+]
 
 # name: (what it takes, help)
 CONNECTION_OPTIONS = {
