@@ -1,6 +1,5 @@
 """Files, folders, standard input and uploads, as one stream of documents that all have ids."""
 
-import gzip
 import hashlib
 import importlib
 import io
@@ -13,7 +12,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from features.document import Document
 from indexer.errors import InputError
@@ -21,11 +20,11 @@ from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.readers.formats import READERS, bare_name, reader_by_name, reader_for
 from indexer.readers.records import record_from_document
 from indexer.readers.source import Item, Source, Unreadable
+from indexer.readers.streams import unpack
 
 log = logging.getLogger(__name__)
 
 STANDARD_INPUT = "standard input"
-_HEAD = 8192
 
 
 def read_documents(
@@ -79,35 +78,16 @@ def _read(
 ) -> Iterator[Item]:
     try:
         with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as raw:
-            stream, head = _peek(raw)
-            if head.startswith(b"\x1f\x8b"):
-                stream, head = _peek(gzip.GzipFile(fileobj=stream))
+            stream, head = unpack(raw)
             reader = importlib.import_module(f"indexer.readers.{reader_for(name, head)}")
             yield from reader.read(Source(name, stream, head, fields, grobid_url))
     except InputError as error:
         yield Unreadable(name, "", str(error))
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        yield Unreadable(name, "", "The gzip data is damaged or cut short. Copy the file again.")
-    except OSError as error:
-        yield Unreadable(name, "", f"{error.strerror}. Check the path.")
-
-
-def _peek(stream: IO[bytes] | gzip.GzipFile) -> tuple[IO[bytes], bytes]:
-    head = stream.read(_HEAD)
-    return io.BufferedReader(_Rewound(head, stream), 1 << 16), head
-
-
-class _Rewound(io.RawIOBase):
-    """A stream with its first bytes put back, since a pipe cannot seek."""
-
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or int(self._rest.readinto1(buffer))
+    except (OSError, EOFError, zlib.error) as error:
+        if cause := getattr(error, "strerror", None):
+            yield Unreadable(name, "", f"{cause}. Check the path.")
+        else:
+            yield Unreadable(name, "", "The packed data is damaged or cut short. Copy it again.")
 
 
 def _with_ids(items: Iterator[Item], name: str) -> Iterator[Item]:

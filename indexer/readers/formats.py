@@ -15,7 +15,7 @@ READERS = {
     ".pdf": "pdf",
 }
 _EXTENSIONS = re.compile(
-    rf"(?<=.)(?:\.(?:gz|grobid|{'|'.join(suffix[1:] for suffix in READERS)}))+$", re.IGNORECASE
+    rf"(?<=.)(?:\.(?:gz|bz2|grobid|{'|'.join(suffix[1:] for suffix in READERS)}))+$", re.IGNORECASE
 )
 _COLUMN = r'"?(?:document |article )?(?:title|abstract|text)"?'
 _BY_CONTENT = {
@@ -31,7 +31,7 @@ _BY_CONTENT = {
 
 
 def reader_by_name(name: str) -> str | None:
-    return READERS.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+    return READERS.get(PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix)
 
 
 def reader_for(name: str, head: bytes) -> str:

@@ -38,6 +38,11 @@ def split_keywords(written: str) -> tuple[str, ...]:
     return keywords
 
 
+def listed_keywords(entries: list[str]) -> tuple[str, ...]:
+    """A format's list of keywords, in which some people type them all as one entry."""
+    return split_keywords(entries[0]) if len(entries) == 1 else tidy_keywords(entries)
+
+
 def tidy_keywords(keywords: Iterable[str]) -> tuple[str, ...]:
     tidy = (" ".join(keyword.split()).strip(" ,;*_").removesuffix(".") for keyword in keywords)
     return tuple(dict.fromkeys(filter(None, tidy)))

@@ -8,6 +8,7 @@ _NAMES = {
     "de": "deu ger german deutsch allemand",
     "": "und unk unknown undefined none null n/a mul zxx xx",
 }
+SUPPORTED = frozenset(filter(None, _NAMES))
 _CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
 _FIRST = re.compile(r"[^-_;,\s]*")
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from features.document import MAX_CHARACTERS, Document
 from indexer.readers.records import finished
-from indexer.readers.source import Item, Source, decode
+from indexer.readers.source import Item, Source
+from indexer.readers.streams import decode
 
 MAX_TEXT_BYTES = 4 * MAX_CHARACTERS
 

@@ -17,7 +17,8 @@ __all__ = ["DEFAULT_FIELDS", "Fields", "document_from_record", "record_from_docu
 _NUMBERED_CLAIM = re.compile(r"(?:\n\s*|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
 
 
-def _claims(values: list[str]) -> tuple[str, ...]:
+def split_claims(values: list[str]) -> tuple[str, ...]:
+    """Claims that come as one text are parted at their numbers."""
     return tuple(_NUMBERED_CLAIM.split(values[0]) if len(values) == 1 else values)
 
 
@@ -30,7 +31,7 @@ _COMBINE: dict[str, Callable[[list[str]], Any]] = {
     "title": "\n".join,
     "abstract": "\n\n".join,
     "text": "\n\n".join,
-    "claims": _claims,
+    "claims": split_claims,
     "keywords": _listed,
     "classes": _listed,
     "language": lambda values: language_code(values[0]),

@@ -1,6 +1,6 @@
 """One file being read, and what a reader makes of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -44,13 +44,6 @@ class Source:
                 raise too_large(limit)
         return bytes(data)
 
-    def attempt(self, position: str, read: Callable[[], Document]) -> Item:
-        """One record's failure must not stop the records after it."""
-        try:
-            return read()
-        except InputError as error:
-            return Unreadable(self.name, position, str(error))
-
     def record(self, position: str, record: Mapping[str, Any]) -> Item:
         try:
             return document_from_record(record, self.fields)
@@ -65,14 +58,3 @@ def too_large(limit: int) -> InputError:
         f"It is larger than {limit // 10**6} MB, the limit for this format. "
         "Split it, or save a collection as JSON Lines."
     )
-
-
-def decode(data: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
-    if encoding is None:
-        raise InputError(
-            "This is not text, nor a format that can be read. Save it as PDF, HTML, CSV or text."
-        )
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,57 @@
+"""Bytes from a file or a pipe: unpacked, looked into, and decoded."""
+
+import bz2
+import gzip
+import io
+import re
+from typing import IO, Any
+
+from indexer.errors import InputError
+
+_HEAD = 8192
+_BZIP2 = re.compile(rb"BZh\d1AY&SY")
+# What Windows, macOS and Linux write for the supported languages, and for Chinese, Japanese,
+# Korean and Russian. Among all encodings, short Western texts are often taken for Baltic or Urdu.
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman",
+    "gb18030", "cp932", "cp949", "cp1251",
+)  # fmt: skip
+
+
+def unpack(raw: IO[bytes]) -> tuple[IO[bytes], bytes]:
+    """The stream without its gzip or bzip2 packing, and a copy of its first bytes."""
+    stream, head = _peek(raw)
+    if head.startswith(b"\x1f\x8b"):
+        return _peek(gzip.GzipFile(fileobj=stream))
+    if _BZIP2.match(head):
+        return _peek(bz2.BZ2File(stream))
+    return stream, head
+
+
+def decode(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
+        raise InputError(
+            "This is not text, nor a format that can be read. Save it as PDF, HTML, CSV or text."
+        )
+    return data.decode(found["encoding"], "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _peek(stream: Any) -> tuple[IO[bytes], bytes]:
+    head = stream.read(_HEAD)
+    return io.BufferedReader(_Rewound(head, stream), 1 << 16), head
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, head: bytes, rest: Any) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or int(self._rest.readinto1(buffer))
