@@ -6,9 +6,7 @@ import io
 import logging
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -20,7 +18,7 @@ from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.readers.formats import READERS, bare_name, reader_by_name, reader_for
 from indexer.readers.records import record_from_document
 from indexer.readers.source import Item, Source, Unreadable
-from indexer.readers.streams import unpack
+from indexer.readers.streams import open_stream
 
 log = logging.getLogger(__name__)
 
@@ -77,17 +75,11 @@ def _read(
     name: str, origin: Path | IO[bytes], fields: Fields, grobid_url: str | None
 ) -> Iterator[Item]:
     try:
-        with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as raw:
-            stream, head = unpack(raw)
+        with open_stream(origin) as (stream, head):
             reader = importlib.import_module(f"indexer.readers.{reader_for(name, head)}")
             yield from reader.read(Source(name, stream, head, fields, grobid_url))
     except InputError as error:
         yield Unreadable(name, "", str(error))
-    except (OSError, EOFError, zlib.error) as error:
-        if cause := getattr(error, "strerror", None):
-            yield Unreadable(name, "", f"{cause}. Check the path.")
-        else:
-            yield Unreadable(name, "", "The packed data is damaged or cut short. Copy it again.")
 
 
 def _with_ids(items: Iterator[Item], name: str) -> Iterator[Item]:

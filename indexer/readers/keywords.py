@@ -38,6 +38,13 @@ def split_keywords(written: str) -> tuple[str, ...]:
     return keywords
 
 
+def keywords_in(line: str) -> tuple[str, ...]:
+    """The keywords of a line that follows their label. None, if it is prose."""
+    keywords = split_keywords(line)
+    short = all(keyword.count(" ") < _MOST_WORDS for keyword in keywords)
+    return keywords if short and not _PROSE.search(line) else ()
+
+
 def listed_keywords(entries: list[str]) -> tuple[str, ...]:
     """A format's list of keywords, in which some people type them all as one entry."""
     return split_keywords(entries[0]) if len(entries) == 1 else tidy_keywords(entries)
@@ -102,7 +109,7 @@ def _list_lines(lines: list[str], on_its_own_line: bool) -> list[str]:
     for line in lines:
         if stop := _SENTENCE_END.search(line):
             line = line[: stop.end()]
-        if not _is_list(line) or ((taken or on_its_own_line) and _NEXT_PART.match(line)):
+        if not keywords_in(line) or ((taken or on_its_own_line) and _NEXT_PART.match(line)):
             break
         if taken and not _continues(taken, line, on_its_own_line):
             break
@@ -124,9 +131,3 @@ def _continues(taken: list[str], line: str, on_its_own_line: bool) -> bool:
 
 def _has_separator(line: str) -> bool:
     return any(separator.search(line) for separator in _SEPARATORS)
-
-
-def _is_list(line: str) -> bool:
-    keywords = split_keywords(line)
-    short = all(keyword.count(" ") < _MOST_WORDS for keyword in keywords)
-    return bool(keywords) and short and not _PROSE.search(line)

@@ -1,20 +1,131 @@
-"""How a Document's text shows its headings and cited titles."""
+"""From headings and paragraphs to a Document's abstract, body and cited titles."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from features.document import Document
+from indexer.readers.keywords import LABEL
+from indexer.readers.references import cited_titles
 
 HEADING = "# "
+_NUMBER = r"(?:(?:\d+|[IVX]+)[.)]? *\|? *)?"
 ABSTRACT = re.compile(
     r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary|r[ée]sum[ée]|zusammenfassung|kurzfassung)"
-    r"(?:\s*[:.—–-]\s*|\s*$|\s+(?=[A-Z]))"
+    r"(?:\s*(?:[:.—–]|-(?![a-z]))\s*|\s*$|\s+(?=[A-Z]\w* [a-z]))"
 )
+REFERENCES = re.compile(
+    rf"{_NUMBER}(?:r[ée]f[ée]rences?(?: cited| and notes| list| bibliographiques)?"
+    r"|bibliogra(?:phy|phie|fie)|(?:literature|works) cited|literatur(?:verzeichnis)?)\W*",
+    re.IGNORECASE,
+)
+FORMALITIES = re.compile(
+    rf"{_NUMBER}(?:acknowledge?ments?|remerciements|danksagung|funding|financial support"
+    r"|(?:credit )?author(?:s|ship|s?['’]s?)? (?:contribution|detail|information)s?|orcid"
+    r"|(?:declarations? of )?(?:competing|conflicting|conflicts? of) interests?|declarations"
+    r"|data (?:availability|accessibility)|availability of data|publisher['’]s note|ccs concepts"
+    r"|acm reference format|general terms|categories and subject descriptors)\b.{0,30}",
+    re.IGNORECASE,
+)
+_PART_OF_ABSTRACT = re.compile(
+    r"(background|context|objectives?|aims?|purpose|motivation|introduction|design|setting"
+    r"|(?:materials? and )?method(?:s|ology)?|results?|(?:principal )?findings"
+    r"|conclusions?)\b.{0,25}",
+    re.IGNORECASE,
+)
+_LONGEST_ABSTRACT = 4000
+_LONGEST_FORMALITY = 2000
 
 
-def with_references(body: str, cited_titles: Iterable[str]) -> str:
-    titles = "\n".join(filter(None, cited_titles))
-    return f"{body}\n\n{HEADING}References\n\n{titles}".lstrip() if titles else body
+@dataclass(frozen=True, slots=True)
+class Block:
+    text: str
+    is_heading: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Section:
+    heading: str
+    paragraphs: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        heading = [HEADING + self.heading] if self.heading else []
+        return "\n\n".join(heading + self.paragraphs)
+
+
+def assemble(title: str, blocks: Iterable[Block], *, formalities: bool = False) -> Document:
+    """`formalities` keeps the acknowledgements, the funding and the like."""
+    sections = list(_sections(blocks))
+    abstract = _take_abstract(sections)
+    body, cited = [], []
+    for section in sections:
+        if REFERENCES.fullmatch(section.heading):
+            cited += cited_titles("\n".join(section.paragraphs))
+        elif formalities or not _is_formality(section):
+            body.append(section.text)
+    text = with_references("\n\n".join(filter(None, body)), cited)
+    return Document(title=title, abstract=abstract, text=text)
+
+
+def with_references(body: str, titles: Iterable[str]) -> str:
+    listed = "\n".join(filter(None, titles))
+    return f"{body}\n\n{HEADING}References\n\n{listed}".lstrip() if listed else body
 
 
 def without_abstract_label(abstract: str) -> str:
     label = ABSTRACT.match(abstract)
     return abstract[label.end() :] if label else abstract
+
+
+def _sections(blocks: Iterable[Block]) -> Iterator[_Section]:
+    section = _Section("")
+    for block in blocks:
+        if block.is_heading:
+            yield section
+            section = _Section(block.text)
+        elif block.text:
+            section.paragraphs.append(block.text)
+    yield section
+
+
+def _is_formality(section: _Section) -> bool:
+    short = len(section.text) < _LONGEST_FORMALITY
+    return short and bool(FORMALITIES.fullmatch(section.heading))
+
+
+def _take_abstract(sections: list[_Section]) -> str:
+    before = 0
+    for index, section in enumerate(sections):
+        if before > _LONGEST_ABSTRACT:  # a "Summary" this late is a conclusion
+            break
+        if ABSTRACT.fullmatch(section.heading):
+            end = _end_of_abstract(sections, index)
+            paragraphs = [text for part in sections[index:end] for text in part.paragraphs]
+            count = _paragraphs_of_abstract(paragraphs)
+            sections[index:end] = [_Section("", paragraphs[count:])]
+            return "\n\n".join(paragraphs[:count])
+        before += len(section.text)
+    return ""
+
+
+def _end_of_abstract(sections: list[_Section], start: int) -> int:
+    """A structured abstract has headings of its own, up to its conclusion."""
+    end, seen = start + 1, set[str]()
+    while not sections[start].paragraphs and end < len(sections):
+        part = _PART_OF_ABSTRACT.fullmatch(sections[end].heading)
+        if not part or not seen.isdisjoint((part[1].lower(), "conclusion", "conclusions")):
+            break
+        seen.add(part[1].lower())
+        end += 1
+    return end
+
+
+def _paragraphs_of_abstract(paragraphs: list[str]) -> int:
+    """Some journals start the body with no heading."""
+    length = 0
+    for count, paragraph in enumerate(paragraphs):
+        length += len(paragraph)
+        if count and (length > _LONGEST_ABSTRACT or LABEL.match(paragraph)):
+            return count
+    return len(paragraphs)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from features.document import MAX_CHARACTERS, Document
+from features.document import Document
 from indexer.readers.records import finished
-from indexer.readers.source import Item, Source
+from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
-
-MAX_TEXT_BYTES = 4 * MAX_CHARACTERS
 
 
 def read(source: Source) -> Iterator[Item]:

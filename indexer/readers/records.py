@@ -63,12 +63,15 @@ def document_from_record(
 
 def finished(document: Document) -> Document:
     """The last step of every reader: the size limit, and the document's own keyword line."""
-    if document.characters > MAX_CHARACTERS:
-        raise InputError(
-            f"The document has {document.characters:,} characters, and the limit is "
-            f"{MAX_CHARACTERS:,}. Split it into parts."
-        )
+    check_length(document.characters)
     return with_own_keywords(document)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(
+            f"The document is over the limit of {MAX_CHARACTERS:,} characters. Split it into parts."
+        )
 
 
 def record_from_document(document: Document) -> dict[str, Any]:
@@ -113,12 +116,17 @@ def _strings(record: Mapping[str, Any], paths: tuple[str, ...], required: bool) 
 
 
 def _string(value: Any) -> str:
-    if not isinstance(value, str):
-        # Data frames turn whole numbers into floats, and ids and years with them.
-        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    if not value.isascii():
+    if isinstance(value, str):
+        return mend_surrogates(value)
+    # Data frames turn whole numbers into floats, and ids and years with them.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def mend_surrogates(text: str) -> str:
+    """JSON and PDF can hold half of a surrogate pair, which nothing can print or store."""
+    if not text.isascii():
         try:
-            value.encode()
-        except UnicodeEncodeError:  # half a surrogate pair, which JSON allows
-            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return value
+            text.encode()
+        except UnicodeEncodeError:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text

@@ -11,6 +11,7 @@ from indexer.readers.records import document_from_record, values_at
 
 # For what is held in memory whole: one document with its markup or images, a table, a JSON array.
 MAX_BYTES = 50 * MAX_CHARACTERS
+MAX_TEXT_BYTES = 4 * MAX_CHARACTERS
 
 
 @dataclass(frozen=True, slots=True)

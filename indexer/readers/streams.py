@@ -4,6 +4,10 @@ import bz2
 import gzip
 import io
 import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import IO, Any
 
 from indexer.errors import InputError
@@ -18,14 +22,21 @@ _ENCODINGS = (
 )  # fmt: skip
 
 
-def unpack(raw: IO[bytes]) -> tuple[IO[bytes], bytes]:
-    """The stream without its gzip or bzip2 packing, and a copy of its first bytes."""
-    stream, head = _peek(raw)
-    if head.startswith(b"\x1f\x8b"):
-        return _peek(gzip.GzipFile(fileobj=stream))
-    if _BZIP2.match(head):
-        return _peek(bz2.BZ2File(stream))
-    return stream, head
+@contextmanager
+def open_stream(origin: Path | IO[bytes]) -> Iterator[tuple[IO[bytes], bytes]]:
+    """The bytes without their gzip or bzip2 packing, and a copy of the first of them."""
+    try:
+        with origin.open("rb") if isinstance(origin, Path) else nullcontext(origin) as raw:
+            stream, head = _peek(raw)
+            if head.startswith(b"\x1f\x8b"):
+                stream, head = _peek(gzip.GzipFile(fileobj=stream))
+            elif _BZIP2.match(head):
+                stream, head = _peek(bz2.BZ2File(stream))
+            yield stream, head
+    except (OSError, EOFError, zlib.error) as error:
+        if cause := getattr(error, "strerror", None):
+            raise InputError(f"{cause}. Check the path.") from None
+        raise InputError("The packed data is damaged or cut short. Copy it again.") from None
 
 
 def decode(data: bytes) -> str:
