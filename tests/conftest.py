@@ -2,6 +2,8 @@
 
 - KEYTERMS_TEST_URL names it. Without it, a local node runs for the length of the session.
 - KEYTERMS_TEST_ENGINE_VERSION picks that node's OpenSearch version.
+- KEYTERMS_TEST_RELAY=1 puts a relay in front of it that poses as Elasticsearch, and fails any test
+  in which a request breaks Elastic's specifications.
 """
 
 import os
@@ -16,15 +18,18 @@ from typer.testing import CliRunner
 from indexer.cluster import connect, path
 from indexer.cluster.local import LocalNode
 from indexer.settings import Settings, load_settings
+from tests.relay.disguise import as_elasticsearch
+from tests.relay.server import serving
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 # Outlives the session, so that OpenSearch is downloaded once.
 NODES_HOME = user_cache_path("keyterms-tests")
+_SPEC_FAULTS = set()
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "cluster_url" in item.fixturenames:
+        if "node_url" in item.fixturenames:
             item.add_marker(pytest.mark.cluster)
 
 
@@ -63,8 +68,39 @@ def make_node():
 
 
 @pytest.fixture(scope="session")
-def cluster_url(make_node):
+def node_url(make_node):
     return os.environ.get("KEYTERMS_TEST_URL") or make_node(heap="2g").start()
+
+
+@pytest.fixture(scope="session")
+def es_spec(shared_data):
+    from tests.relay.spec import Spec
+
+    return Spec(shared_data / "es-spec")
+
+
+@pytest.fixture(scope="session")
+def cluster_url(node_url, request):
+    if not os.environ.get("KEYTERMS_TEST_RELAY"):
+        yield node_url
+        return
+    spec = request.getfixturevalue("es_spec")
+
+    def check_and_forward(sent):
+        _SPEC_FAULTS.update(spec.faults(sent))
+        return as_elasticsearch(node_url, sent)
+
+    with serving(check_and_forward) as url:
+        yield url
+
+
+@pytest.fixture(autouse=True)
+def _requests_fit_the_spec():
+    yield
+    faults = "\n".join(sorted(_SPEC_FAULTS))
+    _SPEC_FAULTS.clear()
+    if faults:
+        pytest.fail(f"Requests that break Elastic's specifications:\n{faults}", pytrace=False)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_type_hints
 import typer
 
 IndexArgument = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias or pattern.")]
-FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")]
+FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 TopOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Key-terms for each document (default 15).")

@@ -101,7 +101,15 @@ class LocalNode:
 
     def launch(self) -> None:
         """Install and start it without waiting, as the nodes of one cluster need."""
-        engine = account.make_reachable(self.home / "engine")
+        try:
+            self._launch(account.make_reachable(self.home / "engine"))
+        except OSError as error:
+            raise ClusterError(
+                f"Cannot set up the local node: {error}\n"
+                f"Set KEYTERMS_HOME (now {self.home}) to a folder that you can write to."
+            ) from None
+
+    def _launch(self, engine: Path) -> None:
         with _locked(engine / "lock"):
             if self.process():
                 return

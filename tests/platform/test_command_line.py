@@ -1,0 +1,59 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.metadata import version
+
+from indexer.cli.output import print_csv, print_json, print_table
+
+
+def python(*arguments, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    return subprocess.run(
+        [sys.executable, *arguments], stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def test_help_imports_nothing_heavy():
+    result = python("-X", "importtime", "-m", "indexer", "--help")
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "pydantic", "elastic_transport", "rich", "flask", "lxml"}
+    assert "engine" in result.stdout
+
+
+def test_the_version_is_the_packages(cli):
+    assert cli("--version").stdout == f"keyterms {version('keyterms')}\n"
+
+
+def test_a_wrong_call_exits_with_2(cli):
+    assert cli("load").exit_code == 2
+    assert cli("lode").exit_code == 2
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    result = python("-m", "indexer", "engine", "status", stdout=write_end)
+    os.close(write_end)
+    assert result.stderr == ""
+
+
+def test_a_home_that_cannot_be_made_gives_a_message(cli, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("KEYTERMS_HOME", str(tmp_path / "file" / "home"))
+    result = cli("engine", "start")
+    assert result.exit_code == 1
+    assert "KEYTERMS_HOME" in result.stderr
+
+
+def test_users_text_stays_text(capsys):
+    text = "[bold]x[/bold] :smile: \x1b[2J\x9b \ud800"
+    print_table(["term"], [[text]], title=text)
+    assert capsys.readouterr().out.count("[bold]x[/bold] :smile: \ufffd[2J\ufffd \ufffd") == 2
+    print_json({"term": text})
+    line = capsys.readouterr().out
+    assert line.isascii()
+    assert json.loads(line) == {"term": text}
+    print_csv(["label", "count"], [["=1+1", -1], ["a,b", 2]])
+    assert capsys.readouterr().out == 'label,count\n\'=1+1,-1\n"a,b",2\n'
