@@ -1,0 +1,203 @@
+"""`run` and `undo`."""
+
+import json
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.options import (
+    FieldOption,
+    IndexArgument,
+    JsonOption,
+    LanguageOption,
+    ModelOption,
+    TopOption,
+    with_settings,
+)
+from indexer.cli.output import note, print_json, print_table, progress, say
+from indexer.errors import UsageError
+
+if TYPE_CHECKING:
+    from indexer.cluster import Cluster
+    from indexer.corpus.jobs import Job
+    from indexer.settings import Settings
+    from indexer.sync.history import Run
+    from indexer.sync.pipeline import Progress
+    from indexer.sync.preview import Preview
+
+app = typer.Typer()
+
+IntoOption = Annotated[
+    str | None,
+    typer.Option(metavar="INDEX", help="Write to this index, and leave the source untouched."),
+]
+
+
+def _flag(name: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(name, help=help)  # type: ignore[no-any-return]
+
+
+@app.command()
+@with_settings
+def run(
+    settings: "Settings",
+    index: IndexArgument,
+    dry_run: Annotated[bool, _flag("--dry-run", "Show what would be done; write nothing.")] = False,
+    watch: Annotated[bool, _flag("--watch", "Go on following the index's changes.")] = False,
+    full: Annotated[bool, _flag("--full", "Extract again for unchanged documents too.")] = False,
+    into: IntoOption = None,
+    field: FieldOption = None,
+    as_json: JsonOption = False,
+    top: TopOption = None,
+    model: ModelOption = None,
+    language: LanguageOption = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="N", help="Documents a second at most.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Batches at once (default: cores + 1).")
+    ] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler.")
+    ] = None,
+) -> None:
+    """Give an index's new and changed documents their key-terms.
+
+    --field and --into are remembered for later runs, until `undo`.
+    """
+    if dry_run and watch:
+        raise UsageError(
+            "--dry-run writes nothing, so there is nothing to watch. Give one of them."
+        )
+    from indexer.cluster import connect
+
+    cancel = threading.Event()
+    cluster = connect(settings, cancel)
+    job = chosen_job(cluster, index, field, into)
+    if dry_run:
+        from indexer.sync.preview import preview
+
+        shown = preview(settings, cluster, job)
+        print_json(shown.to_json()) if as_json else _print_preview(job, shown)
+        return
+    with stopping_on_signals(cancel), phases() as report:
+        from indexer.sync.run import run_index
+
+        done = run_index(
+            settings,
+            cluster,
+            job,
+            full=full,
+            watch=watch,
+            dask=dask,
+            progress=report,
+            cancel=cancel,
+        )
+    conclude(cluster, done, as_json)
+
+
+@app.command()
+@with_settings
+def undo(settings: "Settings", index: IndexArgument) -> None:
+    """Remove an index's key-terms, and all that is kept about it, curation rules included."""
+    from indexer.cluster import connect
+    from indexer.sync.undo import undo
+
+    with progress("Removing") as report:
+        removed = undo(connect(settings), index, report)
+    say(f'Removed the key-terms of {removed:,} documents, and the state kept for "{index}".')
+
+
+def chosen_job(
+    cluster: "Cluster", index: str, field: list[str] | None, into: str | None = None
+) -> "Job":
+    """The saved job, with what the options change."""
+    from indexer.corpus.jobs import job_for
+    from indexer.readers.fields import Fields
+
+    job = job_for(cluster, index)
+    if job.into and not into:
+        note(f'The key-terms of "{index}" go to "{job.into}", as in its earlier runs.')
+    return replace(job, fields=Fields.parse(field) if field else job.fields, into=into or job.into)
+
+
+@contextmanager
+def stopping_on_signals(cancel: threading.Event) -> Iterator[None]:
+    """The first Ctrl-C or SIGTERM sets `cancel`. A second ends the process, which is safe too."""
+    numbers = (signal.SIGINT, signal.SIGTERM)
+
+    def stop(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        # A handler runs in the main thread, which may be holding the event's own lock.
+        threading.Thread(target=cancel.set).start()
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = [signal.signal(number, stop) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+@contextmanager
+def phases() -> Iterator[Callable[["Progress"], None]]:
+    """Shows the progress of one phase after another."""
+    with ExitStack() as stack:
+        shown: dict[str, Callable[[int, int | None], None]] = {}
+
+        def report(state: "Progress") -> None:
+            if state.phase not in shown:
+                stack.close()
+                shown.clear()
+                shown[state.phase] = stack.enter_context(progress(state.phase.capitalize()))
+            shown[state.phase](state.done, state.total)
+
+        yield report
+
+
+def conclude(cluster: "Cluster", done: "Run", as_json: bool) -> None:
+    """Print a run's outcome, and exit with 1 unless it was whole and clean."""
+    from indexer.sync.failures import count_failures
+
+    counts = done.counts
+    if as_json:
+        print_json(done.to_json())
+    else:
+        say(
+            f"Read {counts.read:,} documents: {counts.written:,} written, "
+            f"{counts.unchanged:,} unchanged, {counts.failed:,} failed."
+        )
+    cut_short = done.status == "stopped" and done.mode != "watch"
+    if cut_short:
+        note(f"Stopped. To go on from here: keyterms run {done.index}")
+    elif done.status == "finished" and (failed := count_failures(cluster, done.index)):
+        note(f"Failures on record: {failed:,}. To list them: keyterms failures {done.index}")
+    if counts.failed or cut_short:
+        raise typer.Exit(1)
+
+
+def _print_preview(job: "Job", shown: "Preview") -> None:
+    say(f'Dry run on {shown.read:,} of the {shown.documents:,} documents of "{job.index}".\n')
+    if shown.changed:
+        verb = "would be created, with this mapping beside the documents' own fields"
+        verb = verb if job.into else "would get this mapping"
+        say(f"{', '.join(shown.changed)} {verb}:")
+        say(f"{json.dumps(shown.mapping)}\n")
+    else:
+        say("No mapping would change.\n")
+    rows = [(sample.id, sample.title[:60], "; ".join(sample.terms[:8])) for sample in shown.samples]
+    print_table(("id", "title", "key-terms"), rows, "Sample documents")
+    say()
+    print_table(("label", "documents"), shown.facets, "Top facet values")
+    for failure in shown.failures:
+        say(f'Would fail: "{failure.id}": {failure.reason}')
+    say("\nNothing was written.")

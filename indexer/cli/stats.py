@@ -1,0 +1,62 @@
+"""`stats`."""
+
+import threading
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.options import FieldOption, IndexArgument, JsonOption, with_settings
+from indexer.cli.output import print_json, print_table
+from indexer.cli.run import chosen_job, phases, stopping_on_signals
+from indexer.errors import KeytermsError
+
+if TYPE_CHECKING:
+    from indexer.corpus.snapshots import Snapshot
+    from indexer.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command()
+@with_settings
+def stats(
+    settings: "Settings",
+    index: IndexArgument,
+    show: Annotated[bool, typer.Option("--show", help="Only show the current snapshot.")] = False,
+    field: FieldOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Count an index's statistics now, and freeze them as a new snapshot.
+
+    Nothing is written to the index. Old documents get the benefit from `run --full`.
+    """
+    from indexer.cluster import connect
+    from indexer.corpus.snapshots import current_snapshot
+    from indexer.sync.run import refresh_statistics
+
+    cancel = threading.Event()
+    cluster = connect(settings, cancel)
+    job = chosen_job(cluster, index, field)
+    if show:
+        snapshot = current_snapshot(cluster, job.destination)
+    else:
+        with stopping_on_signals(cancel), phases() as report:
+            snapshot = refresh_statistics(settings, cluster, job, report, cancel)
+    if snapshot is None:
+        cause = f'"{index}" has no snapshot' if show else "Stopped before the snapshot"
+        raise KeytermsError(f"{cause}. To take one: keyterms stats {index}")
+    print_json(snapshot.to_json()) if as_json else _print(index, snapshot)
+
+
+def _print(index: str, snapshot: "Snapshot") -> None:
+    census, sizes = snapshot.census, snapshot.sizes
+    rows = [
+        ("documents sampled", census.sampled),
+        ("documents with keywords", census.keyworded),
+        ("imported keyword records", census.imported),
+        ("phrases with a document frequency", sizes["terms"]),
+        ("phrases chosen as keywords", sizes["chosen"]),
+        ("keywords", sizes["keywords"]),
+        ("pairs of keywords", sizes["pairs"]),
+    ]
+    print_table(("", "count"), rows, f'Snapshot {snapshot.version} of "{index}", {snapshot.taken}')

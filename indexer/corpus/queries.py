@@ -1,0 +1,116 @@
+"""Counting, reading, writing and deleting many documents, all of them or an error."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any
+
+from indexer.cluster import Action, Cluster, Outcome, path
+from indexer.cluster.wire import encode
+from indexer.errors import ClusterError
+
+Hit = dict[str, Any]
+Query = Mapping[str, Any]
+
+_KEEP_ALIVE = "10m"
+
+
+class Interrupted(ClusterError):
+    """Something changed under the work in hand, which is safe to start again."""
+
+
+def digest(*parts: object) -> str:
+    """A short name for any JSON values."""
+    return hashlib.sha256(encode(parts)).hexdigest()[:24]
+
+
+def every(*clauses: Query | None, but: Iterable[Query] = ()) -> Query:
+    """The documents that match all of `clauses` and none of `but`."""
+    return {"bool": {"filter": [clause for clause in clauses if clause], "must_not": list(but)}}
+
+
+def any_of(*clauses: Query) -> Query:
+    if not clauses:
+        return {"match_none": {}}
+    return {"bool": {"should": list(clauses), "minimum_should_match": 1}}
+
+
+def equal(field: str, value: str | bool) -> Query:
+    return {"term": {field: {"value": value}}}
+
+
+def count(cluster: Cluster, index: str, query: Query | None = None) -> int:
+    """0 where there is no such index."""
+    found = cluster.search(index, {"size": 0, "query": every(query)}, allow=(404,))
+    return int(found["hits"]["total"]["value"]) if found else 0
+
+
+def refresh(cluster: Cluster, index: str) -> None:
+    """Make all that was written searchable, on every copy."""
+    found = cluster.request("POST", path(index, "_refresh"), allow=(404,))
+    if found and found["_shards"]["failed"]:
+        raise Interrupted(f'Some shards of "{index}" failed to refresh. Check the cluster health.')
+
+
+def scroll(cluster: Cluster, index: str, body: Query, size: int) -> Iterator[list[Hit]]:
+    """Every hit, in pages of `size`, as the index stood at the start."""
+    first = {"sort": ["_doc"], "size": size, **body}
+    reply = cluster.search(index, first, params={"scroll": _KEEP_ALIVE})
+    left = reply["hits"]["total"]["value"]
+    try:
+        while hits := reply["hits"]["hits"]:
+            left -= len(hits)
+            yield hits
+            if not left:
+                break
+            reply = _next_page(cluster, reply["_scroll_id"])
+    finally:
+        with suppress(ClusterError):
+            if scroll_id := reply.get("_scroll_id"):
+                cluster.request("DELETE", "/_search/scroll", body={"scroll_id": [scroll_id]})
+    if left:
+        raise Interrupted(f'A page of "{index}" was lost on the way. Try again.')
+
+
+def _next_page(cluster: Cluster, scroll_id: str) -> Any:
+    body = {"scroll": _KEEP_ALIVE, "scroll_id": scroll_id}
+    try:
+        return cluster.request("POST", "/_search/scroll", body=body)
+    except ClusterError as error:
+        raise Interrupted(str(error)) from None
+
+
+def write(cluster: Cluster, actions: Sequence[Action], *, visible: bool = False) -> None:
+    """Write to one of our own indices, where no item may fail."""
+    outcomes = cluster.bulk(actions, params={"refresh": True} if visible else None)
+    for action, outcome in zip(actions, outcomes, strict=True):
+        if not outcome.ok and outcome.result != "not_found":
+            raise refused_write(action.index, outcome)
+
+
+def refused_write(index: str, outcome: Outcome) -> ClusterError:
+    if outcome.kind == "cluster_block_exception":
+        advice = "Free disk space on the cluster, or lift the index's block, and run again."
+    elif outcome.status == HTTPStatus.FORBIDDEN:
+        advice = "This user or API key lacks a privilege. To see which: keyterms doctor INDEX"
+    else:
+        advice = "Check the cluster's health and load, and run again."
+    said = f"HTTP {outcome.status} {outcome.kind}: {outcome.reason}"
+    return ClusterError(f'The cluster refused a write to "{index}" ({said}).\n{advice}')
+
+
+def delete_matching(cluster: Cluster, index: str, query: Query) -> int:
+    """Delete from one of our own indices, if it exists, and say how many went."""
+    refresh(cluster, index)
+    deleted = 0
+    if count(cluster, index, query):
+        for hits in scroll(cluster, index, {"query": query, "_source": False}, 5000):
+            write(cluster, [deletion(hit) for hit in hits])
+            deleted += len(hits)
+        refresh(cluster, index)
+    return deleted
+
+
+def deletion(hit: Hit) -> Action:
+    return Action("delete", hit["_index"], hit["_id"], routing=hit.get("_routing"))

@@ -1,0 +1,61 @@
+"""Documents that could not be given key-terms, kept until they succeed or are deleted."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from indexer.cluster import Action, Cluster
+from indexer.corpus.queries import Hit, Query, any_of, count, deletion, digest, equal, every, write
+from indexer.sync.source import Shard
+
+
+@dataclass(frozen=True)
+class Failure:
+    index: str
+    id: str
+    reason: str
+    time: str
+
+    @classmethod
+    def of(cls, hit: Hit, reason: str) -> "Failure":
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return cls(hit["_index"], hit["_id"], reason, now)
+
+    def to_json(self) -> dict[str, str]:
+        return asdict(self)
+
+
+def record_failures(
+    cluster: Cluster, collection: str, shard: Shard, hits: Sequence[Hit], failed: Sequence[Failure]
+) -> None:
+    """Make `failed` the only failures on record among `hits`."""
+    index = cluster.state_index("failures", create=bool(failed))
+    passed = sorted({hit["_id"] for hit in hits} - {failure.id for failure in failed})
+    query = every(equal("shard", shard.key), {"terms": {"id": passed}})
+    body = {"query": query, "size": len(passed), "_source": False}
+    found = cluster.search(index, body, allow=(404,))
+    actions = [deletion(hit) for hit in found["hits"]["hits"]] if found else []
+    for failure in failed:
+        stored = {**failure.to_json(), "collection": collection, "shard": shard.key}
+        actions.append(Action("index", index, digest(shard.key, failure.id), stored))
+    write(cluster, actions, visible=True)
+
+
+def list_failures(cluster: Cluster, index: str, limit: int = 100) -> list[Failure]:
+    """The newest first."""
+    body = {
+        "query": _of(index),
+        "size": limit,
+        "sort": [{"time": {"order": "desc"}}, "id"],
+        "_source": list(Failure.__annotations__),
+    }
+    found = cluster.search(cluster.state_index("failures", create=False), body, allow=(404,))
+    return [Failure(**hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+
+
+def count_failures(cluster: Cluster, index: str) -> int:
+    return count(cluster, cluster.state_index("failures", create=False), _of(index))
+
+
+def _of(index: str) -> Query:
+    return any_of(equal("collection", index), equal("index", index))

@@ -1,0 +1,111 @@
+"""Keeps the workers supplied with a pass's batches, and hands their reports back in order."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
+from dataclasses import dataclass
+
+from indexer.errors import KeytermsError
+from indexer.sync.batches import Batch, Sizer
+from indexer.sync.tasks import Report
+from indexer.sync.workbench import Workbench
+from indexer.sync.workers import Task, Workers
+
+# Processes are started when the pass has this many seconds to go.
+WORTH_PROCESSES = 10.0
+_ENOUGH_TO_JUDGE = 2.0
+_SECONDS_TO_DRAIN = 10
+
+
+class Stopped(Exception):
+    """The run was told to stop. What is finished is on record."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    phase: str
+    done: int = 0
+    total: int | None = None
+
+
+@dataclass
+class Pipeline:
+    bench: Workbench
+    workers: Workers
+    cancel: threading.Event
+    progress: Callable[[Progress], None]
+
+    def reports(
+        self,
+        phase: str,
+        work: Callable[[Sizer], Iterable[tuple[Task, Batch]]],
+        total: int,
+        check: Callable[[], None],
+    ) -> Iterator[tuple[Batch, Report]]:
+        """`check` is called before each batch is handed out, and raises if none may be."""
+        rate = self.bench.settings.rate
+        sizer = Sizer(rate)
+        self.workers.begin_pass()
+        queue: deque[tuple[Batch, Future[Report]]] = deque()
+        started, done = time.monotonic(), 0
+
+        def oldest() -> tuple[Batch, Report]:
+            nonlocal done
+            report = _result(queue[0][1])
+            sizer.learn(report.counts.read, report.characters)
+            done += report.counts.read
+            if done:
+                self.progress(Progress(phase, done, total))
+                self._widen_if_long(time.monotonic() - started, done, total)
+            return queue.popleft()[0], report
+
+        try:
+            next_turn = started
+            for task, batch in work(sizer):
+                if self.cancel.wait(next_turn - time.monotonic()):
+                    break
+                next_turn = time.monotonic() + (batch.size / rate if rate else 0)
+                check()
+                queue.append((batch, self._submit(task, batch)))
+                while queue and (len(queue) >= 2 * self.workers.width or queue[0][1].done()):
+                    yield oldest()
+            while queue and not (self.cancel.is_set() and queue[0][1].cancel()):
+                yield oldest()
+            if self.cancel.is_set():
+                raise Stopped
+        finally:
+            # No write may still be on its way when the lease is given up.
+            wait([future for _, future in queue if not future.cancel()], _SECONDS_TO_DRAIN)
+
+    def _submit(self, task: Task, batch: Batch) -> Future[Report]:
+        if batch.size:
+            try:
+                return self.workers.submit(task, self.bench, batch)
+            except BrokenExecutor:
+                raise _worker_lost() from None
+        nothing: Future[Report] = Future()
+        nothing.set_result(Report())
+        return nothing
+
+    def _widen_if_long(self, seconds: float, done: int, total: int) -> None:
+        rate = self.bench.settings.rate
+        held_back = rate is not None and done / seconds > rate / 2
+        to_go = seconds * (total - done) / done
+        if seconds >= _ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
+            self.workers.start_processes()
+
+
+def _result(future: Future[Report]) -> Report:
+    try:
+        return future.result()
+    except (BrokenExecutor, CancelledError):
+        raise _worker_lost() from None
+
+
+def _worker_lost() -> KeytermsError:
+    return KeytermsError(
+        "A worker ended unexpectedly, perhaps for want of memory.\n"
+        "Run again to go on from here, with fewer --workers if it recurs."
+    )

@@ -1,0 +1,102 @@
+"""`--dry-run`: what a run would do, worked out on a sample. Nothing is written."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from indexer.cluster import Cluster
+from indexer.corpus.jobs import Job
+from indexer.corpus.queries import Hit, count, every
+from indexer.settings import Settings
+from indexer.sync import copies, safety
+from indexer.sync.failures import Failure
+from indexer.sync.payload import MAPPING
+from indexer.sync.reading import wanted_fields
+from indexer.sync.source import Part, Shard, may_refresh, parts_for, shards_of, uuid_of
+from indexer.sync.workbench import Workbench
+from indexer.sync.writing import Item, extract, read_item
+
+SAMPLES = 5
+FACETS = 20
+
+
+@dataclass(frozen=True)
+class Sample:
+    id: str
+    title: str
+    terms: Sequence[str]
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`mapping` would be put on the indices in `changed`. `facets` count those `read`."""
+
+    documents: int
+    read: int
+    changed: list[str]
+    mapping: dict[str, Any]
+    samples: list[Sample]
+    facets: list[tuple[str, int]]
+    failures: list[Failure]
+
+    def to_json(self) -> dict[str, Any]:
+        unchanged = self.read - len(self.failures)
+        counts = {"read": self.read, "written": 0, "unchanged": unchanged}
+        return {**counts, "failed": len(self.failures), "dry_run": True, **asdict(self)}
+
+
+def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> Preview:
+    """Raises what a run would refuse with."""
+    parts = check_job(cluster, job)
+    bench = Workbench(settings, cluster, job, dry_run=True)
+    documents = count(cluster, job.index)
+    items = [
+        read_item(bench, Shard(part), "", hit, held={})
+        for part in parts
+        for hit in _draw(cluster, job, part, size / max(documents, 1))
+    ]
+    readable = [item for item in items if not item.error]
+    extract(bench, readable)
+    done = [(item, item.fresh) for item in readable if item.fresh]
+    changed = _to_be_mapped(cluster, job, parts)
+    return Preview(
+        documents=documents,
+        read=len(items),
+        changed=changed,
+        mapping=MAPPING if changed else {},
+        samples=[_sample(item, fresh) for item, fresh in done if fresh["terms"]][:SAMPLES],
+        facets=Counter(label for _, fresh in done for label in fresh["labels"]).most_common(FACETS),
+        failures=[Failure.of(item.hit, item.error) for item in items if item.error],
+    )
+
+
+def check_job(cluster: Cluster, job: Job) -> list[Part]:
+    """A run's checks, on their own."""
+    parts = parts_for(cluster, job)
+    copies.check_target(cluster, job)
+    shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
+    if not job.into:
+        safety.check_shards(cluster, shards, shards)
+    safety.check_fields(cluster, job, parts)
+    return parts
+
+
+def _draw(cluster: Cluster, job: Job, part: Part, share: float) -> list[Hit]:
+    size = min(round(share * count(cluster, part.name, part.filter)), part.largest_page)
+    shuffled = {"random_score": {"seed": 1, "field": "_seq_no"}}
+    query = {"query": every(part.filter), "functions": [shuffled], "boost_mode": "replace"}
+    body = {"size": max(size, 1), "query": {"function_score": query}}
+    return list(cluster.search(part.name, body | wanted_fields(part, job.fields))["hits"]["hits"])
+
+
+def _to_be_mapped(cluster: Cluster, job: Job, parts: list[Part]) -> list[str]:
+    if job.into:
+        return [] if uuid_of(cluster, job.into) else [job.into]
+    return [part.name for part in parts if safety.lacks_mapping(part)]
+
+
+def _sample(item: Item, fresh: dict[str, Any]) -> Sample:
+    terms = [term["term"] for term in fresh["terms"]]
+    return Sample(item.document.id, item.document.title, terms, fresh["labels"])

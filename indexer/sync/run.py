@@ -1,0 +1,195 @@
+"""The main job: give an index's new and changed documents their key-terms, once or for good."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import TypeVar
+
+from indexer.cluster import Cluster
+from indexer.corpus.jobs import Job, saved_job
+from indexer.corpus.queries import Interrupted
+from indexer.corpus.snapshots import Snapshot, current_snapshot
+from indexer.errors import ClusterError, KeytermsError
+from indexer.settings import Settings
+from indexer.sync.history import Counts, Run, recorded
+from indexer.sync.pipeline import Pipeline, Progress, Stopped
+from indexer.sync.rounds import Rounds
+from indexer.sync.source import Shard, may_refresh, shard_stats
+from indexer.sync.upkeep import Snapshotter, Sweeper
+from indexer.sync.workbench import Workbench
+from indexer.sync.workers import Workers
+
+__all__ = ["Progress", "refresh_statistics", "retry_failures", "run_index"]
+
+log = logging.getLogger(__name__)
+OnProgress = Callable[[Progress], None]
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.5
+# An idle watch looks this often for a new model, lexicon or field mapping.
+LOOK_AROUND_SECONDS = 30.0
+# A one-off run goes round again for what changed meanwhile, but it has to end on a busy index.
+_MOST_ROUNDS = 3
+_MOST_INTERRUPTIONS = 10
+_SECONDS_AFTER_ERROR = 1.0
+# A watch that has to scan spends at most a fifth of its time on that.
+_REST_AFTER_SCAN = 4
+
+
+def run_index(
+    settings: Settings,
+    cluster: Cluster,
+    job: Job,
+    *,
+    full: bool = False,
+    watch: bool = False,
+    dask: str | None = None,
+    progress: OnProgress | None = None,
+    cancel: threading.Event | None = None,
+    trigger: str = "manual",
+) -> Run:
+    """`full` extracts again for every document. `watch` goes on until `cancel` is set.
+
+    A long run starts processes, so a script calls this under `if __name__ == "__main__":`.
+    """
+    run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
+    return _perform(run, settings, cluster, job, progress, cancel, dask, full)
+
+
+def retry_failures(
+    settings: Settings,
+    cluster: Cluster,
+    job: Job,
+    progress: OnProgress | None = None,
+    cancel: threading.Event | None = None,
+) -> Run:
+    """A run that first goes over the documents that have failed."""
+    return _perform(Run(job.index, "retry"), settings, cluster, job, progress, cancel)
+
+
+def refresh_statistics(
+    settings: Settings,
+    cluster: Cluster,
+    job: Job,
+    progress: OnProgress | None = None,
+    cancel: threading.Event | None = None,
+    trigger: str = "manual",
+) -> Snapshot | None:
+    """Bring the records up to date and take a snapshot. None if it was stopped before that."""
+    run = _perform(Run(job.index, "statistics", trigger), settings, cluster, job, progress, cancel)
+    return current_snapshot(cluster, job.destination) if run.status == "finished" else None
+
+
+def _perform(
+    run: Run,
+    settings: Settings,
+    cluster: Cluster,
+    job: Job,
+    progress: OnProgress | None,
+    cancel: threading.Event | None,
+    dask: str | None = None,
+    full: bool = False,
+) -> Run:
+    cancel = cancel or threading.Event()
+    with ExitStack() as stack:
+        bench = Workbench(settings, cluster, job)
+        # The failure of a saved job belongs in its history. A mistyped name leaves no trace.
+        if known := saved_job(cluster, job.index) is not None:
+            stack.enter_context(recorded(cluster, run))
+        workers, snapshotter = Workers(settings, run.id, dask), Snapshotter(cluster)
+        stack.callback(workers.close)
+        stack.callback(snapshotter.close)
+        pipeline = Pipeline(bench, workers, cancel, progress or (lambda _: None))
+        sweeper = Sweeper(exact=full or run.mode == "statistics", paced=run.mode == "watch")
+        rounds = Rounds(run, pipeline, sweeper, snapshotter, rewinds=full)
+        try:
+            shards = _persist(rounds.survey, cancel)
+            if not known:
+                stack.enter_context(recorded(cluster, run))
+            _catch_up(rounds, shards)
+            if run.mode == "watch":
+                _watch(rounds)
+        except (Stopped, KeytermsError) as error:
+            # Stopping cuts retries short, and a signal to the whole group ends the workers too.
+            if not (isinstance(error, Stopped) or cancel.is_set()):
+                _show_writes(rounds)
+                raise
+        if cancel.is_set():
+            run.status = "stopped"
+            _show_writes(rounds)
+    return run
+
+
+def _catch_up(rounds: Rounds, surveyed: list[Shard]) -> None:
+    cancel, waiting = rounds.pipeline.cancel, [surveyed]
+    played: list[Shard] = []
+
+    def play() -> Counts | None:
+        nonlocal played
+        shards = waiting.pop() if waiting else rounds.survey()
+        if shards == played and not rounds.scans:
+            return None
+        counts = rounds.play(shards)
+        played = shards
+        return counts
+
+    for _ in range(_MOST_ROUNDS):
+        counts = _persist(play, cancel)
+        if counts is None or rounds.run.mode in ("statistics", "watch"):
+            return
+        if rounds.scans and not counts.superseded:
+            return
+
+
+def _watch(rounds: Rounds) -> None:
+    cancel, index = rounds.pipeline.cancel, rounds.job.index
+    log.info('Watching "%s". Stop with Ctrl-C.', index)
+    seen, wake, pause, trouble = None, 0.0, 0.0, ""
+    while not cancel.wait(pause):
+        pause, started = POLL_SECONDS, time.monotonic()
+        try:
+            stats = None if rounds.scans else shard_stats(rounds.cluster, index)
+            if stats is not None and stats == seen and started < wake:
+                continue
+            _follow_saved_job(rounds)
+            rounds.play(rounds.survey())
+        except ClusterError as error:
+            if str(error) != trouble and not cancel.is_set():
+                log.warning("%s\nStill watching.", error)
+            pause, trouble = _SECONDS_AFTER_ERROR, str(error)
+            continue
+        seen, trouble, ended = stats, "", time.monotonic()
+        wake = min(ended + LOOK_AROUND_SECONDS, rounds.sweeper.next_turn)
+        if rounds.scans:
+            pause = max(POLL_SECONDS, _REST_AFTER_SCAN * (ended - started))
+        else:
+            pause = max(POLL_SECONDS - (ended - started), POLL_SECONDS / 2)
+
+
+def _follow_saved_job(rounds: Rounds) -> None:
+    bench = rounds.pipeline.bench
+    job = saved_job(bench.cluster, bench.job.index)
+    if job is None:
+        raise KeytermsError(f'The key-terms of "{bench.job.index}" were undone, so the watch ends.')
+    if job != bench.job:
+        rounds.change_job(job)
+
+
+def _persist(step: Callable[[], Result], cancel: threading.Event) -> Result:
+    """Start a step again when things change under it."""
+    for _ in range(_MOST_INTERRUPTIONS):
+        try:
+            return step()
+        except Interrupted as error:
+            log.info("%s Going on from the last saved place.", str(error).partition("\n")[0])
+            if cancel.wait(_SECONDS_AFTER_ERROR):
+                raise Stopped from None
+    return step()
+
+
+def _show_writes(rounds: Rounds) -> None:
+    if rounds.run.counts.written:
+        with suppress(ClusterError):
+            may_refresh(rounds.cluster, rounds.job.destination)

@@ -1,0 +1,205 @@
+"""What a name stands for: concrete indices, their shards, and how far each shard has got."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Any
+
+from indexer.cluster import Cluster, Refusal, path
+from indexer.corpus.jobs import Job
+from indexer.corpus.queries import Interrupted, Query, digest
+from indexer.retry import Transient, retry
+
+# A role without `monitor`, or a service that hides its shards.
+_NO_STATS = (400, 403, 405, 410)
+_STATS_WANTED = ",".join(
+    ["indices.*.uuid"]
+    + [f"indices.*.shards.*.{leaf}" for leaf in ("routing", "seq_no", "commit.user_data")]
+)
+# With an asynchronous translog, the checkpoint trails the writes by five seconds.
+_SECONDS_TO_CATCH_UP = 10
+
+
+@dataclass(frozen=True)
+class Part:
+    """One concrete index of a job. `key` names its state; `filter` is that of its alias."""
+
+    name: str
+    key: str
+    filter: Query | None
+    settings: Mapping[str, Any]
+    mappings: Mapping[str, Any]
+    # Whether ids may recur in the job's other indices, now or after a rollover.
+    shares_ids: bool
+
+    @property
+    def uuid(self) -> str:
+        return str(self.settings["index.uuid"])
+
+    @property
+    def shards(self) -> int:
+        return int(self.settings.get("index.number_of_shards", 1))
+
+    @property
+    def largest_page(self) -> int:
+        return min(10_000, int(self.settings.get("index.max_result_window", 10_000)))
+
+    @property
+    def source_mode(self) -> str:
+        source = self.mappings.get("_source", {})
+        mode = source.get("mode") or self.settings.get("index.mapping.source.mode", "stored")
+        return str(mode).lower() if source.get("enabled", True) else "disabled"
+
+    @property
+    def has_source(self) -> bool:
+        return self.source_mode != "disabled"
+
+    @property
+    def filters_source(self) -> bool:
+        source = self.mappings.get("_source", {})
+        return bool(source.get("includes") or source.get("excludes"))
+
+
+@dataclass(frozen=True)
+class Shard:
+    """A shard's change feed. With no `number` it is a whole index, which has to be scanned."""
+
+    part: Part
+    number: int | None = None
+    # A restored snapshot keeps the index's UUID, but its sequence numbers mean other writes.
+    history: str = ""
+    checkpoint: int = -1
+    newest: int = field(default=-1, compare=False)
+
+    @property
+    def key(self) -> str:
+        return f"{self.part.key}/{self.number}/{self.history}"
+
+    @property
+    def has_feed(self) -> bool:
+        return self.number is not None
+
+    @property
+    def params(self) -> dict[str, str]:
+        """What confines a search to this shard."""
+        if not self.has_feed:
+            return {}
+        # A replica that copies segments is not current after a refresh.
+        copies_segments = self.part.settings.get("index.replication.type") == "SEGMENT"
+        return {"preference": f"_shards:{self.number}" + "|_primary" * copies_segments}
+
+
+def parts_for(cluster: Cluster, job: Job) -> list[Part]:
+    found = cluster.request("GET", path(job.index), params={"flat_settings": True})
+    names = [
+        name
+        for name, entry in sorted(found.items())
+        if name != job.into and "index.verified_before_close" not in entry["settings"]
+    ]
+    if not names:
+        raise Refusal(
+            f'No open index at {cluster.address} matches "{job.index}".\n'
+            "Check the name and --url (KEYTERMS_URL).",
+            HTTPStatus.NOT_FOUND,
+        )
+    several = len(names) > 1 or "*" in job.index or "data_stream" in found[names[0]]
+    return [_part(job, name, found[name], several and bool(job.into)) for name in names]
+
+
+def _part(job: Job, name: str, entry: dict[str, Any], shares_ids: bool) -> Part:
+    filter = entry.get("aliases", {}).get(job.index, {}).get("filter")
+    key = digest(entry["settings"]["index.uuid"], filter, job.into, shares_ids)
+    return Part(name, key, filter, entry["settings"], entry.get("mappings", {}), shares_ids)
+
+
+def parts_in(shards: list[Shard]) -> list[Part]:
+    return list({shard.part.key: shard.part for shard in shards}.values())
+
+
+def may_refresh(cluster: Cluster, index: str) -> bool:
+    """Refreshes, if this role may. Without that, a change feed misses most writes."""
+    return cluster.request("POST", path(index, "_refresh"), allow=(403,)) is not None
+
+
+def shard_stats(cluster: Cluster, index: str) -> dict[str, Any] | None:
+    """The same for as long as nothing is written; None where the cluster does not tell."""
+    params = {"level": "shards", "filter_path": _STATS_WANTED}
+    found = cluster.request("GET", path(index, "_stats", "docs"), params=params, allow=_NO_STATS)
+    return None if found is None else dict(found.get("indices", {}))
+
+
+def shards_of(cluster: Cluster, job: Job, parts: list[Part], refreshable: bool) -> list[Shard]:
+    """Every shard at its global checkpoint, up to which all its copies hold every write."""
+
+    def read() -> list[Shard]:
+        stats = shard_stats(cluster, job.index) if refreshable else None
+        if stats is None:
+            return [Shard(part) for part in parts]
+        return [shard for part in parts for shard in _shards(part, stats.get(part.name, {}))]
+
+    return retry(read, min(cluster.settings.retry_seconds, 3))
+
+
+def settled(cluster: Cluster, job: Job, shards: list[Shard]) -> list[Shard]:
+    """The shards once their checkpoints cover all that had been written when they were read."""
+    goals = {shard.key: shard.newest for shard in shards}
+    deadline = time.monotonic() + _SECONDS_TO_CATCH_UP
+    while any(s.checkpoint < goals.get(s.key, -1) for s in shards) and time.monotonic() < deadline:
+        time.sleep(0.1)
+        shards = shards_of(cluster, job, parts_in(shards), refreshable=True)
+    return shards
+
+
+def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
+    if stats.get("uuid", part.uuid) != part.uuid:
+        raise replaced(part)
+    primaries = {
+        int(number): copy
+        for number, copies in stats.get("shards", {}).items()
+        for copy in copies
+        if copy["routing"]["primary"] and copy["routing"]["state"] in ("STARTED", "RELOCATING")
+    }
+    if len(primaries) < part.shards:
+        raise Transient(Interrupted(f'A shard of "{part.name}" is down. Check the cluster health.'))
+    if part.settings.get("index.disable_sequence_numbers") == "true" or not all(
+        "seq_no" in copy and "commit" in copy for copy in primaries.values()
+    ):
+        return [Shard(part)]
+    return [
+        Shard(
+            part,
+            number,
+            history=copy["commit"]["user_data"]["history_uuid"],
+            checkpoint=copy["seq_no"]["global_checkpoint"],
+            newest=copy["seq_no"]["max_seq_no"],
+        )
+        for number, copy in sorted(primaries.items())
+    ]
+
+
+def uuid_of(cluster: Cluster, index: str) -> str | None:
+    found = cluster.request("GET", path(index, "_settings", "index.uuid"), allow=(404,))
+    return next((entry["settings"]["index"]["uuid"] for entry in (found or {}).values()), None)
+
+
+def replaced(part: Part) -> Interrupted:
+    return Interrupted(f'Index "{part.name}" was deleted or replaced during the run.')
+
+
+def text_paths(cluster: Cluster, index: str) -> dict[str, str]:
+    """The dotted path and type of each mapped field that could feed a Document."""
+    return {
+        name: kind
+        for part in parts_for(cluster, Job(index))
+        for name, kind in _leaves(part.mappings)
+        if not name.startswith("keyterms.")
+    }
+
+
+def _leaves(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, entry in mapping.get("properties", {}).items():
+        if "properties" in entry:
+            yield from _leaves(entry, f"{prefix}{name}.")
+        else:
+            yield prefix + name, entry.get("type", "object")

@@ -1,0 +1,44 @@
+"""How far an index is from being up to date."""
+
+from dataclasses import dataclass
+
+from indexer.cluster import Cluster
+from indexer.corpus.jobs import Job
+from indexer.corpus.queries import count
+from indexer.sync.batches import outstanding
+from indexer.sync.cursors import Cursor
+from indexer.sync.failures import count_failures
+from indexer.sync.leases import read_leases
+from indexer.sync.payload import HAS_KEYTERMS
+from indexer.sync.source import parts_for, shards_of
+
+
+@dataclass(frozen=True)
+class Status:
+    """`backlog` counts the documents that the next run would read: None if it has to scan."""
+
+    documents: int
+    covered: int
+    backlog: int | None
+    failed: int
+
+
+def index_status(cluster: Cluster, job: Job) -> Status:
+    """Goes by what is searchable: it neither refreshes nor writes."""
+    return Status(
+        backlog=_backlog(cluster, job),
+        documents=count(cluster, job.index),
+        covered=count(cluster, job.destination, HAS_KEYTERMS),
+        failed=count_failures(cluster, job.index),
+    )
+
+
+def _backlog(cluster: Cluster, job: Job) -> int | None:
+    parts = parts_for(cluster, job)
+    shards = shards_of(cluster, job, parts, refreshable=True)
+    leases = read_leases(cluster, [part.key for part in parts]).values()
+    cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}
+    keys = {shard.key for shard in shards}
+    if not all(shard.has_feed for shard in shards) or (cursors and keys.isdisjoint(cursors)):
+        return None
+    return sum(outstanding(cluster, s, cursors.get(s.key, Cursor()), "written") for s in shards)

@@ -1,0 +1,76 @@
+"""Follows deletions, which no feed shows: what we keep of a document goes when it has gone."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from indexer.cluster import Cluster
+from indexer.corpus.queries import (
+    Hit,
+    any_of,
+    count,
+    delete_matching,
+    deletion,
+    equal,
+    every,
+    refresh,
+    scroll,
+    write,
+)
+from indexer.sync import copies
+from indexer.sync.payload import FIELD
+from indexer.sync.source import Shard
+
+_PAGE = 5000
+
+
+def sweep_state(cluster: Cluster, shard: Shard, name: str) -> None:
+    """Sweep the statistics records or the failures."""
+    body = {"query": equal("shard", shard.key), "_source": False, "docvalue_fields": ["id"]}
+    index = cluster.state_index(name, create=False)
+    _sweep(cluster, shard, index, body, lambda hit: hit["fields"]["id"][0])
+
+
+def sweep_copies(cluster: Cluster, shard: Shard, target: str) -> None:
+    body = {"query": equal(copies.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
+    _sweep(cluster, shard, target, body, lambda hit: hit["_source"][FIELD]["origin"]["id"])
+
+
+def _sweep(
+    cluster: Cluster, shard: Shard, index: str, body: dict[str, Any], origin: Callable[[Hit], str]
+) -> None:
+    refresh(cluster, index)
+    if not count(cluster, index, body["query"]):
+        return
+    for hits in scroll(cluster, index, body, min(_PAGE, shard.part.largest_page // 2)):
+        alive = _alive(cluster, shard, sorted({origin(hit) for hit in hits}))
+        write(cluster, [deletion(hit) for hit in hits if origin(hit) not in alive])
+    refresh(cluster, index)
+
+
+def _alive(cluster: Cluster, shard: Shard, ids: list[str]) -> set[str]:
+    query = every(shard.part.filter, {"ids": {"values": ids}})
+    if shard.has_feed:  # within one shard no id recurs, so a count can tell that none is gone
+        found = cluster.search(shard.part.name, {"query": query, "size": 0}, params=shard.params)
+        if found["hits"]["total"]["value"] == len(ids):
+            return set(ids)
+    body = {"query": query, "size": shard.part.largest_page, "_source": False, "sort": ["_doc"]}
+    found = cluster.search(shard.part.name, body, params=shard.params)["hits"]
+    complete = len(found["hits"]) == found["total"]["value"]
+    return {hit["_id"] for hit in found["hits"]} if complete else set(ids)
+
+
+def drop_state(cluster: Cluster, parts: Collection[str], but: Collection[str] = ()) -> None:
+    """Delete the records and failures of these concrete indices, but for those of these shards."""
+    keys = sorted(parts)
+    for start in range(0, len(keys), 500):
+        owned = any_of(
+            *({"prefix": {"shard": {"value": key}}} for key in keys[start : start + 500])
+        )
+        query = every(owned, but=[{"terms": {"shard": list(but)}}])
+        for name in ("statistics", "failures"):
+            delete_matching(cluster, cluster.state_index(name, create=False), query)
+
+
+def drop_copies(cluster: Cluster, target: str, but: Collection[str]) -> None:
+    """Delete the copies that come from none of these shards."""
+    delete_matching(cluster, target, every(copies.IS_COPY, but=[{"terms": {copies.SHARD: [*but]}}]))
