@@ -1,0 +1,233 @@
+"""`keyterms search`, `topic` and `similar`."""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.hits import Format, print_results, print_topic
+from indexer.cli.options import FieldOption, IndexArgument, with_settings
+from indexer.cli.output import note, print_json
+from indexer.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from features.document import Document
+    from indexer.readers import Unreadable
+    from indexer.retrieval.results import Results
+    from indexer.retrieval.searcher import Searcher
+    from indexer.settings import Settings
+
+app = typer.Typer()
+
+
+class TopicFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    QUERY = "query"
+
+
+Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Files or folders.")]
+Ids = Annotated[
+    list[str] | None, typer.Option("--id", metavar="ID", help="A document of the index.")
+]
+Top = Annotated[
+    int | None,
+    typer.Option("--top", min=1, metavar="N", help="Hits to list (default 10; 100 for trec)."),
+]
+Page = Annotated[int, typer.Option(min=1, metavar="N", help="Which page of --top hits to list.")]
+Terms = Annotated[
+    list[str] | None,
+    typer.Option("--term", metavar="TERM", help="Only hits with this key-term. Repeat for all."),
+]
+Classes = Annotated[
+    list[str] | None,
+    typer.Option("--class", metavar="CLASS", help="Only hits in or under it. Repeat for any."),
+]
+Since = Annotated[str, typer.Option(metavar="DATE", help="From this year, month or day.")]
+Until = Annotated[str, typer.Option(metavar="DATE", help="To this year, month or day, included.")]
+FormatOption = Annotated[
+    Format, typer.Option(help="json is a line for each search; query is the engine's query.")
+]
+
+
+@app.command()
+@with_settings
+def search(
+    settings: "Settings",
+    index: IndexArgument,
+    query: Annotated[str, typer.Argument(metavar="[QUERY]", help="Plain words.")] = "",
+    queries: Annotated[
+        Path | None, typer.Option(metavar="FILE", help='A batch: {"id", "text"} on each line.')
+    ] = None,
+    term: Terms = None,
+    classes: Classes = None,
+    since: Since = "",
+    until: Until = "",
+    hits: Top = None,
+    page: Page = 1,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Search an index, ranking by its documents' words and key-terms."""
+    from features.document import Document
+    from indexer.cluster import connect
+    from indexer.retrieval.filters import Filters
+    from indexer.retrieval.searcher import Searcher
+
+    filters = Filters(tuple(term or ()), tuple(classes or ()), since, until)
+    if queries and query:
+        raise UsageError("Give a QUERY or --queries FILE, not both.")
+    if not (queries or query.strip() or filters):
+        raise UsageError("The query is empty. Give words to search for, a filter, or --queries.")
+    searcher = Searcher.open(index, connect(settings))
+    top = hits or format.default_top
+
+    def answer(asked: Document) -> "Results":
+        text = f"{asked.title} {asked.abstract} {asked.text}"
+        if queries and not text.strip():
+            raise InputError('It has no "text" to search for.')
+        return searcher.search(
+            text, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
+        )
+
+    asked = _read(settings, [queries], None) if queries else [Document(text=query)]
+    _each(asked, _printer(answer, format))
+
+
+@app.command()
+@with_settings
+def similar(
+    settings: "Settings",
+    index: IndexArgument,
+    files: Files = None,
+    ids: Ids = None,
+    term: Terms = None,
+    classes: Classes = None,
+    since: Since = "",
+    until: Until = "",
+    hits: Top = None,
+    page: Page = 1,
+    format: FormatOption = Format.TABLE,
+    field: FieldOption = None,
+) -> None:
+    """Find prior art or related work for files, or for documents of the index.
+
+    Hits were published before the document's priority date, else its filing date, else its date.
+    The document, its family and the ids in its "exclude" field are left out.
+    """
+    from indexer.cluster import connect
+    from indexer.retrieval.filters import Filters
+    from indexer.retrieval.searcher import Searcher
+
+    filters = Filters(tuple(term or ()), tuple(classes or ()), since, until)
+    _require_documents(files, ids)
+    searcher = Searcher.open(index, connect(settings))
+    top = hits or format.default_top
+
+    def answer(document: "Document") -> "Results":
+        return searcher.similar(
+            document, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
+        )
+
+    _each(chain(_read(settings, files, field), _indexed(searcher, ids)), _printer(answer, format))
+
+
+@app.command()
+@with_settings
+def topic(
+    settings: "Settings",
+    files: Files = None,
+    index: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this index's statistics and fields.")
+    ] = None,
+    ids: Ids = None,
+    format: Annotated[
+        TopicFormat, typer.Option(help="json and query are a line for each document.")
+    ] = TopicFormat.TABLE,
+    field: FieldOption = None,
+) -> None:
+    """Describe what documents are about, as weighted key-terms and words, or as a ready query."""
+    from indexer.cluster import connect
+    from indexer.corpus.resources import extractor_for
+    from indexer.retrieval.collection import Layout
+    from indexer.retrieval.queries import engine_query
+    from indexer.retrieval.searcher import Searcher
+
+    _require_documents(files, ids)
+    documents = _read(settings, files, field)
+    if index:
+        searcher = Searcher.open(index, connect(settings))
+        layout, extractor = searcher.collection.layout, searcher.extractor
+        documents = chain(documents, _indexed(searcher, ids))
+    elif ids:
+        raise UsageError("--id names a document of an index. Add --index NAME.")
+    else:
+        layout, extractor = Layout(), extractor_for(settings)
+
+    def show(document: "Document") -> None:
+        from indexer.retrieval.topics import describe_topic
+
+        described = describe_topic(document, extractor)
+        if not described.words:
+            raise InputError("It has no words that could describe it.")
+        if format is TopicFormat.TABLE:
+            print_topic(described)
+        elif format is TopicFormat.JSON:
+            print_json(described.to_json())
+        else:
+            print_json({"query": engine_query(layout, described)})
+
+    _each(documents, show)
+
+
+def _require_documents(files: list[Path] | None, ids: list[str] | None) -> None:
+    if not (files or ids):
+        raise UsageError("No document is given. Name a file, or an indexed document with --id.")
+
+
+def _read(
+    settings: "Settings", files: list[Path] | None, field: list[str] | None
+) -> "Iterable[Document | Unreadable]":
+    from indexer.readers import Fields, read_documents
+
+    return read_documents(files or [], Fields.parse(field or []), settings.grobid_url)
+
+
+def _indexed(searcher: "Searcher", ids: list[str] | None) -> "Iterable[Document]":
+    return (searcher.collection.get(id).document for id in ids or ())
+
+
+def _printer(
+    answer: "Callable[[Document], Results]", format: Format
+) -> "Callable[[Document], None]":
+    told: set[str] = set()
+
+    def show(document: "Document") -> None:
+        results = answer(document)
+        print_results(document, results, format)
+        for text in results.notes:
+            # What is said of the index is said once in a batch.
+            if text not in told or not results.hits:
+                note(f"{document.id}: {text}" if document.id and not results.hits else text)
+            told.add(text)
+
+    return show
+
+
+def _each(items: "Iterable[Document | Unreadable]", show: "Callable[[Document], None]") -> None:
+    """One that fails is reported, and the rest are still done."""
+    from indexer.readers import Unreadable
+
+    failed = False
+    for item in items:
+        try:
+            if isinstance(item, Unreadable):
+                raise InputError(item)
+            show(item)
+        except InputError as error:
+            note(error if isinstance(item, Unreadable) else f"{item.id or 'Error'}: {error}")
+            failed = True
+    if failed:
+        raise typer.Exit(1)

@@ -1,0 +1,147 @@
+"""An index as retrieval sees it: which of its fields can be searched, and its hits as Documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from features.document import Document
+from indexer.cluster import Cluster, path
+from indexer.corpus.jobs import job_for
+from indexer.errors import InputError, UsageError
+from indexer.readers.fields import DEFAULT_FIELDS, Fields
+from indexer.readers.records import document_from_record
+from indexer.retrieval.topics import Term
+from indexer.sync.payload import stored_in
+
+KEY_TERM_TEXT = "keyterms.text"
+_TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
+_DATE_TYPES = {"date", "date_nanos"}
+_BRIEF = ("title", "abstract", "classes", "date", "language")
+_FAMILY = ("family", "family_id")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The fields that a query can use. The defaults describe an index made by `load` and `run`."""
+
+    titles: tuple[str, ...] = ("title",)
+    bodies: tuple[str, ...] = ("abstract", "text", "claims")
+    date: str = "date"
+    has_keyterms: bool = True
+
+    @classmethod
+    def of(cls, fields: Fields, types: Mapping[str, set[str]]) -> Self:
+        """`types` has the mapped types of each searchable field; an alias may bring several."""
+
+        def analysed(paths: Sequence[str]) -> tuple[str, ...]:
+            # A keyword field often has its words in a sub-field.
+            texts = sorted(name for name, found in types.items() if found & _TEXT_TYPES)
+            own = ([name for name in texts if f"{name}.".startswith(f"{p}.")] for p in paths)
+            return tuple(names[0] for names in own if names)
+
+        titles = fields.paths["title"]
+        dates = (p for p in fields.paths["date"] if p in types and types[p] <= _DATE_TYPES)
+        return cls(
+            titles=analysed(titles),
+            bodies=analysed([p for p in fields.text_paths if p not in titles]),
+            date=next(dates, ""),
+            has_keyterms=KEY_TERM_TEXT in types,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An indexed document. Unless `is_whole`, its text and claims were left in the index."""
+
+    index: str
+    document: Document
+    terms: Sequence[Term] = ()
+    labels: Sequence[str] = ()
+    language: str = ""
+    score: float = 0.0
+    is_whole: bool = False
+
+
+@dataclass(frozen=True)
+class Collection:
+    cluster: Cluster
+    index: str
+    fields: Fields = DEFAULT_FIELDS
+    layout: Layout = field(default_factory=Layout)
+
+    @classmethod
+    def open(cls, cluster: Cluster, index: str) -> Self:
+        """An index that was run with `--into` is searched where its key-terms are."""
+        job = job_for(cluster, index)
+        paths = (*job.fields.text_paths, *job.fields.paths["date"])
+        wanted = ",".join((KEY_TERM_TEXT, *paths, *(f"{p}.*" for p in job.fields.text_paths)))
+        reply = cluster.request(
+            "GET", path(job.destination, "_field_caps"), params={"fields": wanted}
+        )
+        types = {
+            name: set(found)
+            for name, found in reply["fields"].items()
+            if any(details["searchable"] for details in found.values())
+        }
+        layout = Layout.of(job.fields, types)
+        if not (layout.titles or layout.bodies or layout.has_keyterms):
+            raise UsageError(
+                f'Index "{index}" has no text to search in: {", ".join(job.fields.text_paths)}.\n'
+                f"Name its own fields once, as in: keyterms run {index} --field text=body"
+            )
+        return cls(cluster, job.destination, job.fields, layout)
+
+    def search(self, query: Mapping[str, Any], size: int) -> tuple[list[Entry], int]:
+        """The best entries, and how many match."""
+        brief = [p for name in _BRIEF for p in self.fields.paths[name]]
+        body = {"query": query, "size": size}
+        hits = self._hits(body, [*brief, *_FAMILY])
+        entries = [self._entry(hit, is_whole=False) for hit in hits["hits"]]
+        return entries, hits["total"]["value"]
+
+    def get(self, id: str) -> Entry:
+        """By a search, which needs neither the document's routing nor its concrete index."""
+        found = self._whole([id], size=1)
+        if not found:
+            raise InputError(f'Index "{self.index}" has no document with the id "{id}".')
+        return found[0]
+
+    def completed(self, entries: Sequence[Entry], needed: Sequence[bool]) -> list[Entry]:
+        """The entries, with the text and claims of those that need them."""
+        ids = [
+            entry.document.id
+            for entry, is_needed in zip(entries, needed, strict=True)
+            if is_needed and not entry.is_whole
+        ]
+        # Behind an alias, each index may have a document of the same id.
+        size = len(ids) * len({entry.index for entry in entries})
+        whole = {(e.index, e.document.id): e for e in self._whole(ids, size)} if ids else {}
+        return [replace(whole.get((e.index, e.document.id), e), score=e.score) for e in entries]
+
+    def _whole(self, ids: Sequence[str], size: int) -> list[Entry]:
+        body = {"query": {"ids": {"values": ids}}, "size": min(size, 10_000)}
+        hits = self._hits(body, [*self.fields.source_paths, *_FAMILY])
+        return [self._entry(hit, is_whole=True) for hit in hits["hits"]]
+
+    def _hits(self, body: Mapping[str, Any], source: list[str]) -> Any:
+        if self.layout.has_keyterms:
+            source += [f"keyterms.{name}" for name in ("format", "language", "terms", "labels")]
+        # Replicas differ in their statistics. Always asking the same ones keeps pages in step.
+        params = {"preference": "keyterms"}
+        return self.cluster.search(self.index, {**body, "_source": source}, params=params)["hits"]
+
+    def _entry(self, hit: dict[str, Any], is_whole: bool) -> Entry:
+        try:
+            ours = stored_in(hit)
+            document = document_from_record(hit.get("_source", {}), self.fields, hit["_id"])
+        except InputError:  # `run` reports such a document, and it should fail no search
+            ours, document = {}, Document(id=hit["_id"])
+        return Entry(
+            index=hit["_index"],
+            document=document,
+            terms=[Term(t["term"], t["key"], t["score"]) for t in ours.get("terms") or ()],
+            labels=ours.get("labels") or (),
+            language=ours.get("language") or document.language,
+            score=hit["_score"] or 0.0,
+            is_whole=is_whole,
+        )

@@ -1,0 +1,108 @@
+"""Narrowing a search by key-term, date and class, and to what can be a topic's prior art."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from features.document import Document
+from indexer.corpus.searchable import class_levels, first_day
+from indexer.errors import UsageError
+from indexer.retrieval.collection import Collection, Layout
+from indexer.retrieval.topics import Topic, family_id, relatives
+
+Clause = dict[str, Any]
+
+# EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
+_KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A hit has all of the `terms` and any of the `classes`.
+
+    `since` and `until` are a year, a month or a day ("2019", "2019-03", "2019-03-07"), included.
+    """
+
+    terms: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    since: str = ""
+    until: str = ""
+
+    def __post_init__(self) -> None:
+        for period in filter(None, (self.since, self.until)):
+            if not first_day(period):
+                raise UsageError(
+                    f'"{period}" is not a date. Write it like 2019, 2019-03 or 2019-03-07.'
+                )
+        if any(isinstance(names, str) for names in (self.terms, self.classes)):
+            raise UsageError('Give terms and classes as a list, as in: terms=["neural network"]')
+        if not all(name.strip() for name in (*self.terms, *self.classes)):
+            raise UsageError("A key-term or class to filter by is empty. Give one, or omit it.")
+
+    def __bool__(self) -> bool:
+        return bool(self.terms or self.classes or self.since or self.until)
+
+
+NO_FILTERS = Filters()
+
+
+def filter_clauses(collection: Collection, filters: Filters) -> list[Clause]:
+    from indexer.retrieval.facets import label_filter
+
+    layout, is_dated = collection.layout, filters.since or filters.until
+    if not layout.has_keyterms and (
+        filters.terms or filters.classes or (is_dated and not layout.date)
+    ):
+        raise UsageError(
+            f'Index "{collection.index}" has no key-terms yet, and this filter needs the fields '
+            f"that come with them. Add them with: keyterms run {collection.index}"
+        )
+    clauses = [label_filter(collection.cluster, collection.index, term) for term in filters.terms]
+    if filters.classes:
+        narrowest = [class_levels([name])[-1] for name in filters.classes]
+        clauses.append({"terms": {"keyterms.classes": narrowest}})
+    if is_dated:
+        since = {"gte": first_day(filters.since)} if filters.since else {}
+        until = {"lte": f"{_last_day(filters.until)}||/d"} if filters.until else {}
+        clauses.append(_dated(layout, since | until))
+    return clauses
+
+
+def exclusions(layout: Layout, topic: Topic) -> list[Clause]:
+    """What cannot be prior art. A document without a date may be, so it stays."""
+    clauses: list[Clause] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
+    if topic.before and (layout.date or layout.has_keyterms):
+        clauses.append(_dated(layout, {"gte": topic.before}))
+    return clauses
+
+
+def may_be_prior_art(document: Document, topic: Topic) -> bool:
+    """The checks that an index's mapping may not allow in a query."""
+    is_later = topic.before and (first_day(document.date) or "") >= topic.before
+    is_family = (
+        (topic.family_id and topic.family_id == family_id(document))
+        or topic.id in relatives(document)
+        or _without_kind(document.id) in map(_without_kind, topic.exclude)
+    )
+    return not (is_later or is_family)
+
+
+def _without_kind(id: str) -> str:
+    return _KIND_CODE.sub(r"\1", id)
+
+
+def _dated(layout: Layout, bounds: dict[str, Any]) -> Clause:
+    """By the owner's date where the engine could read it, else by our reading of it."""
+    bounds = bounds | {"format": "strict_date"}
+    ours = {"range": {"keyterms.date": bounds}}
+    if not layout.date:
+        return ours
+    unread = {"bool": {"filter": [ours], "must_not": [{"exists": {"field": layout.date}}]}}
+    return {"bool": {"should": [{"range": {layout.date: bounds}}, unread]}}
+
+
+def _last_day(period: str) -> str:
+    year, month, day = [*map(int, period[:10].split("-")), 0, 0][:3]
+    month = month or 12
+    return f"{year:04}-{month:02}-{day or calendar.monthrange(year, month)[1]:02}"

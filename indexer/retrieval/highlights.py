@@ -1,0 +1,85 @@
+"""Where a hit holds the query's words, as plain pieces of text: the caller escapes them."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from features.language import Language
+from indexer.retrieval.words import WORD, rules_of, stemmer, stems
+
+PASSAGE_CHARACTERS = 240
+_LEAD_IN = 40
+_MOST_CHARACTERS = 200_000
+_MOST_MARKS = 200
+# "E. coli" is one term, but none runs on past the end of a clause.
+_BREAK = re.compile(r"[,;:!?]\s|\w\w\.\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    marked: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Mark:
+    start: int
+    end: int
+    stem: str
+
+
+def marked(text: str, wanted: Container[str], language: Language) -> tuple[Span, ...]:
+    """The whole text, cut at the words whose stems are wanted."""
+    return _spans(text, _marks(text, wanted, language))
+
+
+def with_terms_marked(text: str, terms: Iterable[str], language: str = "en") -> tuple[Span, ...]:
+    """The whole text, cut at each key-term in any inflection. The longer of two terms wins."""
+    rules = rules_of(language)
+    phrases = sorted({tuple(stems(term, rules)) for term in terms} - {()}, key=len, reverse=True)
+    openings = {phrase[0] for phrase in phrases}
+    words = list(WORD.finditer(text))
+    found = tuple(stemmer(rules)(word[0].lower()) for word in words)
+    marks: list[_Mark] = []
+    for n, word in enumerate(words):
+        if found[n] in openings and not (marks and word.start() < marks[-1].end):
+            ends = (words[n + len(p) - 1].end() for p in phrases if found[n : n + len(p)] == p)
+            end = next((e for e in ends if not _BREAK.search(text, word.start(), e)), None)
+            marks += [_Mark(word.start(), end, found[n])] if end else []
+    return _spans(text, marks)
+
+
+def passage(text: str, wanted: Container[str], language: Language) -> tuple[Span, ...]:
+    """The stretch that holds the most different wanted words, or else the opening."""
+    text = " ".join(text[:_MOST_CHARACTERS].split())
+    marks = list(islice(_marks(text, wanted, language), _MOST_MARKS))
+
+    def variety(first: int) -> int:
+        end = marks[first].start + PASSAGE_CHARACTERS - _LEAD_IN
+        return len({mark.stem for mark in marks[first : first + 40] if mark.end <= end})
+
+    best = marks[max(range(len(marks)), key=variety)].start if marks else 0
+    start = max(0, min(best - _LEAD_IN, len(text) - PASSAGE_CHARACTERS))
+    end = start + PASSAGE_CHARACTERS
+    # Whole words only, where the script has spaces.
+    start = start and max(start, text.find(" ", start, best) + 1)
+    if end < len(text) and (space := text.rfind(" ", best, end)) > 0:
+        end = space
+    cut = f"{'… ' if start else ''}{text[start:end]}{' …' if end < len(text) else ''}"
+    return marked(cut, wanted, language)
+
+
+def _spans(text: str, marks: Iterable[_Mark]) -> tuple[Span, ...]:
+    spans, done = [], 0
+    for mark in marks:
+        spans += [Span(text[done : mark.start]), Span(text[mark.start : mark.end], marked=True)]
+        done = mark.end
+    return tuple(span for span in (*spans, Span(text[done:])) if span.text)
+
+
+def _marks(text: str, wanted: Container[str], language: Language) -> Iterator[_Mark]:
+    stem_of = stemmer(language)
+    for word in WORD.finditer(text):
+        if (stem := stem_of(word[0].lower())) in wanted:
+            yield _Mark(word.start(), word.end(), stem)

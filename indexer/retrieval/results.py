@@ -1,0 +1,122 @@
+"""What a search returns, and how its entries are presented."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from features.language import Language
+from indexer.corpus.searchable import first_day
+from indexer.retrieval.collection import Collection, Entry
+from indexer.retrieval.highlights import Span, marked, passage
+from indexer.retrieval.topics import Term, Topic
+from indexer.retrieval.words import STOP, stemmer, stems
+
+FEEDBACK_HITS = 10
+FEEDBACK_TERMS = 15
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`shared` has the hit's key-terms that the topic has too. Scores only order one search."""
+
+    id: str
+    index: str
+    rank: int
+    score: float
+    title: str
+    date: str
+    classes: Sequence[str]
+    labels: Sequence[str]
+    shared: Sequence[str]
+    title_spans: Sequence[Span] = ()
+    passage: Sequence[Span] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Results:
+    """One page of hits, out of `total` matches.
+
+    `query` is the engine's query for those matches: count facets over it, or use it elsewhere.
+    `feedback` has the best hits' key-terms, and `notes` whatever the user should be told.
+    """
+
+    hits: Sequence[Hit]
+    total: int
+    query: dict[str, Any]
+    feedback: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "total": self.total,
+            "hits": [hit.to_json() for hit in self.hits],
+            "feedback": list(self.feedback),
+            "notes": list(self.notes),
+        }
+
+
+def hits_of(entries: Sequence[Entry], topic: Topic, offset: int) -> list[Hit]:
+    keys = {term.key for term in topic.terms}
+    return [
+        Hit(
+            id=entry.document.id,
+            index=entry.index,
+            rank=rank,
+            score=round(entry.score, 6),
+            title=entry.document.title,
+            date=_day_of(entry.document.date),
+            classes=entry.document.classes,
+            labels=entry.labels,
+            shared=[term.term for term in entry.terms if term.key in keys],
+        )
+        for rank, entry in enumerate(entries, start=offset + 1)
+    ]
+
+
+def highlighted(
+    hits: Sequence[Hit],
+    entries: Sequence[Entry],
+    collection: Collection,
+    topic: Topic,
+    language: Language,
+) -> list[Hit]:
+    """The passage is from the abstract, unless the topic's words are only in the text."""
+    wanted = {stemmer(language)(word.word.lower()) for word in topic.words} - {STOP}
+    elsewhere = [
+        wanted.isdisjoint(stems(entry.document.abstract, language))
+        if wanted
+        else not entry.document.abstract
+        for entry in entries
+    ]
+    texts = (
+        " ".join((entry.document.abstract, *entry.document.claims, entry.document.text))
+        for entry in collection.completed(entries, elsewhere)
+    )
+    return [
+        replace(
+            hit,
+            title_spans=marked(hit.title, wanted, language),
+            passage=passage(text, wanted, language),
+        )
+        for hit, text in zip(hits, texts, strict=True)
+    ]
+
+
+def feedback_terms(ranked: Sequence[Entry]) -> list[Term]:
+    """The key-terms of the best hits, the better hits' counting for more."""
+    scores: defaultdict[str, float] = defaultdict(float)
+    spellings: dict[str, str] = {}
+    for rank, entry in enumerate(ranked[:FEEDBACK_HITS]):
+        for term in entry.terms:
+            scores[term.key] += term.score / (rank + 3)
+            spellings.setdefault(term.key, term.term)
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:FEEDBACK_TERMS]
+    return [Term(spellings[key], key, scores[key]) for key in best]
+
+
+def _day_of(date: str) -> str:
+    return date[:10] if first_day(date) else date

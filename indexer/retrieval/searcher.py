@@ -1,0 +1,174 @@
+"""Search and prior art in one index: the engine finds a pool of hits, and we put it in order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
+
+from features.document import Document
+from indexer.cluster import Cluster, Refusal, connect
+from indexer.errors import UsageError
+from indexer.retrieval.collection import Collection, Entry
+from indexer.retrieval.filters import NO_FILTERS, Clause, Filters, filter_clauses, may_be_prior_art
+from indexer.retrieval.pool import Pool, language_among
+from indexer.retrieval.queries import engine_query, with_feedback
+from indexer.retrieval.rerank import combine, signals_of
+from indexer.retrieval.results import Results, feedback_terms, highlighted, hits_of
+from indexer.retrieval.topics import (
+    Topic,
+    describe_topic,
+    topic_of_query,
+    words_of_terms,
+)
+from indexer.settings import load_settings
+
+if TYPE_CHECKING:
+    from indexer.extractor import Extractor
+
+POOL_SIZE = 200
+# The engines' default `max_result_window`.
+DEEPEST_HIT = 10_000
+
+
+class Searcher:
+    """Safe to share between threads. It reads the index's mapping once, when it is opened."""
+
+    def __init__(self, collection: Collection, extractor: Extractor | None = None) -> None:
+        self.collection = collection
+        self._extractor = extractor
+
+    @classmethod
+    def open(
+        cls,
+        index: str,
+        cluster: Cluster | None = None,
+        extractor: Extractor | None = None,
+        **settings: Any,
+    ) -> Self:
+        """Without a `cluster`, connects as the commands do; `url=...` and the like override."""
+        return cls(Collection.open(cluster or connect(load_settings(**settings)), index), extractor)
+
+    @property
+    def extractor(self) -> Extractor:
+        """Loaded on first use, since `search` needs none."""
+        if self._extractor is None:
+            from indexer.corpus.resources import extractor_for
+
+            cluster = self.collection.cluster
+            self._extractor = extractor_for(cluster.settings, cluster, self.collection.index)
+        return self._extractor
+
+    def search(
+        self,
+        query: str,
+        filters: Filters = NO_FILTERS,
+        *,
+        top: int = 10,
+        offset: int = 0,
+        highlight: bool = True,
+    ) -> Results:
+        """Documents that hold any of the query's words. An empty query lists all that pass."""
+        topic = topic_of_query(query, self.collection.cluster.settings.language)
+        if query.strip() and not topic.words:
+            return _nothing("The query has only stop words or signs. Add a word for its subject.")
+        return self._results(topic, filters, _page(top, offset), highlight)
+
+    def similar(
+        self,
+        topic: Topic | Document | str,
+        filters: Filters = NO_FILTERS,
+        *,
+        top: int = 10,
+        offset: int = 0,
+        highlight: bool = True,
+    ) -> Results:
+        """Prior art or related work for a document, a text, or a topic such as `topic_for(id)`."""
+        if not isinstance(topic, Topic):
+            topic = self.topic(topic)
+        if not topic.words:
+            return _nothing("The document has no words to search with.")
+        return self._results(topic, filters, _page(top, offset), highlight)
+
+    def topic(self, document: Document | str) -> Topic:
+        """The topic description of a document or a text, by this index's statistics."""
+        return describe_topic(document, self.extractor)
+
+    def topic_for(self, id: str) -> Topic:
+        """The topic description of an indexed document."""
+        return self.topic(self.collection.get(id).document)
+
+    def _results(self, topic: Topic, filters: Filters, page: slice, highlight: bool) -> Results:
+        clauses = filter_clauses(self.collection, filters)
+        query, found, total = self.candidates(topic, clauses, max(POOL_SIZE, page.stop))
+        ranked = _ranked(found, topic) if topic.words else found
+        language = language_among(found[:POOL_SIZE], topic)
+        hits = hits_of(ranked[page], topic, page.start)
+        if highlight:
+            hits = highlighted(hits, ranked[page], self.collection, topic, language)
+        feedback = feedback_terms(ranked) if topic.words else []
+        return Results(
+            hits=hits,
+            total=total,
+            query=with_feedback(query, words_of_terms(feedback, language)),
+            feedback=[term.term for term in feedback],
+            notes=self._notes(filters, total),
+        )
+
+    def candidates(
+        self, topic: Topic, filters: Sequence[Clause] = (), size: int = POOL_SIZE
+    ) -> tuple[Clause, list[Entry], int]:
+        """The engine's query, its best hits in its own order, and the number of matches."""
+        query = engine_query(self.collection.layout, topic, filters)
+        try:
+            found, total = self.collection.search(query, size)
+        except Refusal as refusal:
+            # An n-gram or synonym analyser makes many clauses of each word.
+            if "maxClauseCount" not in str(refusal) or len(topic.words) < 2:
+                raise
+            fewer = replace(topic, words=topic.words[: len(topic.words) // 2])
+            return self.candidates(fewer, filters, size)
+        lacking = [n < POOL_SIZE and not entry.document.abstract for n, entry in enumerate(found)]
+        if topic.words:
+            found = self.collection.completed(found, lacking)
+        kept = [entry for entry in found if may_be_prior_art(entry.document, topic)]
+        return query, kept, total - len(found) + len(kept)
+
+    def _notes(self, filters: Filters, total: int) -> list[str]:
+        index, notes = self.collection.index, []
+        if not self.collection.layout.has_keyterms:
+            notes.append(
+                f'Index "{index}" has no key-terms yet, so it was ranked by its words alone. '
+                f"Add them with: keyterms run {index}"
+            )
+        if not total and (filters.since or filters.until):
+            notes.append(
+                "A date filter leaves out documents without a date. If the index has its dates "
+                f"in another field, name it, as in: keyterms run {index} --field date=year"
+            )
+        return notes
+
+
+def _ranked(found: Sequence[Entry], topic: Topic) -> list[Entry]:
+    """The pool in our order with scores from 1 up, then the rest in the engine's, below 1."""
+    pool, rest = found[:POOL_SIZE], found[POOL_SIZE:]
+    if not pool:
+        return []
+    scores = combine(signals_of(Pool.of(pool, topic)))
+    scores += 1 - scores.min()
+    ours = [replace(entry, score=s) for entry, s in zip(pool, scores.tolist(), strict=True)]
+    ours.sort(key=lambda entry: -entry.score)
+    return ours + [replace(entry, score=entry.score / (1 + rest[0].score)) for entry in rest]
+
+
+def _page(top: int, offset: int) -> slice:
+    if top < 1 or offset < 0 or offset + top > DEEPEST_HIT:
+        raise UsageError(
+            f"Only hits 1 to {DEEPEST_HIT:,} can be listed, and {offset + 1:,} to "
+            f"{offset + top:,} were asked for. Narrow the search with more words or a filter."
+        )
+    return slice(offset, offset + top)
+
+
+def _nothing(why: str) -> Results:
+    return Results(hits=[], total=0, query={"match_none": {}}, notes=[why])
