@@ -46,11 +46,11 @@ class Settings(BaseModel):
     ca_file: Location | None = None
     engine_kind: EngineKind | None = None
     timeout: PositiveFloat = 120
-    retry_seconds: float = Field(120, ge=0)
-    state_prefix: str = Field("keyterms", pattern=r"^[a-z0-9][a-z0-9_.-]*$")
+    retry_seconds: float = Field(default=120, ge=0)
+    state_prefix: str = Field(default="keyterms", pattern=r"^[a-z0-9][a-z0-9_.-]*$")
 
-    engine_version: str = Field("3.5.0", pattern=r"^\d+(\.\d+)*$")
-    engine_heap: str = Field("2g", pattern=r"^\d+[mg]$")
+    engine_version: str = Field(default="3.5.0", pattern=r"^\d+(\.\d+)*$")
+    engine_heap: str = Field(default="2g", pattern=r"^\d+[mg]$")
 
     model: Location | None = None
     language: str | None = None
