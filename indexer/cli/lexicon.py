@@ -1,0 +1,96 @@
+"""`keyterms lexicon`: the user's own terminologies, and Wikipedia keyphraseness."""
+
+import re
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.options import JsonOption, with_settings
+from indexer.cli.output import note, print_json, print_table, progress, say
+from indexer.errors import ClusterError
+
+if TYPE_CHECKING:
+    from indexer.settings import Settings
+
+app = typer.Typer(
+    name="lexicon", help="Import terminologies and Wikipedia keyphraseness.", no_args_is_help=True
+)
+
+
+@app.command("import")
+@with_settings
+def import_(
+    settings: "Settings",
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="It may be in gzip or bzip2.")],
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="Its name (default: the file's)."),
+    ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="The language of terms that state none (default: en)."),
+    ] = None,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Also store it in the cluster, for every worker.")
+    ] = False,
+) -> None:
+    """Import SKOS, OBO, MeSH XML, a list with a term a line, or a MediaWiki dump."""
+    from indexer.cluster import connect
+    from indexer.corpus.lexicons import Entry, check_name, save_lexicon, shared_lexicons
+    from indexer.corpus.lexicons.build import build_lexicon
+
+    name = check_name(name or _name_of(file))
+    cluster = connect(settings) if shared else None
+    if cluster:
+        # A dump takes hours, so a cluster that is down should show first.
+        shared_lexicons(cluster)
+    with progress("Reading") as report:
+        kind, lexicon = build_lexicon(file, settings.language or "en", report)
+    save_lexicon(settings, Entry(name, kind, len(lexicon)), lexicon, cluster)
+    say(f'Imported {len(lexicon):,} terms as "{name}" ({kind}).')
+
+
+def _name_of(file: Path) -> str:
+    stem = re.sub(r"(?:\.(?:[a-z]+|bz2))+$", "", file.name, flags=re.IGNORECASE)
+    return "-".join(re.findall(r"\w+", stem))[:100] or "lexicon"
+
+
+@app.command("list")
+@with_settings
+def list_(settings: "Settings", as_json: JsonOption = False) -> None:
+    """List the lexicons on this machine and in the cluster."""
+    from indexer.cluster import connect
+    from indexer.corpus.lexicons import local_lexicons, shared_lexicons
+
+    rows = [asdict(entry) | {"place": "local"} for entry in local_lexicons(settings)]
+    cluster = None
+    with suppress(ClusterError):  # None is set, and the local node is not running.
+        cluster = connect(settings)
+    if cluster:
+        rows += [asdict(entry) | {"place": "cluster"} for entry in shared_lexicons(cluster)]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(["Name", "Kind", "Terms", "Place"], [list(row.values()) for row in rows])
+    else:
+        note("No lexicon is imported. Add one with: keyterms lexicon import FILE")
+
+
+@app.command()
+@with_settings
+def remove(
+    settings: "Settings",
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Also remove it from the cluster.")
+    ] = False,
+) -> None:
+    """Remove an imported lexicon."""
+    from indexer.cluster import connect
+    from indexer.corpus.lexicons import remove_lexicon
+
+    remove_lexicon(settings, name, connect(settings) if shared else None)
+    say(f'Removed "{name}" from this machine{" and the cluster" if shared else ""}.')
