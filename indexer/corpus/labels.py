@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from indexer.cluster import Cluster
 from indexer.corpus.labelled import Alias, Labelled
 from indexer.corpus.registry import Proposal, Registry
-from indexer.corpus.rulebook import delete_rules, load_rules, rules_revision
+from indexer.corpus.rulebook import delete_rules, load_rules
 
 if TYPE_CHECKING:
     from indexer.extractor import Extraction, KeyTerm
@@ -47,8 +47,7 @@ class Labels:
 
     def refresh(self) -> None:
         """Take up rules that were changed since the last call."""
-        if rules_revision(self._cluster, self._index) != self._rules.revision:
-            self._rules = load_rules(self._cluster, self._index)
+        self._rules = load_rules(self._cluster, self._index)
 
     def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
         label_of = self._labels_by_key(extractions)

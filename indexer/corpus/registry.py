@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from features.keys import KEY_VERSION, fold, term_key
 from features.language import LANGUAGES
 from indexer.cluster import Action, Cluster, path
+from indexer.corpus.queries import delete_matching, equal, refused_write
 from indexer.errors import ClusterError
 from indexer.retry import Transient, retry
 
@@ -39,7 +40,9 @@ class Proposal(NamedTuple):
 
 def names_of(phrase: str) -> list[str]:
     """Every name of a phrase whose language is unknown, as a typed one's is."""
-    names = (name for language in LANGUAGES for name in Variants.of(phrase, language))
+    # "gps" is read as a plural, and "GPS" is not.
+    spellings = (phrase, phrase.upper())
+    names = (name for s in spellings for code in LANGUAGES for name in Variants.of(s, code))
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -77,14 +80,7 @@ class Registry:
 
     def clear(self) -> None:
         index = self._cluster.state_index("labels", create=False)
-        if not self._cluster.request("POST", path(index, "_refresh"), allow=(404,)):
-            return
-        # In steps, so that a large registry cannot outlast a request's time-out.
-        body = {"query": {"term": {"collection": self._collection}}, "max_docs": 100_000}
-        options: dict[str, str | int] = {"conflicts": "proceed", "refresh": "true"}
-        target = path(index, "_delete_by_query")
-        while self._cluster.request("POST", target, params=options, body=body)["deleted"]:
-            pass
+        delete_matching(self._cluster, index, equal("collection", self._collection))
 
     def _claim_names(self, wanted: Mapping[str, str]) -> dict[str, str]:
         if not wanted:
@@ -104,10 +100,7 @@ class Registry:
             if outcome.status == HTTPStatus.CONFLICT:
                 lost.append(name)
             elif not outcome.ok:
-                raise ClusterError(
-                    f'Labels cannot be saved in "{index}": {outcome.reason}\n'
-                    "Check the cluster with: keyterms doctor"
-                )
+                raise refused_write(index, outcome)
         return {**wanted, **retry(lambda: self._winners(lost), _REPLICA_SECONDS)}
 
     def _winners(self, names: Sequence[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from indexer.cluster import Cluster, path
@@ -19,13 +20,14 @@ _CONTENTION_SECONDS = 30
 
 
 def load_rules(cluster: Cluster, collection: str) -> Rules:
-    return _rules_in(_get(cluster, collection))
-
-
-def rules_revision(cluster: Cluster, collection: str) -> int:
-    """A cheap way to learn whether the rules have changed."""
+    """The current rules, for one small request unless they have changed."""
     found = _get(cluster, collection, _source="revision")
-    return int(found["_source"]["revision"]) if found else 0
+    return _load(cluster, collection, found["_source"]["revision"]) if found else Rules()
+
+
+@lru_cache(maxsize=8)
+def _load(cluster: Cluster, collection: str, revision: int) -> Rules:
+    return _rules_in(_get(cluster, collection))
 
 
 def change_rules(cluster: Cluster, collection: str, change: Callable[[Rules], Rules]) -> Rules:

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from secrets import randbits
 from typing import TYPE_CHECKING
 
+from features.keys import term_key
 from indexer.corpus.labelled import Labelled
 from indexer.corpus.registry import Variants
 from indexer.errors import InputError
@@ -81,11 +83,11 @@ class Rules:
         self.fate = lru_cache(maxsize=_CACHED_LABELS)(self._find_fate)
 
     def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
-        """The next revision."""
+        """The next revision. It is random, so that none recurs after `undo` clears the rules."""
         added = [replace(rule, number=n) for n, rule in enumerate(add, self.last_number + 1)]
         removed = set(remove)
         kept = [rule for rule in self.rules if rule not in removed]
-        return Rules(kept + added, self.revision + 1, self.last_number + len(added))
+        return Rules(kept + added, randbits(53), self.last_number + len(added))
 
     def apply(self, original: Labelled, language: str) -> Labelled:
         if not self.rules:
@@ -111,8 +113,9 @@ class Rules:
     def _blocking(self, term: KeyTerm, language: str) -> Sequence[int]:
         if not self._blocks:
             return ()
-        # The key, and not the spelling alone, so that an acronym goes with its long form.
-        fate = self._follow(term.term, Variants.of(term.term, language, term.key), language)
+        # An acronym that the document defines has its long form's key, and goes with that alone.
+        spelling = term.term if term_key(term.term, language) == term.key else ""
+        fate = self._follow(term.term, Variants.of(spelling, language, term.key), language)
         return () if fate.label else fate.rules
 
     def _find_fate(self, label: str, language: str) -> Fate:

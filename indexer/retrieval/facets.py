@@ -1,0 +1,136 @@
+"""Browsing by label: top values, drill-down, distinctive terms, related terms and type-ahead."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from indexer.cluster import Cluster
+from indexer.corpus.counts import LABELS, Counter, Counts
+from indexer.corpus.jobs import job_for
+from indexer.corpus.lookup import Lookup
+from indexer.corpus.queries import Query, any_of, count, equal, every
+from indexer.errors import KeytermsError, UsageError
+from indexer.retrieval.collection import KEY_TERM_TEXT, Collection
+
+MAX_TOP = 10_000
+MAX_QUERY_WORDS = 64
+MAX_FILTERS = 32
+
+# Distinctive terms are chosen among this many of the commonest, and one document proves nothing.
+_CANDIDATES = 300
+_MIN_DOCUMENTS = 2
+_HAS_KEY_TERMS = {"exists": {"field": "keyterms.format"}}
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The documents that hold every word of `text`, and carry each of `labels`."""
+
+    text: str = ""
+    labels: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.text.split()) > MAX_QUERY_WORDS or len(self.labels) > MAX_FILTERS:
+            raise UsageError(
+                f"Facets take up to {MAX_QUERY_WORDS} words and {MAX_FILTERS} labels. Give fewer."
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class FacetValue:
+    label: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class FacetPage:
+    """`total` counts the documents selected."""
+
+    total: int
+    values: Sequence[FacetValue]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def facet_page(
+    cluster: Cluster,
+    index: str,
+    selection: Selection,
+    top: int = 20,
+    distinctive: bool = False,
+    prefix: str = "",
+) -> FacetPage:
+    """The commonest labels of a selection, less those it was made by.
+
+    `distinctive` ranks them against the whole index. `prefix` keeps those with a word or an acronym
+    that starts so.
+    """
+    if not 0 < top <= MAX_TOP:
+        raise UsageError(f"Ask for 1 to {MAX_TOP:,} facet values.")
+    if distinctive and not (selection.text.strip() or selection.labels):
+        raise UsageError("Distinctive terms set some documents apart. Give a query or a label.")
+    collection = job_for(cluster, index).destination
+    lookup, counter = Lookup(cluster, collection), Counter(cluster, collection)
+    chosen = [lookup.label(typed) or typed for typed in selection.labels]
+    text = _text_query(cluster, index, lookup, selection.text.strip())
+    query = every(text, *(equal(LABELS, c) for c in chosen))
+    depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
+    counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
+    if not counts.values and not count(cluster, collection, _HAS_KEY_TERMS):
+        raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
+    counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
+    return _page(_by_distinction(counts, counter) if distinctive else counts, top)
+
+
+def suggest(cluster: Cluster, index: str, prefix: str, top: int = 10) -> Sequence[FacetValue]:
+    return facet_page(cluster, index, Selection(), top, prefix=prefix).values
+
+
+def related(cluster: Cluster, index: str, label: str, top: int = 10) -> Sequence[FacetValue]:
+    """The labels that go with it more often than chance would have them."""
+    return facet_page(cluster, index, Selection(labels=(label,)), top, distinctive=True).values
+
+
+def count_labels(cluster: Cluster, index: str, query: Query, top: int = 20) -> FacetPage:
+    """The commonest labels of the documents that match any query of the engine's."""
+    return _page(Counter(cluster, job_for(cluster, index).destination).commonest(query, top), top)
+
+
+def label_filter(cluster: Cluster, index: str, typed: str) -> Query:
+    """A filter by a label, given in any spelling, by a former name or by its acronym."""
+    lookup = Lookup(cluster, job_for(cluster, index).destination)
+    return equal(LABELS, lookup.label(typed) or typed)
+
+
+def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Query | None:
+    if not text:
+        return None
+    layout = Collection.open(cluster, index).layout
+    words = {
+        "query": text,
+        "fields": [*layout.titles, *layout.bodies, KEY_TERM_TEXT],
+        "type": "cross_fields",
+        "operator": "and",
+    }
+    # "SVM" also finds the documents that only spell it out.
+    label = lookup.variant(text) or lookup.meaning(text)
+    return any_of({"multi_match": words}, *([equal(LABELS, label)] if label else []))
+
+
+def _by_distinction(counts: Counts, counter: Counter) -> Counts:
+    """Ranked by each label's part in the selection's divergence from the index: p log(p / q)."""
+    candidates = {label: n for label, n in counts.values.items() if n >= _MIN_DOCUMENTS}
+    everywhere = counter.of(candidates)
+    weights = {
+        label: n * math.log(n * everywhere.total / (counts.total * everywhere.values[label]))
+        for label, n in candidates.items()
+        if label in everywhere.values
+    }
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    return replace(counts, values={k: candidates[k] for k in ranked if weights[k] > 0})
+
+
+def _page(counts: Counts, top: int) -> FacetPage:
+    return FacetPage(counts.total, [FacetValue(*item) for item in counts.values.items()][:top])

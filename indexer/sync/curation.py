@@ -1,0 +1,199 @@
+"""Block, merge and rename labels: preview a rule, save it, apply it to old documents, undo it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from indexer.cluster import Cluster
+from indexer.corpus.acronyms import find_links
+from indexer.corpus.jobs import job_for, list_jobs, saved_job
+from indexer.corpus.lookup import Lookup
+from indexer.corpus.registry import Variants
+from indexer.corpus.rulebook import change_rules, load_rules
+from indexer.corpus.rules import Rule, Rules
+from indexer.errors import UsageError
+from indexer.readers.records import values_at
+from indexer.sync.relabel import Change, changes, relabel
+from indexer.sync.safety import check_shards
+from indexer.sync.source import may_refresh, parts_for, shards_of
+
+SAMPLES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    id: str
+    title: str
+    before: Sequence[str]
+    after: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """`rules` are as they would be saved, with the collection's own labels."""
+
+    rules: Sequence[Rule]
+    documents: int
+    samples: Sequence[Sample]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    rules: Sequence[Rule]
+    documents: int
+
+
+def collection_of(cluster: Cluster, index: str) -> str:
+    """The name under which runs look for this index's rules."""
+    collection = job_for(cluster, index).destination
+    jobs = list_jobs(cluster)
+    if all(job.destination != collection for job in jobs):
+        known = ", ".join(f'"{job.index}"' for job in jobs)
+        raise UsageError(
+            f'Nothing has been run under the name "{index}", so its rules would not be used.\n'
+            + (f"Give one of {known}, or run" if known else "First run")
+            + f": keyterms run {index}"
+        )
+    return collection
+
+
+def preview(
+    cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
+) -> Preview:
+    """What `add_rules` would do. Nothing is written."""
+    collection = collection_of(cluster, index)
+    current = load_rules(cluster, collection)
+    new = _new_rules(cluster, collection, rules, as_written)
+    titles = job_for(cluster, index).fields.paths["title"]
+    count, samples = 0, []
+    for change in chain.from_iterable(changes(cluster, collection, _with(current, new), titles)):
+        count += 1
+        # A block also takes a weak term out of `terms`, which shows in no label.
+        if len(samples) < SAMPLES and change.before.labels != change.after.labels:
+            samples.append(_sample(change, titles))
+    return Preview(new, count, samples)
+
+
+def add_rules(
+    cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
+) -> Outcome:
+    """Save the rules and apply them. Imported ones are taken `as_written`."""
+    collection = _writable(cluster, index)
+    new = _new_rules(cluster, collection, rules, as_written)
+    saved = change_rules(cluster, collection, lambda current: _with(current, new))
+    numbered = {_unnumbered(rule): rule for rule in saved.rules}
+    return Outcome([numbered[rule] for rule in new], relabel(cluster, collection).documents)
+
+
+def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
+    collection = _writable(cluster, index)
+    undone = [rule for rule in load_rules(cluster, collection).rules if rule.number == number]
+    if not undone:
+        raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
+    keep = [Rule("keep", rule.term) for rule in undone if rule.action == "link"]
+    change_rules(cluster, collection, lambda current: current.changed(keep, remove=undone))
+    return Outcome(undone, relabel(cluster, collection).documents)
+
+
+def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
+    """After a run's writes: mend those made under rules that have changed since that revision.
+
+    With no revision, check all, and first bring the acronyms' links up to date.
+    Returns the revision to give next time.
+    """
+    if since is None:
+        may_refresh(cluster, collection)
+        links = find_links(cluster, collection)
+        rules = change_rules(cluster, collection, lambda current: _relinked(current, links))
+    else:
+        rules = load_rules(cluster, collection)
+    if rules.revision == (since or 0):
+        return rules.revision
+    return relabel(cluster, collection).revision
+
+
+def _writable(cluster: Cluster, index: str) -> str:
+    """An index may have become unsafe to update since its last run."""
+    collection = collection_of(cluster, index)
+    if (job := saved_job(cluster, collection)) and not job.into:
+        shards = shards_of(cluster, job, parts_for(cluster, job), may_refresh(cluster, collection))
+        check_shards(cluster, shards, shards)
+    return collection
+
+
+def _relinked(current: Rules, links: Sequence[Rule]) -> Rules:
+    curated = {_folded(rule.term) for rule in current.rules if rule.action != "link"}
+    wanted = {link for link in links if _folded(link.term) not in curated}
+    # A blocked long form leaves no aliases to count, and its acronym must not come back for that.
+    kept = {
+        _unnumbered(rule)
+        for rule in current.rules
+        if rule.action != "link"
+        or _unnumbered(rule) in wanted
+        or current.fate(rule.target, "en").label is None
+    }
+    return current.changed(
+        add=sorted(wanted - kept, key=Rule.describe),
+        remove=[rule for rule in current.rules if _unnumbered(rule) not in kept],
+    )
+
+
+def _with(current: Rules, new: Sequence[Rule]) -> Rules:
+    """A curator's word on an acronym replaces its link."""
+    named = {_folded(rule.term) for rule in new}
+    links = [r for r in current.rules if r.action == "link" and _folded(r.term) in named]
+    return current.changed(new, remove=links)
+
+
+def _new_rules(
+    cluster: Cluster, collection: str, rules: Sequence[Rule], as_written: bool
+) -> list[Rule]:
+    current = load_rules(cluster, collection)
+    if as_written:
+        known = set(map(_unnumbered, current.rules))
+        return [rule for rule in map(_unnumbered, rules) if rule not in known]
+    curated = Rules(rule for rule in current.rules if rule.action != "link")
+    lookup = Lookup(cluster, collection)
+    return [_resolved(_unnumbered(rule), curated, lookup) for rule in rules]
+
+
+def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
+    """The rule in the collection's own labels, unless an earlier one stands in its way."""
+    fate = curated.fate(rule.term, "en")
+    if fate.label is None or not _same(fate.label, rule.term):
+        raise _overruled(rule.term, fate.rules, curated)
+    if rule.target and (target := curated.fate(rule.target, "en")).label is None:
+        raise _overruled(rule.target, target.rules, curated)
+    if rule.action == "block":
+        return replace(rule, term=lookup.label(rule.term) or rule.term)
+    if rule.action != "merge":
+        return rule
+    label = lookup.label(rule.target) or rule.target
+    # Merging back the other way is a change of mind.
+    return rule if _same(label, rule.term) else replace(rule, target=label)
+
+
+def _overruled(phrase: str, numbers: Sequence[int], rules: Rules) -> UsageError:
+    rule = next(rule for rule in rules.rules if rule.number == numbers[-1])
+    return UsageError(
+        f'Rule {rule.number} already covers "{phrase}": {rule.describe()}.\n'
+        f"To change that, first run: keyterms curate undo INDEX {rule.number}"
+    )
+
+
+def _same(one: str, other: str) -> bool:
+    return not set(Variants.of(one, "en")).isdisjoint(Variants.of(other, "en"))
+
+
+def _folded(phrase: str) -> str:
+    return Variants.of(phrase, "en").folded
+
+
+def _unnumbered(rule: Rule) -> Rule:
+    return replace(rule, number=0)
+
+
+def _sample(change: Change, titles: Sequence[str]) -> Sample:
+    source = change.hit["_source"]
+    title = " ".join(str(value) for path in titles for value in values_at(source, path))
+    return Sample(change.hit["_id"], title, change.before.labels, change.after.labels)
