@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 import lxml.html
 import trafilatura
@@ -9,26 +10,41 @@ from lxml import etree
 
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
-from indexer.readers.keywords import listed_keywords
+from indexer.readers.keywords import LABEL, keywords_in, listed_keywords, tidy_keywords
 from indexer.readers.languages import language_code
 from indexer.readers.markup import Element, Markup, line
-from indexer.readers.outline import HEADING, Block, assemble, without_abstract_label
+from indexer.readers.outline import (
+    ABSTRACT,
+    FORMALITIES,
+    HEADING,
+    IMPRINT,
+    Block,
+    assemble,
+    without_abstract_label,
+)
 from indexer.readers.records import finished
 from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
 
 # The elements of trafilatura's result.
 _MARKUP = Markup(headings="head", blocks="p item quote div cell", spaced="lb", dropped="graphic")
+_KEYWORD_BOXES = etree.XPath(
+    "//*[self::div or self::section or self::p or self::ul][not(ancestor::pre)]"
+    "[re:test(concat(@class, @id), 'keyword|kwd', 'i')]",
+    namespaces={"re": "http://exslt.org/regular-expressions"},
+)
+_LEAVES = etree.XPath("(.//a | .//span | .//li)[not(.//a | .//span)]")
+_FRONT_BLOCKS = 40
 
 
 def read(source: Source) -> Iterator[Item]:
     page = _parse(decode(source.read(MAX_TEXT_BYTES)))
     title = _title(page)
     abstract = _meta(page, "citation_abstract")
-    keywords = _meta(page, "citation_keywords", "citation_keyword")
+    keywords = _keywords(page)
     dates = _meta(page, "citation_publication_date", "citation_date", "dc.date")
     languages = _meta(page, "citation_language", "dc.language")
-    blocks = [block for block in _article(page) if block.text != title]
+    blocks = _without_front_matter([block for block in _article(page) if block.text != title])
     document = assemble(title, blocks)
     if not (document.characters or abstract):
         raise InputError("The page has no text. If a script fills it, save it from a browser.")
@@ -36,7 +52,7 @@ def read(source: Source) -> Iterator[Item]:
         replace(
             document,
             abstract=document.abstract or without_abstract_label(" ".join(abstract[:1])),
-            keywords=listed_keywords(keywords),
+            keywords=keywords,
             date=iso_date(dates[0]) if dates else "",
             # Not <html lang>, which is often the site's language and not the article's.
             language=language_code(languages[0]) if languages else "",
@@ -73,6 +89,37 @@ def _title(page: Element) -> str:
     headings = [line(heading) for heading in page.iter("h1")]
     shared = [heading for heading in headings if heading in window]
     return max(shared or headings, key=len, default="") or window
+
+
+def _keywords(page: Element) -> tuple[str, ...]:
+    """Not from <meta name="keywords">, which most sites fill with words of their own."""
+    declared = listed_keywords(_meta(page, "citation_keywords", "citation_keyword"))
+    for box in cast(list[Element], _KEYWORD_BOXES(page)):
+        text = line(box)
+        if label := LABEL.match(" ".join(map(str, box.itertext())).strip()):
+            listed = keywords_in(text[len(label[0].strip()) :].lstrip(": "))
+            leaves = map(line, cast(list[Element], _LEAVES(box)))
+            marked = tidy_keywords(leaf for leaf in leaves if not LABEL.fullmatch(leaf))
+            if found := listed if len(listed) > 1 else marked:
+                box.clear(keep_tail=True)
+                return declared or found
+    return declared
+
+
+def _without_front_matter(blocks: list[Block]) -> list[Block]:
+    """Bylines stand above the abstract, and the publisher's notices around it."""
+    front = blocks[:_FRONT_BLOCKS]
+    start = next((i for i, block in enumerate(front) if ABSTRACT.fullmatch(block.text)), 0)
+    if not front or not ABSTRACT.fullmatch(front[start].text):
+        return blocks
+    above = [block for block in front[:start] if len(block.text) > 300]
+    below = [block for block in front[start + 1 :] if block.is_heading or not _is_notice(block)]
+    return [*above, Block("Abstract", is_heading=True), *below, *blocks[_FRONT_BLOCKS:]]
+
+
+def _is_notice(block: Block) -> bool:
+    label, colon, _ = block.text.partition(":")
+    return bool(IMPRINT.match(block.text) or (colon and FORMALITIES.fullmatch(label)))
 
 
 def _article(page: Element) -> Iterator[Block]:

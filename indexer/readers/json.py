@@ -2,21 +2,42 @@
 
 import io
 import json
+import logging
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from features.document import Document
 from indexer.errors import InputError
+from indexer.readers.fields import DOCUMENT_FIELDS
+from indexer.readers.records import mend_surrogates
 from indexer.readers.source import MAX_BYTES, Item, Source, Unreadable, too_large
+
+log = logging.getLogger(__name__)
 
 # Data frames write NaN for a missing value, which no engine accepts.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-_SPREAD_OVER_LINES = re.compile(r'\s*(?:\[|\{(?:\s*"[^\n]*,)?[ \t]*\n(?!\s*\{))')
+_SPREAD_OVER_LINES = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{(?:\s*"[^\n]*,)?[ \t]*\n(?!\s*\{))')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def read(source: Source) -> Iterator[Item]:
+    textless: Document | None = None
+    has_text = False
+    for item in _items(source):
+        if isinstance(item, Document) and not has_text:
+            has_text, textless = bool(item.characters), item
+        yield item
+    if textless and not has_text and textless.extra.keys() - DOCUMENT_FIELDS:
+        log.warning(
+            "%s has no text in %s. Its fields are: %s. Map one, as in: --field text=FIELD",
+            source.name,
+            " or ".join(source.fields.text_paths),
+            ", ".join(map(ascii, textless.extra))[:200],
+        )
+
+
+def _items(source: Source) -> Iterator[Item]:
     encoding = json.detect_encoding(source.head)
     text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
     lines = iter(lambda: text.readline(MAX_BYTES), "")
@@ -63,7 +84,7 @@ def _read_whole(source: Source, text: str) -> Iterator[Item]:
 def _check(text: str) -> None:
     if len(text) >= MAX_BYTES:
         raise too_large(MAX_BYTES)
-    if not text.isascii() and _UNDECODED.search(text):
+    if mend_surrogates(text) is not text:  # each stands for a byte that could not be decoded
         raise InputError("It is not in UTF-8, as JSON must be. Save the file as UTF-8.")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from features.document import Document
 from indexer.readers.keywords import LABEL
@@ -27,6 +28,14 @@ FORMALITIES = re.compile(
     r"|acm reference format|general terms|categories and subject descriptors)\b.{0,30}",
     re.IGNORECASE,
 )
+IMPRINT = re.compile(
+    r"©|\w@\w|creative ?commons|all rights reserved|permission to make digital|\b(?:doi|is[sb]n)\b"
+    r"|preprint submitted|correspond\w+ author"
+    r"|^\W*(?:copyright|citation|(?:academic )?editor|correspondence) ?:"
+    r"|^\W*(?:manuscript )?(?:received|accepted|published)(?: online| on)?:? (?:\d|\w+\.? \d)"
+    r"|^\W*(?:(?:edited|reviewed) by|(?:how )?to cite|cite this|article history)\b",
+    re.IGNORECASE,
+)
 _PART_OF_ABSTRACT = re.compile(
     r"(background|context|objectives?|aims?|purpose|motivation|introduction|design|setting"
     r"|(?:materials? and )?method(?:s|ology)?|results?|(?:principal )?findings"
@@ -35,6 +44,8 @@ _PART_OF_ABSTRACT = re.compile(
 )
 _LONGEST_ABSTRACT = 4000
 _LONGEST_FORMALITY = 2000
+_LONGEST_UNDATED_REFERENCE = 400
+_YEAR = re.compile(r"\b(?:1[89]|20)\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +72,9 @@ def assemble(title: str, blocks: Iterable[Block], *, formalities: bool = False) 
     body, cited = [], []
     for section in sections:
         if REFERENCES.fullmatch(section.heading):
-            cited += cited_titles("\n".join(section.paragraphs))
+            # What follows the list with no heading, such as an appendix, stays in the body.
+            body += filter(_is_no_reference, section.paragraphs)
+            cited += cited_titles("\n".join(filterfalse(_is_no_reference, section.paragraphs)))
         elif formalities or not _is_formality(section):
             body.append(section.text)
     text = with_references("\n\n".join(filter(None, body)), cited)
@@ -87,6 +100,10 @@ def _sections(blocks: Iterable[Block]) -> Iterator[_Section]:
         elif block.text:
             section.paragraphs.append(block.text)
     yield section
+
+
+def _is_no_reference(paragraph: str) -> bool:
+    return len(paragraph) > _LONGEST_UNDATED_REFERENCE and not _YEAR.search(paragraph)
 
 
 def _is_formality(section: _Section) -> bool:

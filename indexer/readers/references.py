@@ -6,7 +6,7 @@ _BOUNDARY = re.compile(r"[.?!](?:\s+|$)|[“”\"\n]|(?<=[A-Z.]): |\(\d{4}[a-z]?
 _SOURCE = re.compile(
     r"^In:? [A-Z\d]|\b(?:Proc|Proceedings|Conference|Symposium|Workshop|Journal|Transactions|Press"
     r"|University|Association|Available|Accessed|Retrieved|arXiv|et al|doi|https?|pages|pp|eds?)\b"
-    r"|\d ?[:;(–] ?\d|, \d{4}\b"
+    r"|©|\d ?[:;(–] ?\d|, \d{4}\b"
 )
 _INITIALS = re.compile(r"\b[A-Z][a-z]+,? [A-Z]{1,3}(?:,|$)")
 _LINKS = frozenset(("of", "for", "in", "the", "with", "a", "an", "on", "to", "from", "by", "via"))

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import median
 
+from indexer.readers.outline import REFERENCES
 from indexer.readers.pdf.words import Span
 
 Run = list[Span]
@@ -16,6 +18,8 @@ _MARGIN_ROWS = 3
 _GUTTERS_TRIED = 12
 _SHORTEST_COLUMN_LINE = 12
 _DEEPEST_LAYOUT = 12
+_LETTER_SPACED = re.compile(r"(?:[^\W\d] ){5,}\w")
+_LIST_LABEL = re.compile(r"\[\w+\]|\d+\.|•")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,8 @@ def lines_in_order(pages: list[list[Span]]) -> list[Line]:
     return [
         _line(number, row)
         for number, page in enumerate(_without_running_heads(runs))
-        for row in _in_order(page)
+        for part in _parted_at_references(page)
+        for row in _in_order(part)
     ]
 
 
@@ -122,6 +127,20 @@ def _mark(run: Run) -> str:
     return f"{letters} {round(run[0].size)} {round(run[0].y / 40)}"
 
 
+def _parted_at_references(runs: list[Run]) -> list[list[Run]]:
+    """Some journals end both columns of the body above the reference list, in its smaller type."""
+    for index, run in enumerate(runs):
+        if index and REFERENCES.fullmatch(_text(run)):
+            above, below = (
+                [other[0].size for other in part if other[0].left > run[-1].right + 100]
+                for part in (runs[:index], runs[index:])
+            )
+            if above and below and median(above[-8:]) > median(below[:8]) + 0.7:
+                start = next(i for i, other in enumerate(runs) if other[0].y > run[0].y - 6)
+                return [runs[:start], runs[start:]]
+    return [runs]
+
+
 def _in_order(runs: list[Run], depth: int = 0) -> Iterator[list[Run]]:
     """Rows of runs. Cut out the best pair of columns, and order each of the four parts alike."""
     edges = Counter(round(run[0].left) for run in runs).most_common(_GUTTERS_TRIED)
@@ -138,12 +157,26 @@ def _columns(runs: list[Run], gutter: float) -> Iterator[_Columns]:
     start = 0
     for crosses, group in groupby(runs, lambda run: run[0].left < gutter < run[-1].right):
         band = list(group)
+        end = start + len(band)
         if not crosses:
-            left = [run for run in band if run[0].left < gutter]
-            right = [run for run in band if run[0].left >= gutter]
+            if end < len(runs) and len(band) > 1 and _heads(band[-2], band[-1], runs[end]):
+                band.pop()
+            left = [run for run in band if _is_left_of(gutter, run)]
+            right = [run for run in band if not _is_left_of(gutter, run)]
             if left and right and _side_by_side(left, right):
                 yield _Columns(start, start + len(band), left, right)
-        start += len(band)
+        start = end
+
+
+def _heads(above: Run, run: Run, below: Run) -> bool:
+    """A short heading under two columns belongs to the wide text that it is nearer to."""
+    return run[0].y - above[0].y > below[0].y - run[0].y
+
+
+def _is_left_of(gutter: float, run: Run) -> bool:
+    """The labels of a list hang out of the right column."""
+    hangs = run[0].left > gutter - 3 * run[0].size and _LIST_LABEL.fullmatch(run[0].text)
+    return run[0].left < gutter and not hangs
 
 
 def _side_by_side(left: list[Run], right: list[Run]) -> bool:
@@ -168,10 +201,11 @@ def _line(page: int, row: list[Run]) -> Line:
     for word in words:
         types[word.size, word.font] += len(word.text)
     size, font = max(types, key=types.__getitem__)
+    text = _text(words)
     gaps = (after[0].left - before[-1].right for before, after in pairwise(row))
     return Line(
         page=page,
-        text=_text(words),
+        text=text.replace(" ", "") if _LETTER_SPACED.fullmatch(text) else text,
         left=words[0].left,
         right=words[-1].right,
         y=next(word.y for word in words if word.size == size),

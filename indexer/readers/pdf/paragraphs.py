@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -45,12 +46,12 @@ class Typography:
         return whole if one_case and not two_words else hyphenated
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Paragraph:
     lines: list[Line]
     body: Typography
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.body.join("\n".join(line.text for line in self.lines))
 

@@ -20,8 +20,8 @@ def find_title(paragraphs: list[Paragraph], declared: str) -> list[Paragraph]:
     first_page = [paragraph for paragraph in paragraphs if paragraph.page == paragraphs[0].page]
     candidates = [
         paragraph
-        for paragraph, following in zip(first_page, [*first_page[1:], None], strict=True)
-        if _could_be_title(paragraph) and not (following and "homepage" in following.text)
+        for index, paragraph in enumerate(first_page)
+        if _could_be_title(paragraph) and not _names_the_journal(paragraph, first_page[index + 1 :])
     ]
     if not candidates:
         return []
@@ -39,7 +39,15 @@ def _could_be_title(paragraph: Paragraph) -> bool:
     text = paragraph.text
     wordy = sum(map(str.isalpha, text)) > max(3, len(text) / 2)
     fits = wordy and len(text.split()) <= _LONGEST_TITLE
-    return fits and not is_named_heading(text) and not _MASTHEAD.search(text)
+    return fits and not is_named_heading(text) and not _MASTHEAD.search(paragraph.lines[0].text)
+
+
+def _names_the_journal(paragraph: Paragraph, below: list[Paragraph]) -> bool:
+    """Its web address follows it, or it comes again with a volume and a year."""
+    words = paragraph.text.split()
+    cited = re.compile(rf"{re.escape(' '.join(words[:3]))}[^\d:]{{0,30}}\d{{4}}\W+\d")
+    repeated = len(words) <= 10 and any(cited.match(other.text) for other in below)
+    return repeated or any("homepage" in other.text for other in below[:1])
 
 
 def _prominence(paragraph: Paragraph, declared: str) -> float:

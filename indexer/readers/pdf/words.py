@@ -23,7 +23,7 @@ _LOCK = threading.Lock()
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
 _HYPHEN = re.compile(r"[\x02\ufffe\xad]$")
 _CONTROL = re.compile(r"[\x00-\x1f\xad\ufffe\uffff]")
-_NOTE_MARK = re.compile(r"(?<=[^\W\d]{3}|.[^\d][.,)])\d[\d,–-]*(?=[.,;]?$)")
+_NOTE_MARK = re.compile(r"(?<=[^\W\d]{3}|.[^\d][.,)])(?:\d[\d,–-]*|[?*∗⋆†‡,]+)(?=[.,;]?$)")
 # TeX draws an accent as a character of its own, before its letter.
 _ACCENTS = dict(zip("´`¨ˆ˜¸", "\u0301\u0300\u0308\u0302\u0303\u0327", strict=True))
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiouıncAEIOU])")

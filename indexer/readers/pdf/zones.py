@@ -5,96 +5,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from features.document import Document
-from indexer.readers.keywords import LABEL, keywords_in, split_keywords
-from indexer.readers.outline import ABSTRACT, FORMALITIES, REFERENCES, Block, assemble
+from indexer.readers.outline import FORMALITIES, IMPRINT, REFERENCES, Block, assemble
+from indexer.readers.pdf.front import FRONT_PAGES, from_the_abstract, is_prose, take_keywords
 from indexer.readers.pdf.paragraphs import NUMBERED, Paragraph, is_named_heading
 from indexer.readers.pdf.title import find_title
 
 _CAPTION = re.compile(r"(?:Fig(?:ure)?|Tab(?:le|leau|elle)?|Abb(?:ildung)?)\.? ?[\dIVX]", re.I)
-_IMPRINT = re.compile(
-    r"©|\w@\w|creative ?commons|all rights reserved|permission to make digital|correspond\w+ "
-    r"(?:author|to)|\b(?:doi|issn|isbn)\b|^\W*(?:copyright|received|accepted|published|citation"
-    r"|(?:academic )?editor|(?:edited|reviewed) by|correspondence|(?:how )?to cite|cite this"
-    r"|manuscript received|article history)\b",
-    re.IGNORECASE,
-)
-_COPYRIGHT_TAIL = re.compile(r"(?<=\.) (?:©|Ó|Copyright|\(c\)) ?(?:© )?\d{4}.{0,300}$")
-_FRONT_PAGES = 3
-_WORDS_OF_AN_ABSTRACT = 40
+# Old fonts give the sign as any character, or as none.
+_COPYRIGHT_TAIL = re.compile(r"(?<=\.) (?:©|\S{0,3} ?\d{4} (?:Elsevier|Published by)).{0,300}$")
+_FIRST_REFERENCE = re.compile(r"(?:\[1\]|1\.) (?:[A-Z]\. ?[A-Z]|[A-Z]\w+, [A-Z]\.)")
+_SHORTEST_ABSTRACT = 150
 _LONGEST_HEADING = 16
 
 
 def document_of(paragraphs: list[Paragraph], declared_title: str) -> Document:
     title = find_title(paragraphs, declared_title)
     rest = [paragraph for paragraph in paragraphs if not any(paragraph is part for part in title)]
-    keywords = _take_keywords(rest)
+    keywords = take_keywords(rest)
     document = assemble(
         " ".join(part.text for part in title).rstrip("*∗†‡⋆☆✩ "),
-        _blocks(_from_the_abstract(rest)),
+        _blocks(from_the_abstract(rest)),
     )
     return replace(document, keywords=keywords)
-
-
-def _take_keywords(paragraphs: list[Paragraph]) -> tuple[str, ...]:
-    for index, paragraph in enumerate(paragraphs):
-        label = LABEL.match(paragraph.text)
-        if paragraph.page >= _FRONT_PAGES or not label or paragraph.text[0].islower():
-            continue
-        listed = paragraph.text[label.end() :]
-        end = index + 1 if listed else index + 2
-        if not listed and end <= len(paragraphs):
-            below = paragraphs[index + 1]
-            one_a_line = len(split_keywords(below.text)) == 1
-            listed = _one_a_line(below) if one_a_line else below.text
-        if keywords := keywords_in(listed):
-            del paragraphs[index:end]
-            return keywords
-    return ()
-
-
-def _one_a_line(paragraph: Paragraph) -> str:
-    lines = "\n".join(line.text for line in paragraph.lines)
-    wrapped = r"\n(?![a-z])" if lines[0].isupper() else r"(?<!-)\n"
-    return paragraph.body.join(re.sub(wrapped, "; ", lines))
-
-
-def _from_the_abstract(paragraphs: list[Paragraph]) -> list[Paragraph]:
-    """Leave out the authors and their addresses, and give the abstract a heading."""
-    front = [paragraph for paragraph in paragraphs if paragraph.page < _FRONT_PAGES]
-    opening = next((i for i, part in enumerate(front) if _opens_the_body(part.text)), None)
-    start = next((i for i, part in enumerate(front[:opening]) if _is_abstract(part.text)), None)
-    if start is None and opening is not None:
-        long = (i for i, part in enumerate(front[:opening]) if _is_long_prose(part))
-        start = next(long, None)
-    if start is None:
-        before = [part for part in paragraphs[: opening or 0] if _is_prose(part.text)]
-        return before + paragraphs[opening or 0 :]
-    first = paragraphs[start]
-    heading = replace(first, lines=[replace(first.lines[0], text="Abstract")])
-    if label := ABSTRACT.match(first.lines[0].text):
-        remainder = replace(first.lines[0], text=first.lines[0].text[label.end() :])
-        first = replace(first, lines=[line for line in (remainder, *first.lines[1:]) if line.text])
-    before = [part for part in paragraphs[:start] if _is_long_prose(part)]
-    return [*before, heading, *([first] if first.lines else []), *paragraphs[start + 1 :]]
-
-
-def _is_abstract(text: str) -> bool:
-    return bool(ABSTRACT.match(text)) and not text[0].islower()
-
-
-def _opens_the_body(text: str) -> bool:
-    return is_named_heading(text) and not (_is_abstract(text) or FORMALITIES.match(text))
-
-
-def _is_prose(text: str) -> bool:
-    words = text.split()
-    return 2 * sum(word[0].islower() and len(word) > 1 for word in words) >= len(words) >= 5
-
-
-def _is_long_prose(paragraph: Paragraph) -> bool:
-    text = _COPYRIGHT_TAIL.sub("", paragraph.text)
-    long = len(text.split()) >= _WORDS_OF_AN_ABSTRACT
-    return long and _is_prose(text) and not _IMPRINT.search(text)
 
 
 def _blocks(paragraphs: list[Paragraph]) -> list[Block]:
@@ -120,14 +52,38 @@ def _runs_on(before: str, after: str) -> bool:
 
 
 def _classified(paragraphs: list[Paragraph]) -> Iterator[tuple[Paragraph, Block]]:
-    in_references = False
+    heading, last_text = "", None
+    unheaded = _unheaded_references(paragraphs)
     for index, paragraph in enumerate(paragraphs):
         text = _COPYRIGHT_TAIL.sub("", paragraph.text)
-        if _is_heading(paragraph, paragraphs[index + 1 : index + 4], in_references):
-            in_references = bool(REFERENCES.fullmatch(text))
-            yield paragraph, Block(text, is_heading=True)
+        if paragraph is unheaded:
+            heading = "References"
+            yield paragraph, Block(heading, is_heading=True)
+        in_references = bool(REFERENCES.fullmatch(heading))
+        if _is_heading(paragraph, paragraphs[index + 1 : index + 3], in_references):
+            heading, last_text = text, None
+            yield paragraph, Block(heading, is_heading=True)
         elif in_references or not _is_noise(paragraph, text):
+            if heading == "Abstract" and last_text and _ends_abstract(last_text, paragraph):
+                heading = ""
+                yield paragraph, Block(heading, is_heading=True)
+            last_text = paragraph
             yield paragraph, Block(text)
+
+
+def _ends_abstract(last: Paragraph, paragraph: Paragraph) -> bool:
+    """Where no heading follows the abstract, a change of type ends it."""
+    other_type = (
+        abs(last.size - paragraph.size) > 0.4 or last.in_body_font != paragraph.in_body_font
+    )
+    return other_type and len(last.text) > _SHORTEST_ABSTRACT
+
+
+def _unheaded_references(paragraphs: list[Paragraph]) -> Paragraph | None:
+    """Physics journals start the list with no heading."""
+    if any(REFERENCES.fullmatch(paragraph.text) for paragraph in paragraphs):
+        return None
+    return next((part for part in paragraphs if _FIRST_REFERENCE.match(part.text)), None)
 
 
 def _is_heading(paragraph: Paragraph, following: list[Paragraph], in_references: bool) -> bool:
@@ -135,7 +91,7 @@ def _is_heading(paragraph: Paragraph, following: list[Paragraph], in_references:
     if is_named_heading(text):
         # A table's column may be called "Reference" or "Results".
         return paragraph.size >= 0.95 * paragraph.body.size or not _is_singular_cell(paragraph)
-    if not _is_short_phrase(paragraph) or paragraph.size < 0.88 * paragraph.body.size:
+    if not _is_short_phrase(paragraph) or paragraph.size < 0.8 * paragraph.body.size:
         return False
     larger = paragraph.size > 1.06 * paragraph.body.size
     capitals = text.isupper() and len(text) > 6
@@ -143,7 +99,7 @@ def _is_heading(paragraph: Paragraph, following: list[Paragraph], in_references:
         return False
     if NUMBERED.match(text) and not in_references:
         return True
-    opens_body = (part.in_body_size and _is_prose(part.text) for part in following[:2])
+    opens_body = (part.in_body_size and is_prose(part.text) for part in following)
     return (larger or capitals) if in_references else any(opens_body)
 
 
@@ -157,18 +113,27 @@ def _is_short_phrase(paragraph: Paragraph) -> bool:
     short = len(text.split()) <= _LONGEST_HEADING and len(paragraph.lines) <= 3
     closed = text.endswith((",", ";")) or (text.endswith(".") and not NUMBERED.match(text))
     tabular = any(line.cells > 2 for line in paragraph.lines)
-    return wordy and short and not (closed or tabular or text[0].islower() or _CAPTION.match(text))
+    opens = text[0].isupper() or text[0].isdigit()
+    other = _CAPTION.match(text) or IMPRINT.search(text) or "://" in text
+    return wordy and short and opens and not (closed or tabular or other)
+
+
+def _is_notice(paragraph: Paragraph, text: str, small: bool) -> bool:
+    label, colon, _ = text.partition(":")
+    if colon and FORMALITIES.fullmatch(label):
+        return True
+    aside = small or (len(paragraph.lines) <= 2 and not paragraph.page)
+    return aside and bool(IMPRINT.search(text) or FORMALITIES.match(text))
 
 
 def _is_noise(paragraph: Paragraph, text: str) -> bool:
     """A publisher's notices, the cells of a table, the labels in a figure, a displayed formula."""
     small = paragraph.size < paragraph.body.size and not paragraph.in_body_size
-    notice = _IMPRINT.search(text) or FORMALITIES.match(text)
-    if notice and (small or len(paragraph.lines) <= 2) and paragraph.page < _FRONT_PAGES:
+    if paragraph.page < FRONT_PAGES and _is_notice(paragraph, text, small):
         return True
     if _CAPTION.match(text):
         return False
     tabular = sum(line.cells > 1 for line in paragraph.lines) > len(paragraph.lines) / 2
-    if sum(map(str.isalpha, text)) < len(text) / 2:
+    if sum(map(str.isalpha, text)) < len(text) / 2 or paragraph.size < 0.65 * paragraph.body.size:
         return True
-    return small and (tabular or not (_is_prose(text) or text[0].islower()))
+    return small and (tabular or not (is_prose(text) or text[0].islower()))
