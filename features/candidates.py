@@ -1,0 +1,259 @@
+"""Step 2: the candidate terms of a batch of documents, as columns with one row a candidate."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from features import ngrams, reductions
+from features.acronyms import find_definitions
+from features.compiled import Codes, Column, Floats, Rows
+from features.document import Document
+from features.hashing import number_distinct
+from features.language import LANGUAGES, Kind, Language, language_of
+from features.scanner import Case, Gap
+from features.spelling import mend_split_words
+from features.structure import Zone, sections
+from features.words import split_words
+
+SHORTLIST = 400
+# Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
+BATCH_CHARACTERS = 200_000
+BATCH_DOCUMENTS = 128
+
+# What stands beside a term is a word of some Kind, or a Gap at this offset.
+GAP_CONTEXT = Kind.JUNK + 1 - Gap.PAUSE
+CONTEXTS = GAP_CONTEXT + len(Gap)
+
+
+class Spread(NamedTuple):
+    lowest: Floats
+    highest: Floats
+    mean: Floats
+
+
+class Candidates:
+    """The shortlisted n-grams of documents in one language, a document's rows together."""
+
+    def __init__(self, documents: Sequence[Document], language: Language, size: int = SHORTLIST):
+        self.language = language
+        parts = [sections(document) for document in documents]
+        zones = np.array([section.zone for part in parts for section in part], np.uint8)
+        texts = [mend_split_words(s.text, language.tails) for part in parts for s in part]
+        self.words = words = split_words(texts, language, zones >= Zone.REFERENCES.value)
+        section_bounds = np.concatenate((_ZERO, words.text_ends))
+        self.word_bounds = section_bounds[np.cumsum([0, *map(len, parts)])]
+        self.lengths = np.diff(self.word_bounds)
+        self.zones: Codes = zones.repeat(np.diff(section_bounds))
+
+        # One more row, so that the last word has something after it too.
+        self.gaps = np.concatenate((words.gap, _LAST_GAP))
+        self.kinds = ngrams.settle_kinds(
+            words.vocabulary["kind"].take(words.entry),
+            words.vocabulary["drafting"].take(words.entry),
+            np.array([document.is_patent for document in documents]).repeat(self.lengths),
+            self.gaps,
+            words.case,
+        )
+        may_end = (self.kinds < Kind.ARTICLE.value) & (self.kinds != Kind.POSSESSIVE.value)
+        if language.capitalises_nouns:
+            may_end[:-1] &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
+        self.definitions = find_definitions(words, self.kinds)
+        self.ids, table, self.ends, found = ngrams.shortlist(
+            self.word_bounds[1:],
+            words.stem,
+            self.kinds,
+            self.gaps,
+            self.zones,
+            may_end,
+            *self.definitions,
+            size,
+        )
+        self._found = np.ascontiguousarray(found)
+        self.found_start, self.found_end, self.found_term = self._found
+        self.bounds = np.concatenate((_ZERO, self.ends))
+        self.sizes = np.diff(self.bounds)
+
+        numbers = table.astype(np.float32)
+        self.frequency: Floats = numbers[ngrams.COUNT]
+        self.whole: Floats = numbers[ngrams.WHOLE]
+        self.links: Floats = numbers[ngrams.LINKS]
+        self.longer_left: Floats = numbers[ngrams.LONGER_LEFT]
+        self.longer_right: Floats = numbers[ngrams.LONGER_RIGHT]
+        self.partner_frequency: Floats = numbers[ngrams.PARTNER]
+        self.first: Rows = table[ngrams.FIRST]
+        self.definition: Rows = table[ngrams.DEFINITION]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def _in_lower_case_text(self) -> Column:
+        """Words whose zone has no capitals in their document, such as a title set in all capitals."""
+        part = self.word_document * len(Zone) + self.zones
+        without_capitals: Column = np.bincount(part, self.words.case)[part] == 0
+        return without_capitals
+
+    def per_document(self, values: Column) -> Column:
+        return values.repeat(self.sizes)
+
+    @cached_property
+    def word_document(self) -> Column:
+        return np.arange(len(self.lengths)).repeat(self.lengths)
+
+    @cached_property
+    def document_length(self) -> Floats:
+        return self.per_document(self.lengths.astype(np.float32))
+
+    @cached_property
+    def pooled_frequency(self) -> Floats:
+        """With the occurrences of its acronym or long form."""
+        return self.frequency + self.partner_frequency
+
+    @cached_property
+    def span(self) -> tuple[Rows, Rows]:
+        """The first word of each term's usual spelling, and the word after its last."""
+        words = self.words
+        return reductions.usual_spelling(
+            words.entry, self.gaps, words.case, self.zones, self.kinds, self._found, len(self)
+        )
+
+    @cached_property
+    def length(self) -> Floats:
+        start, end = self.span
+        return (end - start).astype(np.float32)
+
+    @cached_property
+    def first_entry(self) -> Rows:
+        return self.words.entry.take(self.span[0])
+
+    @cached_property
+    def last_entry(self) -> Rows:
+        return self.words.entry.take(self.span[1] - 1)
+
+    def count_codes(self, codes: Codes, kinds: int, at: Rows) -> Floats:
+        return reductions.count_codes(codes, kinds, at, self.found_term, len(self))
+
+    def over_occurrences(self, values: Floats, at: Rows) -> tuple[Floats, Floats]:
+        return reductions.over_occurrences(values, at, self.found_term, len(self))
+
+    def over_words(self, values: Column, entry: Rows) -> Spread:
+        """`entry` gives each word's row in `values`."""
+        values = values.astype(np.float32, copy=False)
+        return Spread(*reductions.over_words(values, entry, self.kinds, *self.span))
+
+    def count_inside(self, marked: Column) -> Column:
+        """The marked words of each term, not counting its first."""
+        running = marked.cumsum(dtype=np.int32)
+        return running.take(self.span[1] - 1) - running.take(self.span[0])
+
+    def rank(self, values: Floats) -> Floats:
+        return reductions.ranks(values, self.ends)
+
+    @cached_property
+    def first_offset(self) -> Column:
+        return self.first - self.per_document(self.word_bounds[:-1].astype(np.int32))
+
+    @cached_property
+    def offsets(self) -> tuple[Floats, Floats]:
+        """The sum and the highest of the numbers of words before each occurrence."""
+        offsets = np.arange(len(self.zones)) - self.word_bounds[:-1].repeat(self.lengths)
+        return self.over_occurrences(offsets.astype(np.float32), self.found_start)
+
+    @cached_property
+    def zone_counts(self) -> Floats:
+        return self.count_codes(self.zones, len(Zone), self.found_start)
+
+    @cached_property
+    def telling_case(self) -> Codes:
+        """Each word's Case, or one past the last where any word would have a capital."""
+        forced = (self.words.gap == Gap.SENTENCE.value) | _TITLE_CASED.take(self.zones)
+        telling = ~forced | (self.words.case == Case.ACRONYM.value)
+        return np.where(telling, self.words.case, np.uint8(len(Case)))
+
+    @cached_property
+    def case_counts(self) -> Floats:
+        return self.count_codes(self.telling_case, len(Case) + 1, self.found_start)
+
+    @cached_property
+    def context_before(self) -> Codes:
+        """For each word, and for the end: the punctuation before it, else the kind of word."""
+        return self._context(np.concatenate((self.kinds[-1:], self.kinds[:-1])))
+
+    @cached_property
+    def context_from(self) -> Codes:
+        """For each word, and for the end: the punctuation before it, else its own kind."""
+        return self._context(self.kinds)
+
+    def _context(self, kinds: Codes) -> Codes:
+        return np.where(self.gaps > Gap.HYPHEN.value, self.gaps + np.uint8(GAP_CONTEXT), kinds)
+
+    @cached_property
+    def before(self) -> Floats:
+        """For each context: the share of a term's occurrences that it precedes."""
+        return self.count_codes(self.context_before, CONTEXTS, self.found_start) / self.frequency
+
+    @cached_property
+    def after(self) -> Floats:
+        return self.count_codes(self.context_from, CONTEXTS, self.found_end) / self.frequency
+
+    @cached_property
+    def stem_number(self) -> Rows:
+        """Each word's number among the distinct stems of the documents, each document apart."""
+        return number_distinct(self.words.stem + self.word_document)[0]
+
+    @cached_property
+    def stem_counts(self) -> Floats:
+        """For each zone and stem number: occurrences."""
+        everywhere = np.arange(len(self.zones), dtype=np.int32)
+        stems = int(self.stem_number.max(initial=-1)) + 1
+        return reductions.count_codes(self.zones, len(Zone), everywhere, self.stem_number, stems)
+
+    @cached_property
+    def stem_frequency(self) -> Floats:
+        frequency: Floats = self.stem_counts.sum(axis=0)
+        return frequency
+
+    @cached_property
+    def word_frequency(self) -> Spread:
+        return self.over_words(self.stem_frequency, self.stem_number)
+
+
+_ZERO = np.zeros(1, np.int32)
+_LAST_GAP = np.array([Gap.SENTENCE], np.uint8)
+_TITLE_CASED = np.isin(
+    np.arange(len(Zone)), (Zone.TITLE, Zone.HEADING, Zone.REFERENCES, Zone.FRONT)
+)
+
+
+class Batch(NamedTuple):
+    positions: list[int]  # of its documents in the input
+    language: str
+    terms: Candidates | None  # None where the language is not supported
+
+
+def in_chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    chunk: list[Document] = []
+    characters = 0
+    for document in documents:
+        chunk.append(document)
+        characters += document.characters
+        if characters >= BATCH_CHARACTERS or len(chunk) == BATCH_DOCUMENTS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+def find_candidates(documents: Iterable[Document], size: int = SHORTLIST) -> Iterator[Batch]:
+    """Every document is in one batch, with others of its language."""
+    offset = 0
+    for chunk in in_chunks(documents):
+        by_language: dict[str, list[int]] = {}
+        for position, document in enumerate(chunk):
+            by_language.setdefault(language_of(document), []).append(position)
+        for code, positions in by_language.items():
+            language = LANGUAGES.get(code)
+            terms = language and Candidates([chunk[p] for p in positions], language, size)
+            yield Batch([offset + p for p in positions], code, terms)
+        offset += len(chunk)

@@ -1,0 +1,125 @@
+"""What is known of a batch's candidates from outside their documents."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntFlag
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from features.candidates import Candidates, Spread
+from features.compiled import Column, Floats, Ids
+from features.lexicon import Lexicon
+from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
+from features.tables import Table
+from features.usage import Usage, word_profiles
+
+# The background's phrases have two columns more than a collection's.
+STANDING_WHOLE, LISTED = KEYWORDS + 1, KEYWORDS + 2
+PHRASE_COLUMNS = LISTED + 1
+# Beside a collection's own document frequencies, the background counts as this many documents.
+BACKGROUND_WEIGHT = 30
+
+
+class Listed(IntFlag):
+    SUBJECT = 1  # a subject heading or topic: MeSH, CSO, WikiCSSH, and what users import
+    ENTITY = 2  # Gene Ontology, ChEBI
+    NOUN = 4  # WordNet
+
+
+@dataclass(frozen=True)
+class Background:
+    """The counts that ship with a model."""
+
+    statistics: Statistics
+    usage: Table
+
+    @classmethod
+    def empty(cls) -> "Background":
+        statistics = Statistics(0, Table.empty(PHRASE_COLUMNS), Table.empty(1))
+        return cls(statistics, Table.empty(2 * len(Usage)))
+
+    def to_arrays(self) -> dict[str, Column]:
+        return self.statistics.to_arrays() | self.usage.to_arrays("usage")
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Background":
+        return cls(Statistics.from_arrays(arrays), Table.from_arrays(arrays, "usage"))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    terms: Candidates
+    background: Background
+    collection: Statistics
+    lexicon: Lexicon
+
+    @cached_property
+    def general(self) -> Floats:
+        """The candidates' columns in the background."""
+        return self.background.statistics.phrases.look_up(self.terms.ids)
+
+    @cached_property
+    def local(self) -> Floats:
+        """The candidates' columns in the collection."""
+        return self.collection.phrases.look_up(self.terms.ids)
+
+    @cached_property
+    def keyword_count(self) -> Floats:
+        return self.general[KEYWORDS] + self.local[KEYWORDS]
+
+    @cached_property
+    def chosen(self) -> Floats:
+        return self.general[CHOSEN] + self.local[CHOSEN]
+
+    @cached_property
+    def offered(self) -> Floats:
+        return np.maximum(self.general[OFFERED] + self.local[OFFERED], self.chosen)
+
+    @cached_property
+    def idf(self) -> Floats:
+        return self._idf(self.general[TERMS], self.local[TERMS])
+
+    def _idf(self, general: Floats, local: Floats) -> Floats:
+        prior = (general + 1) * (BACKGROUND_WEIGHT / (self.background.statistics.size + 1000))
+        # One of the collection's documents that hold the term is the one in hand.
+        others = np.maximum(local - 1, 0)
+        idf: Floats = -np.log2((others + prior) / (self.collection.size + BACKGROUND_WEIGHT))
+        return np.maximum(idf, 0)
+
+    @cached_property
+    def listed(self) -> Column:
+        imported = self.lexicon.terms.look_up(self.terms.ids)[0]
+        return self.general[LISTED].astype(np.uint8) | (imported > 0)
+
+    @cached_property
+    def general_words(self) -> Floats:
+        """The background's columns for each word of the vocabulary, as a term of its own."""
+        return self.background.statistics.phrases.look_up(self.terms.words.vocabulary["stem"])
+
+    @cached_property
+    def word_idf(self) -> Spread:
+        local = self.collection.phrases.look_up(self.terms.words.vocabulary["stem"])
+        return self.over_words(self._idf(self.general_words[TERMS], local[TERMS]))
+
+    @cached_property
+    def usage(self) -> Floats:
+        return word_profiles(self.background.usage, self.terms.words.vocabulary)
+
+    @cached_property
+    def first_word(self) -> Floats:
+        return self.usage.take(self.terms.first_entry, axis=1)
+
+    @cached_property
+    def last_word(self) -> Floats:
+        return self.usage.take(self.terms.last_entry, axis=1)
+
+    def over_words(self, values: Column) -> Spread:
+        """`values` has a row for each word of the vocabulary."""
+        return self.terms.over_words(values, self.terms.words.entry)
+
+    def pair_count(self, pairs: Ids) -> Floats:
+        general = self.background.statistics.pairs.look_up(pairs)
+        count: Floats = general[0] + self.collection.pairs.look_up(pairs)[0]
+        return count

@@ -1,0 +1,113 @@
+"""What keyword lists and terminologies say of a term and its words."""
+
+import numpy as np
+
+from features.candidates import Candidates
+from features.compiled import Column
+from features.corpus import LISTED, Corpus, Listed
+from features.families.registry import feature
+from features.usage import Usage
+
+
+@feature
+def keywordness(terms: Candidates, corpus: Corpus) -> Column:
+    """Documents that have it as an assigned keyword."""
+    return corpus.keyword_count
+
+
+@feature
+def keyphraseness(terms: Candidates, corpus: Corpus) -> Column:
+    """Times chosen as a keyword over times present."""
+    return (corpus.chosen + 0.05) / (corpus.offered + 2)
+
+
+@feature
+def times_offered(terms: Candidates, corpus: Corpus) -> Column:
+    """Keyworded documents in which it was a candidate."""
+    return corpus.offered
+
+
+@feature
+def keyword_informativeness(terms: Candidates, corpus: Corpus) -> Column:
+    """Keyphraseness times its occurrences, as a rank in the document."""
+    return terms.rank(keyphraseness(terms, corpus) * terms.pooled_frequency)
+
+
+@feature
+def keyword_excess(terms: Candidates, corpus: Corpus) -> Column:
+    """Times assigned as a keyword over times present."""
+    return (corpus.keyword_count + 0.05) / (corpus.offered + 2)
+
+
+@feature
+def in_terminology(terms: Candidates, corpus: Corpus) -> Column:
+    """It is in a subject terminology."""
+    return corpus.listed & Listed.SUBJECT.value
+
+
+@feature
+def in_ontology(terms: Candidates, corpus: Corpus) -> Column:
+    """It names a gene function or a chemical."""
+    return corpus.listed & Listed.ENTITY.value
+
+
+@feature
+def in_dictionary(terms: Candidates, corpus: Corpus) -> Column:
+    """It is a dictionary noun."""
+    return corpus.listed & Listed.NOUN.value
+
+
+@feature
+def in_any_lexicon(terms: Candidates, corpus: Corpus) -> Column:
+    """It is in a terminology, an ontology or the dictionary."""
+    return corpus.listed > 0
+
+
+@feature
+def words_in_terminology(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of its words that are terms of a terminology or ontology."""
+    return corpus.over_words(corpus.general_words[LISTED] % Listed.NOUN.value > 0).mean
+
+
+@feature
+def wikipedia_keyphraseness(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of Wikipedia's articles holding it in which it is a link."""
+    return corpus.lexicon.anchors.look_up(terms.ids)[0]
+
+
+@feature
+def last_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+    """How often phrases that end in its last word are keywords."""
+    return corpus.last_word[Usage.CHOSEN_LAST]
+
+
+@feature
+def first_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+    """How often phrases that start with its first word are keywords."""
+    return corpus.first_word[Usage.CHOSEN_FIRST]
+
+
+@feature
+def last_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its last word is a keyword by itself."""
+    return corpus.last_word[Usage.CHOSEN_ALONE]
+
+
+@feature
+def best_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its strongest word is a keyword by itself."""
+    return corpus.over_words(corpus.usage[Usage.CHOSEN_ALONE]).highest
+
+
+@feature
+def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its weakest word starts or ends a keyword."""
+    return corpus.over_words(
+        corpus.usage[Usage.CHOSEN_LAST] + corpus.usage[Usage.CHOSEN_FIRST]
+    ).lowest
+
+
+@feature
+def knows_language(terms: Candidates, corpus: Corpus) -> Column:
+    """The background is in the document's language."""
+    return np.full(len(terms), corpus.background.statistics.size > 0)

@@ -1,0 +1,103 @@
+"""Where in its document a term stands."""
+
+from features.candidates import Candidates
+from features.compiled import Column
+from features.corpus import Corpus
+from features.families.registry import feature
+from features.structure import Zone
+
+
+@feature
+def in_title(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the title."""
+    return terms.zone_counts[Zone.TITLE]
+
+
+@feature
+def in_abstract(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the abstract."""
+    return terms.zone_counts[Zone.ABSTRACT]
+
+
+@feature
+def in_introduction(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the introduction, or in independent claims."""
+    return terms.zone_counts[Zone.INTRODUCTION]
+
+
+@feature
+def in_headings(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in section titles."""
+    return terms.zone_counts[Zone.HEADING]
+
+
+@feature
+def in_conclusion(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the conclusion."""
+    return terms.zone_counts[Zone.CONCLUSION]
+
+
+@feature
+def in_references(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the reference list."""
+    return terms.zone_counts[Zone.REFERENCES]
+
+
+@feature
+def in_front_matter(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences among addresses, subject codes and thanks."""
+    return terms.zone_counts[Zone.FRONT]
+
+
+@feature
+def zones_reached(terms: Candidates, corpus: Corpus) -> Column:
+    """Parts of the document in which it occurs."""
+    return (terms.zone_counts[: Zone.FRONT] > 0).sum(axis=0)
+
+
+@feature
+def first_offset(terms: Candidates, corpus: Corpus) -> Column:
+    """Words before its first occurrence."""
+    return terms.first_offset
+
+
+@feature
+def first_position(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of the document before its first occurrence."""
+    return terms.first_offset / terms.document_length
+
+
+@feature
+def last_position(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of the document before its last occurrence."""
+    return terms.offsets[1] / terms.document_length
+
+
+@feature
+def mean_position(terms: Candidates, corpus: Corpus) -> Column:
+    """Mean position of its occurrences."""
+    return terms.offsets[0] / (terms.frequency * terms.document_length)
+
+
+@feature
+def words_in_title(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of its words that are in the title."""
+    return terms.over_words(terms.stem_counts[Zone.TITLE] > 0, terms.stem_number).mean
+
+
+@feature
+def words_in_abstract(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the abstract of its word that is rarest there."""
+    return terms.over_words(terms.stem_counts[Zone.ABSTRACT], terms.stem_number).lowest
+
+
+@feature
+def words_in_references(terms: Candidates, corpus: Corpus) -> Column:
+    """Occurrences in the reference list of its word that is rarest there."""
+    return terms.over_words(terms.stem_counts[Zone.REFERENCES], terms.stem_number).lowest
+
+
+@feature
+def document_length(terms: Candidates, corpus: Corpus) -> Column:
+    """Words in the document."""
+    return terms.document_length

@@ -1,0 +1,25 @@
+"""Features by name. A stored model names its features, so a name keeps its meaning for good."""
+
+from collections.abc import Callable
+
+from features.candidates import Candidates
+from features.compiled import Column
+from features.corpus import Corpus
+from features.finalists import Finalists
+
+Feature = Callable[[Candidates, Corpus], Column]
+NeighbourFeature = Callable[[Finalists], Column]
+
+FEATURES: dict[str, Feature] = {}
+NEIGHBOUR_FEATURES: dict[str, NeighbourFeature] = {}
+
+
+def feature(function: Feature) -> Feature:
+    """The docstring is what `explain` shows."""
+    FEATURES[function.__name__] = function
+    return function
+
+
+def neighbour_feature(function: NeighbourFeature) -> NeighbourFeature:
+    NEIGHBOUR_FEATURES[function.__name__] = function
+    return function

@@ -1,0 +1,162 @@
+"""How a term is written, and how its words behave in general."""
+
+from features.candidates import Candidates
+from features.compiled import Column
+from features.corpus import Corpus
+from features.families.registry import feature
+from features.language import Kind
+from features.scanner import Case, Gap
+from features.usage import Usage
+
+
+@feature
+def length(terms: Candidates, corpus: Corpus) -> Column:
+    """Words in the term."""
+    return terms.length
+
+
+@feature
+def characters(terms: Candidates, corpus: Corpus) -> Column:
+    """Characters in the term."""
+    return terms.words.end.take(terms.span[1] - 1) - terms.words.start.take(terms.span[0])
+
+
+@feature
+def inner_stop_words(terms: Candidates, corpus: Corpus) -> Column:
+    """Words such as "of" and "and" inside it."""
+    return terms.links
+
+
+@feature
+def hyphens(terms: Candidates, corpus: Corpus) -> Column:
+    """Hyphens inside it."""
+    return terms.count_inside(terms.gaps == Gap.HYPHEN.value)
+
+
+@feature
+def conjunctions(terms: Candidates, corpus: Corpus) -> Column:
+    """Conjunctions and prepositions other than "of" inside it."""
+    return terms.count_inside(terms.kinds == Kind.LINK.value)
+
+
+@feature
+def odd_words(terms: Candidates, corpus: Corpus) -> Column:
+    """Single letters and numbers in it."""
+    odd = (terms.kinds == Kind.LETTER.value) | (terms.kinds == Kind.NUMBER.value)
+    return terms.count_inside(odd) + odd.take(terms.span[0])
+
+
+@feature
+def has_digit(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of its words with a digit or sign."""
+    return corpus.over_words(terms.words.vocabulary["digit"]).mean
+
+
+@feature
+def capitalised(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of its occurrences with a capital in mid-sentence."""
+    return terms.case_counts[Case.CAPITALISED] / terms.frequency
+
+
+@feature
+def acronym_case(terms: Candidates, corpus: Corpus) -> Column:
+    """Share of its occurrences that start with a word written like an acronym."""
+    return terms.case_counts[Case.ACRONYM] / terms.frequency
+
+
+@feature
+def defined(terms: Candidates, corpus: Corpus) -> Column:
+    """The document pairs it with an acronym or a long form."""
+    return terms.definition >= 0
+
+
+@feature
+def own_share(terms: Candidates, corpus: Corpus) -> Column:
+    """Its share of the occurrences of itself and its acronym or long form."""
+    return terms.frequency / terms.pooled_frequency
+
+
+@feature
+def last_word_ends_phrases(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its last word ends a noun phrase in general."""
+    return corpus.last_word[Usage.ENDS_PHRASE]
+
+
+@feature
+def last_word_modifies(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its last word stands before another content word in general."""
+    return corpus.last_word[Usage.BEFORE_WORD]
+
+
+@feature
+def last_word_takes_object(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its last word stands before an article in general."""
+    return corpus.last_word[Usage.BEFORE_ARTICLE]
+
+
+@feature
+def last_word_is_predicate(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its last word follows "is" or "has" in general."""
+    return corpus.last_word[Usage.AFTER_COPULA]
+
+
+@feature
+def first_word_after_article(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its first word follows an article in general."""
+    return corpus.first_word[Usage.AFTER_ARTICLE]
+
+
+@feature
+def first_word_modifies(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its first word stands before another content word in general."""
+    return corpus.first_word[Usage.BEFORE_WORD]
+
+
+@feature
+def first_word_takes_object(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its first word stands before an article in general."""
+    return corpus.first_word[Usage.BEFORE_ARTICLE]
+
+
+@feature
+def first_word_is_predicate(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its first word follows "is" or "has" in general."""
+    return corpus.first_word[Usage.AFTER_COPULA]
+
+
+@feature
+def first_word_is_name(terms: Candidates, corpus: Corpus) -> Column:
+    """How often its first word has a capital in general."""
+    return corpus.first_word[Usage.CAPITALISED]
+
+
+@feature
+def holds_verb(terms: Candidates, corpus: Corpus) -> Column:
+    """How verb-like its most verb-like word is."""
+    return corpus.over_words(
+        corpus.usage[Usage.AFTER_SUBJECT] + corpus.usage[Usage.BEFORE_ARTICLE]
+    ).highest
+
+
+@feature
+def first_word_everyday(terms: Candidates, corpus: Corpus) -> Column:
+    """How common its first word is in every field."""
+    return corpus.first_word[Usage.EVERYDAY]
+
+
+@feature
+def last_word_everyday(terms: Candidates, corpus: Corpus) -> Column:
+    """How common its last word is in every field."""
+    return corpus.last_word[Usage.EVERYDAY]
+
+
+@feature
+def least_everyday_word(terms: Candidates, corpus: Corpus) -> Column:
+    """How common its most specialised word is in every field."""
+    return corpus.over_words(corpus.usage[Usage.EVERYDAY]).lowest
+
+
+@feature
+def least_familiar_word(terms: Candidates, corpus: Corpus) -> Column:
+    """How common its rarest word is in any field."""
+    return corpus.over_words(corpus.usage[Usage.FAMILIAR]).lowest

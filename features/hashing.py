@@ -1,0 +1,70 @@
+"""The 64-bit ids by which words, terms and pairs of terms are counted.
+
+Statistics in users' clusters and models hold these ids: a change here is a new format.
+"""
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from features.compiled import Column, Ids, Rows, kernel
+
+_ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
+
+
+def text_id(text: str) -> int:
+    return xxh3_64_intdigest(text.encode()) >> 1
+
+
+@kernel
+def extend(term_id: int, stem_id: int) -> int:
+    """The id of a term with one more word. That of no words is 0."""
+    return term_id * _ODD + stem_id
+
+
+@kernel
+def span_ids(stem_ids: Ids, starts: Column, ends: Column) -> Ids:
+    ids = np.zeros(len(starts), np.int64)
+    for span in range(len(starts)):
+        for token in range(starts[span], ends[span]):
+            ids[span] = extend(ids[span], stem_ids[token])
+    return ids
+
+
+def pair_ids(one: Ids, other: Ids) -> Ids:
+    """The same in either order."""
+    ids: Ids = (one | 1) * (other | 1) + one + other
+    return ids
+
+
+@kernel
+def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> int:
+    """In an open-addressed table of rows of `known`: the slot of `wanted`, or a free one (-1)."""
+    slot = ((wanted * _ODD) >> 32) & mask
+    while slots[slot] >= 0 and known[slots[slot]] != wanted:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def mask_for(entries: int) -> int:
+    size = 16
+    while size < 2 * entries:
+        size *= 2
+    return size - 1
+
+
+@kernel
+def number_distinct(ids: Ids) -> tuple[Rows, Rows]:
+    """Each id's number among the distinct ones, and where each distinct one first stands."""
+    mask = mask_for(len(ids))
+    slots = np.full(mask + 1, -1, np.int32)
+    distinct = np.empty(len(ids), np.int64)
+    numbers, firsts = np.empty(len(ids), np.int32), np.empty(len(ids), np.int32)
+    count = 0
+    for position in range(len(ids)):
+        slot = find_slot(slots, mask, distinct, ids[position])
+        if slots[slot] < 0:
+            slots[slot], distinct[count], firsts[count] = count, ids[position], position
+            count += 1
+        numbers[position] = slots[slot]
+    return numbers, firsts[:count]

@@ -1,0 +1,99 @@
+"""Numbers looked up by id."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from features.compiled import Column, Floats, Ids, Rows, kernel
+
+_BUCKET_BITS = 18
+
+
+@dataclass(frozen=True)
+class Table:
+    ids: Ids  # ascending
+    values: Column  # a row for each id
+
+    @classmethod
+    def empty(cls, columns: int) -> "Table":
+        return cls(np.empty(0, np.int64), np.empty((0, columns), np.float32))
+
+    @classmethod
+    def of(cls, ids: Ids, values: Column) -> "Table":
+        """Rows with the same id are added up."""
+        if not len(ids):
+            return cls.empty(values.shape[1])
+        order = np.argsort(ids)
+        ids = ids[order]
+        firsts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1]))
+        return cls(ids[firsts], np.add.reduceat(values[order], firsts, dtype=np.float32))
+
+    @classmethod
+    def sum(cls, tables: Iterable["Table"]) -> "Table":
+        ids, values = zip(*((table.ids, table.values) for table in tables), strict=True)
+        return cls.of(np.concatenate(ids), np.concatenate(values))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def where(self, kept: Column) -> "Table":
+        return Table(self.ids[kept], self.values[kept])
+
+    def look_up(self, ids: Ids) -> Floats:
+        """One array a column, with zeros for the ids that are not here."""
+        if not len(self):
+            return np.zeros((self.values.shape[1], len(ids)), np.float32)
+        return _look_up(self.ids, self._buckets, self.values, np.ascontiguousarray(ids))
+
+    def row(self, wanted: int) -> Column | None:
+        place = self.ids.searchsorted(wanted)
+        return self.values[place] if place < len(self) and self.ids[place] == wanted else None
+
+    @cached_property
+    def _buckets(self) -> Rows:
+        return _bucket_starts(self.ids)
+
+    def to_arrays(self, name: str) -> dict[str, Column]:
+        """In the smallest type that loses nothing."""
+        values = self.values
+        if values.size and np.array_equal(values, np.abs(values).round()):
+            values = values.astype(np.min_scalar_type(int(values.max())))
+        elif values.max(initial=0) < 6e4 and np.array_equal(values, values.astype(np.float16)):
+            values = values.astype(np.float16)
+        return {f"{name}.ids": self.ids, f"{name}.values": values}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> "Table":
+        return cls(arrays[f"{name}.ids"], arrays[f"{name}.values"].astype(np.float32))
+
+
+@kernel
+def _bucket(term_id: int) -> int:
+    return (term_id >> (64 - _BUCKET_BITS)) + (1 << (_BUCKET_BITS - 1))
+
+
+@kernel
+def _bucket_starts(ids: Ids) -> Rows:
+    starts = np.zeros((1 << _BUCKET_BITS) + 1, np.int32)
+    for term_id in ids:
+        starts[_bucket(term_id) + 1] += 1
+    for bucket in range(1, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    return starts
+
+
+@kernel
+def _look_up(ids: Ids, buckets: Rows, values: Floats, wanted: Ids) -> Floats:
+    """Ids are hashes, so their top bits say nearly where they stand."""
+    found = np.zeros((values.shape[1], len(wanted)), np.float32)
+    for position in range(len(wanted)):
+        bucket = _bucket(wanted[position])
+        for row in range(buckets[bucket], buckets[bucket + 1]):
+            if ids[row] == wanted[position]:
+                for column in range(values.shape[1]):
+                    found[column, position] = values[row, column]
+                break
+    return found

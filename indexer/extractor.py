@@ -1,0 +1,122 @@
+"""The method, from documents to key-terms."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from features.candidates import SHORTLIST, Candidates, find_candidates, in_chunks
+from features.compiled import Floats
+from features.document import MAX_CHARACTERS, Document
+from features.lexicon import Lexicon
+from features.readable import readable
+from features.statistics import Statistics
+from indexer.errors import InputError, UsageError
+from indexer.ranking.explanation import Explanation, explain
+from indexer.ranking.model import Columns, Model
+from indexer.ranking.selection import KeyTerm, Winner, select
+
+__all__ = ["Extraction", "Extractor", "KeyTerm"]
+
+
+class Extraction(NamedTuple):
+    language: str
+    supported: bool
+    terms: list[KeyTerm]
+
+
+class _Ranking(NamedTuple):
+    columns: Columns
+    first_scores: Floats
+    winners: list[list[Winner]]
+
+
+class Extractor:
+    """Finds key-terms. It holds no state between calls, so threads can share one."""
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        statistics: Statistics | None = None,
+        lexicon: Lexicon | None = None,
+    ):
+        self.model = model or Model.packaged()
+        self.statistics = statistics or Statistics.empty()
+        self.lexicon = lexicon or Lexicon.merge([])
+
+    def extract(
+        self, document: str | Document, top: int = 15, min_score: float = 0.0
+    ) -> list[KeyTerm]:
+        """The `top` best terms of a text or a Document, best first."""
+        return self.analyse([document], top, min_score)[0].terms
+
+    def extract_many(
+        self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
+    ) -> Iterator[list[KeyTerm]]:
+        """The same as `extract` for each, but faster. It reads only a batch ahead."""
+        for chunk in in_chunks(map(_checked, documents)):
+            for extraction in self.analyse(chunk, top, min_score):
+                yield extraction.terms
+
+    def analyse(
+        self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
+    ) -> list[Extraction]:
+        """Each document's terms and language."""
+        found: dict[int, Extraction] = {}
+        # Steps 1 and 2: structure and candidates.
+        for positions, language, terms in find_candidates(
+            map(_checked, documents), _shortlist(top)
+        ):
+            lists = self._rank(terms, top, min_score).winners if terms else [[]] * len(positions)
+            for position, winners in zip(positions, lists, strict=True):
+                keyterms = [winner.keyterm for winner in winners]
+                found[position] = Extraction(language, terms is not None, keyterms)
+        return [found[position] for position in range(len(found))]
+
+    def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
+        """The terms of `extract`, each with its occurrences and the features that moved it."""
+        (batch,) = find_candidates([_checked(document)], _shortlist(top))
+        if not batch.terms:
+            return []
+        columns, first_scores, (winners,) = self._rank(batch.terms, top, 0.0)
+        return explain(self.model, columns, first_scores, winners)
+
+    def _rank(self, terms: Candidates, top: int, min_score: float) -> _Ranking:
+        # Step 3: features, computed as the trees ask for them.
+        columns = Columns(self.model.corpus(terms, self.statistics, self.lexicon))
+        # Step 4: each candidate on its own.
+        first_scores = self.model.rank(columns)
+        # Step 5: the best in the light of one another.
+        scores = self.model.post_rank(columns, first_scores)
+        return _Ranking(columns, first_scores, list(select(terms, scores, top, min_score)))
+
+    def readable(self, phrase: str, language: str = "en") -> str:
+        """The phrase as a label: in lower case, but for names and acronyms."""
+        return readable(phrase, language, self.model.background.usage)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the model and the lexicon, and not with a collection's statistics."""
+        digest = hashlib.sha256(self.model.fingerprint.encode())
+        for array in self.lexicon.to_arrays().values():
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:16]
+
+
+def _shortlist(top: int) -> int:
+    if top < 1:
+        raise UsageError(f"top must be at least 1, not {top}.")
+    return max(SHORTLIST, 2 * top)
+
+
+def _checked(document: str | Document) -> Document:
+    if isinstance(document, str):
+        document = Document(text=document)
+    elif not isinstance(document, Document):
+        raise InputError(f"Expected a text or a Document, not {type(document).__name__}.")
+    if document.characters > MAX_CHARACTERS:
+        raise InputError(
+            f"The document has {document.characters:,} characters, and the limit is "
+            f"{MAX_CHARACTERS:,}. Split it into parts."
+        )
+    return document

@@ -1,0 +1,50 @@
+"""Keyworded documents in folds, so that no document's features see its own keywords."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from features.candidates import Candidates, find_candidates
+from features.compiled import Column
+from features.document import Document
+from features.statistics import Tally, tally_batch
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One batch of one fold."""
+
+    documents: list[Document]
+    terms: Candidates
+    tallies: list[Tally]
+    chosen: Column  # for each candidate: whether it is one of its document's keywords
+    fold: int
+
+
+def label(documents: Sequence[Document], fold: int) -> Iterable[Labelled]:
+    """Documents in unsupported languages are left out."""
+    for batch in find_candidates(documents):
+        if batch.terms:
+            tallies = tally_batch(batch, documents)
+            chosen = [(each.terms[:, None] == each.keywords).any(axis=1) for each in tallies]
+            own = [documents[position] for position in batch.positions]
+            yield Labelled(own, batch.terms, tallies, np.concatenate(chosen), fold)
+
+
+def split(documents: Iterable[Document]) -> list[list[Document]]:
+    """Copies of a document stay together, or one would give away the other's keywords."""
+    copies: dict[str, list[Document]] = {}
+    for document in documents:
+        opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}"
+        copies.setdefault(opening, []).append(document)
+    groups = list(copies.values())
+    random.Random(0).shuffle(groups)
+    return [[each for group in groups[fold::FOLDS] for each in group] for fold in range(FOLDS)]
+
+
+def in_folds(documents: Iterable[Document]) -> list[Labelled]:
+    return [batch for fold, part in enumerate(split(documents)) for batch in label(part, fold)]

@@ -1,0 +1,144 @@
+"""A model: its trees, its background counts, and how they score candidates."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from features.candidates import Candidates
+from features.compiled import Floats
+from features.corpus import Background, Corpus
+from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.finalists import Finalists
+from features.lexicon import Lexicon
+from features.statistics import Statistics
+from indexer import archive
+from indexer.errors import FormatError, InputError
+from indexer.ranking.forest import Forest
+
+FORMAT_VERSION = 1
+PACKAGED = "default.model"
+# The paper's post-ranking divides co-occurrence by this.
+HUMB_ALPHA = 0.8
+
+Preset = Literal["default", "humb"]
+
+_NO_BACKGROUND = Background.empty()
+
+
+class Columns:
+    """The features of one batch, each computed once."""
+
+    def __init__(self, corpus: Corpus):
+        self.corpus = corpus
+        self._computed: dict[str, Floats] = {}
+
+    def of_candidates(self, names: Sequence[str]) -> Floats:
+        terms = self.corpus.terms
+        matrix = np.empty((len(names), len(terms)), np.float32)
+        for number, name in enumerate(names):
+            matrix[number] = FEATURES[name](terms, self.corpus)
+        self._computed.update(zip(names, matrix, strict=True))
+        return matrix
+
+    def of_finalists(self, names: Sequence[str], finalists: Finalists) -> Floats:
+        self.of_candidates([n for n in names if n in FEATURES and n not in self._computed])
+        matrix = np.empty((len(names), len(finalists.rows)), np.float32)
+        for number, name in enumerate(names):
+            if name in FEATURES:
+                matrix[number] = self._computed[name].take(finalists.rows)
+            else:
+                matrix[number] = NEIGHBOUR_FEATURES[name](finalists)
+        return matrix
+
+
+def logistic(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits))
+
+
+@dataclass(frozen=True)
+class Model:
+    preset: Preset
+    first: Forest  # scores every candidate
+    later: tuple[Forest, ...]  # score the finalists again; their values add up
+    background: Background
+
+    def corpus(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Corpus:
+        """The background is English, and would mislead in another language."""
+        background = self.background if terms.language.code == "en" else _NO_BACKGROUND
+        return Corpus(terms, background, collection, lexicon)
+
+    def rank(self, columns: Columns) -> Floats:
+        values = self.first.predict(columns.of_candidates(self.first.features))
+        return values if self.preset == "humb" else logistic(values)
+
+    def post_rank(self, columns: Columns, scores: Floats) -> Floats:
+        """The final scores. No other candidate passes a finalist."""
+        finalists = Finalists.of(columns.corpus, scores)
+        if self.preset == "humb":
+            final = finalists.score + NEIGHBOUR_FEATURES["co_occurrence"](finalists) / HUMB_ALPHA
+        else:
+            final = logistic(self.finalist_logits(columns, finalists))
+        lowest = np.ones(len(finalists.ends), np.float32)
+        np.minimum.at(lowest, finalists.document, final)
+        scores = np.minimum(
+            scores, columns.corpus.terms.per_document(lowest) * (0.99 + scores / 100)
+        )
+        scores[finalists.rows] = final
+        return scores
+
+    def finalist_logits(self, columns: Columns, finalists: Finalists) -> Floats:
+        logits = np.zeros(len(finalists.rows), np.float32)
+        for forest in self.later:
+            logits += forest.predict(columns.of_finalists(forest.features, finalists))
+        return logits
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(f"{self.preset} {len(self.background.statistics.phrases)}".encode())
+        for forest in (self.first, *self.later):
+            digest.update(forest.values.tobytes())
+        return digest.hexdigest()[:16]
+
+    def to_bytes(self) -> bytes:
+        arrays = self.background.to_arrays()
+        forests = (self.first, *self.later)
+        for number, forest in enumerate(forests):
+            arrays |= forest.to_arrays(f"forest{number}")
+        return archive.pack(
+            "model", FORMAT_VERSION, arrays, preset=self.preset, forests=len(forests)
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: str) -> "Model":
+        arrays, details = archive.unpack("model", FORMAT_VERSION, data, source)
+        forests = [Forest.from_arrays(arrays, f"forest{n}") for n in range(details["forests"])]
+        needed = {name for forest in forests for name in forest.features}
+        if unknown := needed - FEATURES.keys() - NEIGHBOUR_FEATURES.keys():
+            raise FormatError(
+                f"{source} needs features that this release lacks: {', '.join(sorted(unknown))}. "
+                "Upgrade keyterms."
+            )
+        return cls(
+            details["preset"], forests[0], tuple(forests[1:]), Background.from_arrays(arrays)
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        try:
+            data = Path(path).read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
+        return cls.from_bytes(data, str(path))
+
+    @classmethod
+    @cache
+    def packaged(cls) -> "Model":
+        return cls.from_bytes(
+            (files("indexer.ranking") / PACKAGED).read_bytes(), "The packaged model"
+        )
