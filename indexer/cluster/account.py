@@ -47,6 +47,11 @@ def make_reachable(folder: Path) -> Path:
     return folder.resolve()
 
 
+def programs_folder(engine: Path) -> Path:
+    """Homes that link outside share their programs, which deleting a home would leave behind."""
+    return engine.parent if engine.parent == OUTSIDE.resolve() else engine
+
+
 def make_public(folder: Path) -> Path:
     """Create a folder that the node's user can enter, whatever our umask."""
     folder.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from http import HTTPStatus
+from itertools import count
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -20,6 +21,8 @@ from indexer.retry import Transient, retry
 from indexer.settings import EngineKind, Settings
 
 Params = Mapping[str, str | int | bool]
+
+_EARLY_DROPS = 3
 
 
 def path(*segments: str) -> str:
@@ -56,6 +59,7 @@ class Cluster:
         host = f"[{node.host}]" if ":" in node.host else node.host
         self.address = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
         self._has_answered = False
+        self._early_drops = count()
         self._checked_state: set[str] = set()
 
     @cached_property
@@ -173,10 +177,7 @@ class Cluster:
             raise failures.not_an_engine(self.address) from None
         except TransportError as error:
             failure = failures.unreachable(self.address, error)
-            # A cluster that has answered may be restarting. One that never has is more likely
-            # a wrong address, which the user wants to hear of at once.
-            safe = repeatable or failures.was_never_sent(error)
-            if self._has_answered and safe and not isinstance(error, TlsError):
+            if (repeatable or failures.was_never_sent(error)) and self._may_return(error):
                 raise Transient(failure) from None
             raise failure from None
         self._has_answered = True
@@ -186,6 +187,16 @@ class Cluster:
         if failures.is_worth_repeating(reply.status, refusal.kind, repeatable):
             raise Transient(refusal)
         raise refusal
+
+    def _may_return(self, error: TransportError) -> bool:
+        """A cluster that has answered may be restarting. One that never has is more likely a wrong
+        address, which the user wants to hear of soon: only a few dropped connections are let pass.
+        """
+        if isinstance(error, TlsError):
+            return False
+        if self._has_answered:
+            return True
+        return failures.was_dropped(error) and next(self._early_drops) < _EARLY_DROPS
 
     def _bulk(self, target: str, group: list[bytes]) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}

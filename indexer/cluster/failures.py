@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 from elastic_transport import ConnectionTimeout, TlsError
-from urllib3.exceptions import ConnectTimeoutError
+from urllib3.exceptions import ConnectTimeoutError, ProtocolError
 
 from indexer.cluster.wire import Reply, Request
 from indexer.errors import ClusterError
@@ -43,6 +43,10 @@ def is_worth_repeating(status: int, kind: str, repeatable: bool) -> bool:
 def was_never_sent(error: Exception) -> bool:
     """Whether the connection failed to open. urllib3 counts a refused one as a time-out too."""
     return isinstance(error.__cause__, ConnectTimeoutError)
+
+
+def was_dropped(error: Exception) -> bool:
+    return isinstance(error.__cause__, ProtocolError)
 
 
 def cause(error: Any) -> tuple[str, str]:

@@ -110,10 +110,11 @@ class LocalNode:
             ) from None
 
     def _launch(self, engine: Path) -> None:
-        with _locked(engine / "lock"):
+        shared = account.programs_folder(engine)
+        with _locked(shared / "lock"):
             if self.process():
                 return
-            programs = install(engine, self.version)
+            programs = install(shared, self.version)
             self._configure(programs)
             log.info("Starting OpenSearch %s with a heap of %s", self.version, self.heap)
             with self.log_file.open("wb") as console:

@@ -43,7 +43,7 @@ def load_documents(
     on_progress: Callable[[int, int | None], None] | None = None,
 ) -> Loaded:
     """Index each document under its id, and end with all of them searchable."""
-    if "*" in index or "," in index:
+    if "*" in index or "," in index or index == "_all":
         raise UsageError(f'"{index}" is a pattern. Name the one index to load into.')
     totals = Loaded()
 

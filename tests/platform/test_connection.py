@@ -128,7 +128,7 @@ def test_a_slow_cluster_names_the_timeout(kind):
 @KINDS
 def test_a_search_outlasts_overload_a_proxy_error_and_a_dropped_connection(kind):
     seen, proxy_error = [], Response(502, b"", {})
-    with scripted(seen, error(429, "rejected"), None, proxy_error, OK) as url:
+    with scripted(seen, None, error(429, "rejected"), proxy_error, OK) as url:
         assert connect(Settings(url=url, engine_kind=kind)).search("x", {})
     assert len(seen) == 4
     assert "allow_partial_search_results=false" in seen[0].target
@@ -141,6 +141,13 @@ def test_a_request_that_may_have_arrived_is_not_repeated_if_that_could_do_harm(t
     with scripted(seen, error(429, "rejected"), fault, OK) as url, pytest.raises(ClusterError):
         connect(Settings(url=url, engine_kind="opensearch")).request("POST", target, body={})
     assert len(seen) == 2
+
+
+def test_a_server_that_only_drops_connections_is_soon_given_up():
+    seen = []
+    with scripted(seen, None) as url, pytest.raises(ClusterError, match="needs https://"):
+        connect(Settings(url=url)).request("GET", "/")
+    assert len(seen) == 4
 
 
 def test_too_many_buckets_is_not_repeated():
