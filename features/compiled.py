@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _announce() -> None:
-    logging.getLogger("keyterms").warning("Compiling for this machine. This happens once.")
+    logging.getLogger("indexer").warning("Compiling for this machine. This happens once.")
 
 
 class _Announcer(event.Listener):

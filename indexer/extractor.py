@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from features.candidates import SHORTLIST, Candidates, find_candidates, in_chunks
 from features.compiled import Floats
@@ -23,6 +23,12 @@ class Extraction(NamedTuple):
     language: str
     supported: bool
     terms: list[KeyTerm]
+
+    def to_json(self, document: Document) -> dict[str, Any]:
+        """A line of `--format jsonl`."""
+        line = {"id": document.id, "title": document.title, "language": self.language}
+        keyterms = {"keyterms": [keyterm.to_json() for keyterm in self.terms]}
+        return line | keyterms | ({} if self.supported else {"unsupported": True})
 
 
 class _Ranking(NamedTuple):

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,12 @@ class Explanation:
     keyterm: KeyTerm
     occurrences: list[Occurrence]
     reasons: list[Reason]  # strongest first
+
+    def to_json(self) -> dict[str, Any]:
+        return self.keyterm.to_json() | {
+            "occurrences": [asdict(occurrence) for occurrence in self.occurrences],
+            "reasons": [asdict(reason) for reason in self.reasons],
+        }
 
 
 def explain(

@@ -1,0 +1,57 @@
+"""The documents and the extractor of the commands that work on files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.output import note
+
+if TYPE_CHECKING:
+    from features.document import Document
+    from indexer.extractor import Extractor
+    from indexer.settings import Settings
+
+StatisticsOption = Annotated[
+    str | None,
+    typer.Option("--index", metavar="NAME", help="Use this index's statistics, as `run` does."),
+]
+
+
+@dataclass
+class Usable:
+    """The documents of some files. One that cannot be read is reported, and stops nothing."""
+
+    settings: "Settings"
+    files: list[Path]
+    field: list[str] | None
+    failed: int = 0
+
+    def __iter__(self) -> Iterator["Document"]:
+        from indexer.readers import Fields, Unreadable, read_documents
+
+        fields, language = Fields.parse(self.field or []), self.settings.language
+        for item in read_documents(self.files, fields, self.settings.grobid_url):
+            if isinstance(item, Unreadable):
+                self.failed += 1
+                note(item)
+            else:
+                yield replace(item, language=language) if language and not item.language else item
+
+    def exit_if_any_failed(self) -> None:
+        if self.failed:
+            raise typer.Exit(1)
+
+
+def extractor_from(settings: "Settings", index: str | None) -> "Extractor":
+    from indexer.corpus.resources import extractor_for, require_snapshot
+
+    if index is None:
+        return extractor_for(settings)
+    from indexer.cluster import connect
+
+    cluster = connect(settings)
+    require_snapshot(cluster, index)
+    return extractor_for(settings, cluster, index)
