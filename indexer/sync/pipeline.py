@@ -15,7 +15,7 @@ from indexer.sync.workers import Task, Workers
 
 # Processes are started when the pass has this many seconds to go.
 WORTH_PROCESSES = 10.0
-_ENOUGH_TO_JUDGE = 2.0
+ENOUGH_TO_JUDGE = 2.0
 _SECONDS_TO_DRAIN = 10
 
 
@@ -93,7 +93,7 @@ class Pipeline:
         rate = self.bench.settings.rate
         held_back = rate is not None and done / seconds > rate / 2
         to_go = seconds * (total - done) / done
-        if seconds >= _ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
+        if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
             self.workers.start_processes()
 
 

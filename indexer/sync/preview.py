@@ -74,8 +74,8 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
 
 def check_job(cluster: Cluster, job: Job) -> list[Part]:
     """A run's checks, on their own."""
-    parts = parts_for(cluster, job)
     copies.check_target(cluster, job)
+    parts = parts_for(cluster, job)
     shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
     if not job.into:
         safety.check_shards(cluster, shards, shards)

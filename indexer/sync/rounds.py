@@ -72,10 +72,10 @@ class Rounds:
 
     def survey(self) -> list[Shard]:
         """The job's shards as they stand. Refuses what must be refused, and writes nothing."""
+        if self._may_refresh is None and self._writes:
+            copies.check_target(self.cluster, self.job)
         parts = parts_for(self.cluster, self.job)
         if self._may_refresh is None:
-            if self._writes:
-                copies.check_target(self.cluster, self.job)
             self._may_refresh = may_refresh(self.cluster, self.job.index)
         shards = shards_of(self.cluster, self.job, parts, self._may_refresh)
         if not self.done:

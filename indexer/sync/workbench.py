@@ -72,8 +72,8 @@ class Workbench:
             self._loaded = None
             raise
 
-    def _readable(self, phrase: str) -> str:
-        return self.extractor.readable(phrase)
+    def _readable(self, phrase: str, language: str = "en") -> str:
+        return self.extractor.readable(phrase, language)
 
 
 def each_or_error(

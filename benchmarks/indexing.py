@@ -1,0 +1,154 @@
+"""`run` against a bare loop that reads the same documents and writes back the same objects.
+
+    python -m benchmarks.indexing acm|papers [--data ../shared/data] [--limit N]
+
+It uses the configured cluster, else the local node, and deletes the indices that it makes.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from indexer.cluster import Action, connect, path
+from indexer.corpus.queries import scroll
+from indexer.readers import DEFAULT_FIELDS, read_documents
+from indexer.settings import load_settings
+from indexer.sync.load import load_documents
+from indexer.sync.write_back import update_of
+
+# The files, and the bare loop's page size.
+COLLECTIONS = {
+    "acm": (["retrieval/acm/docs.jsonl.gz"], 1000),
+    "papers": ([f"keyphrases/{n}-train.jsonl.gz" for n in ("krapivin", "nus", "semeval2010")], 50),
+}
+
+
+@dataclass
+class Measured:
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+    output: dict
+
+
+@contextmanager
+def scratch_cluster():
+    """A cluster whose state prefix is new. Indices that start with it are deleted afterwards."""
+    cluster = connect(load_settings(state_prefix=f"bench-{uuid.uuid4().hex[:8]}"))
+    try:
+        yield cluster
+    finally:
+        pattern = path(f"{cluster.settings.state_prefix}*")
+        for name in cluster.request("GET", pattern, params={"expand_wildcards": "all"}):
+            cluster.request("DELETE", path(name))
+
+
+def start(cluster, *arguments):
+    prefix = {"KEYTERMS_STATE_PREFIX": cluster.settings.state_prefix}
+    command = [sys.executable, "-m", "indexer", *arguments, "--json"]
+    return psutil.Popen(command, env=psutil.Process().environ() | prefix, stdout=subprocess.PIPE)
+
+
+def family_of(process):
+    with suppress(psutil.Error):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def megabytes(process):
+    """Resident memory, summed over the process and its workers."""
+    total = 0
+    for member in family_of(process):
+        with suppress(psutil.Error):
+            total += member.memory_info().rss
+    return total / 2**20
+
+
+def measure(cluster, *arguments):
+    """A whole command, start-up included."""
+    cpu_before, started, peak = _children_cpu(), time.perf_counter(), 0
+    process = start(cluster, *arguments)
+    while process.poll() is None:
+        peak = max(peak, megabytes(process))
+        time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"{arguments[0]} failed")
+    seconds = time.perf_counter() - started
+    return Measured(seconds, _children_cpu() - cpu_before, peak, json.load(process.stdout))
+
+
+def _children_cpu():
+    times = psutil.Process().cpu_times()
+    return times.children_user + times.children_system
+
+
+def load(cluster, name, documents):
+    index = f"{cluster.settings.state_prefix}{name}"
+    load_documents(cluster, index, documents, on_failure=sys.exit)
+    cluster.request("POST", path(index, "_flush"))
+    return index
+
+
+def bare_loop(cluster, index, objects, page):
+    started = time.perf_counter()
+    body = {"_source": DEFAULT_FIELDS.source_paths, "seq_no_primary_term": True}
+    for hits in scroll(cluster, index, body, page):
+        outcomes = cluster.bulk(update_of(hit, objects[hit["_id"]]) for hit in hits)
+        assert all(outcome.result == "updated" for outcome in outcomes)
+    cluster.refresh(index)
+    return time.perf_counter() - started
+
+
+def edit_and_add(cluster, index, documents):
+    edits = [Action("update", index, d.id, {"doc": {"title": "Heat pumps"}}) for d in documents]
+    additions = [Action("index", index, f"new-{d.id}", {"title": d.title}) for d in documents]
+    cluster.bulk(edits + additions)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("collection", choices=COLLECTIONS)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--limit", type=int)
+    options = parser.parse_args()
+    files, page = COLLECTIONS[options.collection]
+    read = islice(read_documents([options.data / name for name in files]), options.limit)
+    documents = [replace(document, id=str(n), extra={}) for n, document in enumerate(read)]
+
+    with scratch_cluster() as cluster:
+        # Compiles the kernels if need be, and warms the engine up for every contestant.
+        measure(cluster, "run", load(cluster, "warm", documents[: len(documents) // 10]))
+        index = load(cluster, "first", documents)
+        rows = {"first run, statistics included": measure(cluster, "run", index)}
+        pages = scroll(cluster, index, {"_source": ["keyterms"]}, 5000)
+        objects = {hit["_id"]: hit["_source"]["keyterms"] for hits in pages for hit in hits}
+        rows["second run"] = measure(cluster, "run", index)
+        edit_and_add(cluster, index, documents[:10])
+        rows["after 10 edits and 10 additions"] = measure(cluster, "run", index)
+
+        bare = bare_loop(cluster, load(cluster, "bare", documents), objects, page)
+        index = load(cluster, "counted", documents)
+        measure(cluster, "stats", index)
+        rows["run, statistics in place"] = in_place = measure(cluster, "run", index)
+
+    print(f"{len(documents):,} documents. The bare loop: {bare:.1f} s.\n")
+    print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'peak MB':>9}")
+    for name, row in rows.items():
+        figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.peak_megabytes:9.0f}"
+        print(f"{name:34}{row.output['written']:9,}{figures}")
+    first = rows["first run, statistics included"]
+    print(f"\nThe first run takes {first.seconds / bare:.2f} times the bare loop's time.")
+    print(f"With statistics in place, it has {bare / in_place.seconds:.0%} of the loop's rate.")
+
+
+if __name__ == "__main__":
+    main()

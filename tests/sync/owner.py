@@ -1,0 +1,88 @@
+"""The owner of an index that we did not create, and texts whose subject is plain to see."""
+
+import time
+
+from indexer.cluster import Action, path
+
+SUBJECTS = (
+    "zeolite membrane",
+    "neural network",
+    "wind turbine",
+    "gene expression",
+    "query optimizer",
+    "solar cell",
+)
+
+
+def text_on(subject):
+    return (
+        f"The {subject} is studied. We describe a {subject} and measure it in the laboratory. "
+        f"Tests show that the {subject} is reliable, and that a {subject} can be cheap."
+    )
+
+
+def papers(count, first=0):
+    numbers = range(first, first + count)
+    return {str(n): {"text": text_on(SUBJECTS[n % len(SUBJECTS)]), "n": n} for n in numbers}
+
+
+class Owner:
+    def __init__(self, cluster, name):
+        self.cluster, self.name = cluster, name
+
+    def other(self, suffix):
+        return Owner(self.cluster, self.name + suffix)
+
+    def request(self, method, *segments, **arguments):
+        return self.cluster.request(method, path(self.name, *segments), **arguments)
+
+    def create(self, mappings=None, aliases=None, **settings):
+        body = {"settings": {"number_of_replicas": 0, **settings}, "mappings": mappings or {}}
+        self.request("PUT", body=body | {"aliases": aliases or {}})
+        return self
+
+    def exists(self):
+        return bool(self.request("HEAD", allow=(404,)))
+
+    def put(self, documents, routing=None, operation="index", refresh=True):
+        self._bulk([Action(operation, self.name, *d, routing) for d in documents.items()], refresh)
+        return self
+
+    def edit(self, id, **fields):
+        self._bulk([Action("update", self.name, id, {"doc": fields})])
+
+    def delete(self, *ids, routing=None):
+        self._bulk([Action("delete", self.name, id, routing=routing) for id in ids])
+
+    def _bulk(self, actions, refresh=True):
+        outcomes = self.cluster.bulk(actions, params={"refresh": refresh})
+        assert [outcome for outcome in outcomes if not outcome.ok] == []
+
+    def hits(self):
+        """What is searchable, without a refresh of our own."""
+        body = {"size": 10_000, "version": True, "seq_no_primary_term": True, "sort": ["_doc"]}
+        found = self.cluster.search(self.name, body, allow=(404,))
+        return found["hits"]["hits"] if found else []
+
+    def sources(self):
+        return {hit["_id"]: hit["_source"] for hit in self.hits()}
+
+    def terms(self):
+        """Each document's terms in lower case, or None where it has no object of ours."""
+        stored = {id: source.get("keyterms") for id, source in self.sources().items()}
+        return {
+            id: s and [t["term"].lower() for t in s.get("terms", ())] for id, s in stored.items()
+        }
+
+    def state(self):
+        """All that a write could change."""
+        self.request("POST", "_refresh")
+        return self.request("GET", "_mapping"), self.hits()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return result

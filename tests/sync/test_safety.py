@@ -1,0 +1,161 @@
+"""Refusals, `undo` and `doctor`."""
+
+import json
+
+import pytest
+
+from indexer.cluster import Action
+from tests.sync.owner import papers, text_on
+
+
+def with_mappings(mappings):
+    return lambda owner: owner.create(mappings).put(papers(3))
+
+
+def with_versions(version):
+    def fill(owner):
+        # Rewrites use up sequence numbers, so that no single low version gives itself away.
+        owner.put({"spent": {"text": "gone"}}).delete("spent")
+        for id, source in papers(3).items():
+            params = {"version": version, "version_type": "external"}
+            owner.request("PUT", "_doc", id, params=params, body=source)
+
+    return fill
+
+
+def with_own_field(mappings):
+    documents = {id: source | {"keyterms": ["mine"]} for id, source in papers(3).items()}
+    return lambda owner: owner.create(mappings).put(documents)
+
+
+def read_only(owner):
+    owner.put(papers(3)).request("PUT", "_settings", body={"index.blocks.write": True})
+
+
+STORED = {"properties": {"text": {"type": "text", "store": True}}}
+UNSAFE = {
+    "excludes": (with_mappings({"_source": {"excludes": ["n"]}}), '"n" out of _source'),
+    "includes": (with_mappings({"_source": {"includes": ["text"]}}), 'only "text"'),
+    "no source": (with_mappings({"_source": {"enabled": False}, **STORED}), "no _source"),
+    "timestamps as versions": (with_versions(1_700_000_000), "external versions"),
+    "small versions": (with_versions(3), "external versions"),
+    "mapped field": (with_own_field({}), 'field "keyterms"'),
+    "unmapped field": (with_own_field({"dynamic": False}), 'field "keyterms"'),
+    "read-only": (read_only, "read-only"),
+}
+
+
+@pytest.mark.parametrize("case", UNSAFE)
+def test_an_unsafe_index_is_refused_and_into_is_the_way_out(papers_index, cli, run, case):
+    fill, cause = UNSAFE[case]
+    owner, target = papers_index, papers_index.other("-keyterms")
+    fill(owner)
+    before = owner.state()
+
+    for command in (["run"], ["run", "--dry-run"], ["doctor"]):
+        result = cli(*command, owner.name)
+        assert result.exit_code == 1
+        assert cause in result.output and f"--into {target.name}" in result.output
+    assert run(owner, "--into", target.name)["written"] == 3
+    assert target.terms()["1"][0] == "neural network"
+    assert owner.state() == before
+
+
+def test_one_external_version_among_many_documents_is_found_before_any_write(papers_index, cli):
+    owner = papers_index.put(papers(150))
+    params = {"version": 10**9, "version_type": "external"}
+    owner.request("PUT", "_doc", "odd", params=params, body={"text": "words"})
+    before = owner.put(papers(150, first=150)).state()
+    assert '"odd" has version' in cli("run", owner.name).stderr
+    assert owner.state() == before
+
+
+def test_the_owners_dynamic_templates_do_not_reach_our_fields(papers_index, run):
+    template = {
+        "all": {"match_mapping_type": "string", "mapping": {"type": "text", "copy_to": "all"}}
+    }
+    mappings = {"dynamic_templates": [template], "properties": {"all": {"type": "text"}}}
+    owner = papers_index.create(mappings).put({"0": {"text": "Heat pumps. We like heat pumps."}})
+    run(owner)
+
+    def matches(field, value):
+        return owner.request("POST", "_count", body={"query": {"term": {field: {"value": value}}}})
+
+    assert matches("keyterms.keys", "heat pump")["count"] == 1
+    assert matches("all", "pump")["count"] == 0
+
+
+def test_key_terms_of_a_newer_format_are_left_alone(papers_index, cli, run):
+    owner = papers_index.put(papers(1))
+    run(owner)
+    owner.edit("0", text=text_on("heat pump"), keyterms={"format": 2})
+    before = owner.state()
+    assert "Upgrade keyterms" in cli("run", owner.name).stderr
+    assert owner.state() == before
+
+
+def test_a_wrong_name_or_field_gets_its_cause_and_its_fix(lone_index, cli):
+    owner = lone_index
+    assert "There is no index" in cli("run", owner.name).stderr
+    assert "No open index" in cli("run", owner.name + "*").stderr
+    before = owner.put({"0": {"body": text_on("heat pump"), "title": None}}).state()
+
+    for options in ([], ["--field", "title=body", "--field", "text=bodyy"]):
+        result = cli("run", owner.name, *options)
+        assert result.exit_code == 1 and "--field text=body\n" in result.stderr
+    assert cli("run", owner.name, "--field", "body").exit_code == 2
+    assert cli("run", owner.name, "--rate", 0).exit_code == 2
+    assert owner.state() == before
+    assert cli("runs").stdout == ""
+
+
+def test_undo_gives_the_documents_back_and_removes_our_state(lone_index, cli, run):
+    documents = {id: source | {"keywords": ["a b", "c"]} for id, source in papers(30).items()}
+    owner = lone_index.create({"dynamic": False}, number_of_shards=2).put(documents, routing="r")
+    owner.cluster.bulk([Action("index", owner.name, "bad", {"text": {"a": 1}})])
+    run(owner, exit_code=1)
+
+    assert "30 documents" in cli("undo", owner.name).stdout
+    assert owner.sources() == documents | {"bad": {"text": {"a": 1}}}
+    state = f"/{owner.cluster.settings.state_prefix}-*"
+    owner.cluster.request("POST", f"{state}/_refresh?expand_wildcards=all")
+    assert (
+        owner.cluster.request("GET", f"{state}/_search?expand_wildcards=all")["hits"]["hits"] == []
+    )
+    assert run(owner, exit_code=1)["written"] == 30
+
+
+def test_doctor_passes_a_sound_set_up_and_names_what_is_wrong(papers_index, cli):
+    def verdicts(*arguments):
+        result = cli("doctor", "--json", *arguments)
+        found = {f["subject"]: f["verdict"] for f in map(json.loads, result.stdout.splitlines())}
+        return result.exit_code, {subject for subject, v in found.items() if v == "problem"}
+
+    owner = papers_index
+    assert verdicts() == (0, set())
+    assert verdicts(owner.name) == (1, {"index"})
+    before = owner.put(papers(3)).state()
+    assert verdicts(owner.name) == (0, set())
+    assert "0 of 3 documents have key-terms" in cli("doctor", owner.name).stdout
+    assert verdicts(owner.name, "--field", "text=nothing") == (1, {"fields"})
+    assert owner.state() == before
+
+
+def test_doctor_reports_the_privileges_that_elasticsearch_says_are_missing(
+    papers_index, faulty, cli
+):
+    """The proxy stands in for Elasticsearch's security, which the test node does not have."""
+    owner = papers_index.put(papers(1))
+
+    def as_elasticsearch(exchange):
+        if exchange.endpoint != "/_security/user/_has_privileges":
+            exchange.headers |= dict.fromkeys(("accept", "content-type"), "application/json")
+            exchange.headers = {k: v for k, v in exchange.headers.items() if k.islower()}
+            return (*exchange.forward()[:2], "Elasticsearch")
+        asked = json.loads(exchange.body)["index"]
+        granted = {a["names"][0]: {p: p != "index" for p in a["privileges"]} for a in asked}
+        return 200, json.dumps({"index": granted}).encode(), "Elasticsearch"
+
+    faulty.rule = as_elasticsearch
+    result = cli("doctor", owner.name)
+    assert result.exit_code == 1 and f'Grant index on "{owner.name}"' in result.stdout
