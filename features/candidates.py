@@ -155,10 +155,9 @@ class Candidates:
         return self.first - self.per_document(self.word_bounds[:-1].astype(np.int32))
 
     @cached_property
-    def offsets(self) -> tuple[Floats, Floats]:
-        """The sum and the highest of the numbers of words before each occurrence."""
+    def last_offset(self) -> Floats:
         offsets = np.arange(len(self.zones)) - self.word_bounds[:-1].repeat(self.lengths)
-        return self.over_occurrences(offsets.astype(np.float32), self.found_start)
+        return self.over_occurrences(offsets.astype(np.float32), self.found_start)[1]
 
     @cached_property
     def zone_counts(self) -> Floats:
@@ -185,8 +184,12 @@ class Candidates:
         """For each word, and for the end: the punctuation before it, else its own kind."""
         return self._context(self.kinds)
 
+    @cached_property
+    def punctuated(self) -> Column:
+        return self.gaps > Gap.HYPHEN.value
+
     def _context(self, kinds: Codes) -> Codes:
-        return np.where(self.gaps > Gap.HYPHEN.value, self.gaps + np.uint8(GAP_CONTEXT), kinds)
+        return np.where(self.punctuated, self.gaps + np.uint8(GAP_CONTEXT), kinds)
 
     @cached_property
     def before(self) -> Floats:

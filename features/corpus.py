@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from features.candidates import Candidates, Spread
-from features.compiled import Column, Floats, Ids
+from features.compiled import Column, Floats, Ids, Rows
 from features.lexicon import Lexicon
 from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
 from features.tables import Table
@@ -20,12 +20,22 @@ STANDING_WHOLE, LISTED = KEYWORDS + 1, KEYWORDS + 2
 PHRASE_COLUMNS = LISTED + 1
 # Beside a collection's own document frequencies, the background counts as this many documents.
 BACKGROUND_WEIGHT = 30
+# About the share of candidates beside punctuation that are keywords.
+CUE_OF_PUNCTUATION = 0.04
+
+_NO_WORD = np.zeros(1, np.float32)
+
+
+class Level(NamedTuple):
+    """A value over a term's occurrences."""
+
+    mean: Floats
+    highest: Floats
 
 
 class Listed(IntFlag):
     SUBJECT = 1  # a subject heading or topic: MeSH, CSO, WikiCSSH, and what users import
-    ENTITY = 2  # Gene Ontology, ChEBI
-    NOUN = 4  # WordNet
+    NAME = 2  # of a thing: Gene Ontology, ChEBI, WordNet's nouns
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,23 @@ class Corpus:
     def over_words(self, values: Column) -> Spread:
         """`values` has a row for each word of the vocabulary."""
         return self.terms.over_words(values, self.terms.words.entry)
+
+    def of_previous_word(self, usage: Usage, at_punctuation: float) -> Level:
+        values = np.concatenate((_NO_WORD, self.usage[usage].take(self.terms.words.entry)))
+        return self._beside(values, self.terms.found_start, at_punctuation)
+
+    def of_next_word(self, usage: Usage, at_punctuation: float) -> Level:
+        values = np.concatenate((self.usage[usage].take(self.terms.words.entry), _NO_WORD))
+        return self._beside(values, self.terms.found_end, at_punctuation)
+
+    def _beside(self, values: Floats, at: Rows, at_punctuation: float) -> Level:
+        values = np.where(self.terms.punctuated, np.float32(at_punctuation), values)
+        total, highest = self.terms.over_occurrences(values, at)
+        return Level(total / self.terms.frequency, highest)
+
+    @cached_property
+    def cues_before(self) -> Level:
+        return self.of_previous_word(Usage.PRECEDES_CHOSEN, CUE_OF_PUNCTUATION)
 
     def pair_count(self, pairs: Ids) -> Floats:
         general = self.background.statistics.pairs.look_up(pairs)

@@ -30,8 +30,10 @@ class Usage(IntEnum):
     CHOSEN_LAST = 7
     CHOSEN_FIRST = 8
     CHOSEN_ALONE = 9
-    EVERYDAY = 10  # its rate in the field that uses it least
-    FAMILIAR = 11  # and in the field that uses it most
+    PRECEDES_CHOSEN = 10
+    FOLLOWS_CHOSEN = 11
+    EVERYDAY = 12  # its rate in the field that uses it least
+    FAMILIAR = 13  # and in the field that uses it most
 
 
 _SHARES = Usage.EVERYDAY.value
@@ -69,6 +71,14 @@ def count_usage(terms: Candidates, chosen: Column, field: int, fields: int) -> T
         shares.append(
             (np.bincount(entry, counted & chosen, size), np.bincount(entry, counted, size))
         )
+    for at, word in (
+        (terms.found_start, terms.found_start - 1),
+        (terms.found_end, terms.found_end),
+    ):
+        # A term counts once, however often it occurs.
+        weight = ~terms.punctuated[at] / terms.frequency[terms.found_term]
+        entry, hit = words.entry.take(word, mode="clip"), chosen[terms.found_term]
+        shares.append((np.bincount(entry, weight * hit, size), np.bincount(entry, weight, size)))
     numerators, denominators = zip(*shares, strict=True)
     by_field = np.outer(np.arange(fields) == field, total)
     counts = np.vstack([*numerators, *denominators, by_field]).T.astype(np.float32)

@@ -4,7 +4,7 @@ import numpy as np
 
 from features.candidates import GAP_CONTEXT, Candidates
 from features.compiled import Column
-from features.corpus import STANDING_WHOLE, Corpus
+from features.corpus import CUE_OF_PUNCTUATION, STANDING_WHOLE, Corpus
 from features.families.registry import feature
 from features.language import Kind
 from features.scanner import Gap
@@ -61,21 +61,9 @@ def after_article(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def after_preposition(terms: Candidates, corpus: Corpus) -> Column:
-    """Share of its occurrences that follow a preposition or "and"."""
-    return terms.before[Kind.GENITIVE] + terms.before[Kind.LINK]
-
-
-@feature
 def after_verb_cue(terms: Candidates, corpus: Corpus) -> Column:
     """Share of its occurrences that follow a pronoun or an auxiliary verb."""
     return terms.before[Kind.SUBJECT] + terms.before[Kind.COPULA]
-
-
-@feature
-def after_pause(terms: Candidates, corpus: Corpus) -> Column:
-    """Share of its occurrences that follow a comma or colon."""
-    return terms.before[GAP_CONTEXT + Gap.PAUSE]
 
 
 @feature
@@ -117,30 +105,28 @@ def before_punctuation(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def followed_by_noun(terms: Candidates, corpus: Corpus) -> Column:
     """How far the words right after it tend to end noun phrases."""
-    nouns = corpus.usage[Usage.ENDS_PHRASE].take(terms.words.entry)
-    joined = np.append(nouns, np.float32(0)) * (terms.context_from < Kind.ARTICLE.value)
-    return terms.over_occurrences(joined, terms.found_end)[0] / terms.frequency
-
-
-@feature
-def followed_by_head(terms: Candidates, corpus: Corpus) -> Column:
-    """How far the words right after it tend to end keywords."""
-    nouns = corpus.usage[Usage.CHOSEN_LAST].take(terms.words.entry)
-    joined = np.append(nouns, np.float32(0)) * (terms.context_from < Kind.ARTICLE.value)
-    return terms.over_occurrences(joined, terms.found_end)[0] / terms.frequency
+    return corpus.of_next_word(Usage.ENDS_PHRASE, 0).mean
 
 
 @feature
 def preceded_by_modifier(terms: Candidates, corpus: Corpus) -> Column:
     """How far the words right before it tend to start keywords."""
-    modifiers = corpus.usage[Usage.CHOSEN_FIRST].take(terms.words.entry)
-    joined = np.append(np.float32(0), modifiers) * (terms.context_before < Kind.ARTICLE.value)
-    return terms.over_occurrences(joined, terms.found_start)[0] / terms.frequency
+    return corpus.of_previous_word(Usage.CHOSEN_FIRST, 0).mean
 
 
 @feature
-def preceded_by_adjective(terms: Candidates, corpus: Corpus) -> Column:
-    """How far the words right before it tend to follow an article."""
-    modifiers = corpus.usage[Usage.AFTER_ARTICLE].take(terms.words.entry)
-    joined = np.append(np.float32(0), modifiers) * (terms.context_before < Kind.ARTICLE.value)
-    return terms.over_occurrences(joined, terms.found_start)[0] / terms.frequency
+def cue_before(terms: Candidates, corpus: Corpus) -> Column:
+    """How often the words right before it stand before a keyword."""
+    return corpus.cues_before.mean
+
+
+@feature
+def best_cue_before(terms: Candidates, corpus: Corpus) -> Column:
+    """How often the most telling word right before it, such as "called", precedes a keyword."""
+    return corpus.cues_before.highest
+
+
+@feature
+def cue_after(terms: Candidates, corpus: Corpus) -> Column:
+    """How often the words right after it stand after a keyword."""
+    return corpus.of_next_word(Usage.FOLLOWS_CHOSEN, CUE_OF_PUNCTUATION).mean

@@ -67,18 +67,6 @@ def collection_share(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def collection_size(terms: Candidates, corpus: Corpus) -> Column:
-    """Documents counted in the collection."""
-    return np.full(len(terms), corpus.collection.size)
-
-
-@feature
-def rarest_word(terms: Candidates, corpus: Corpus) -> Column:
-    """Inverse document frequency of its rarest word."""
-    return corpus.word_idf.highest
-
-
-@feature
 def commonest_word(terms: Candidates, corpus: Corpus) -> Column:
     """Inverse document frequency of its commonest word."""
     return corpus.word_idf.lowest
@@ -106,9 +94,3 @@ def word_informativeness(terms: Candidates, corpus: Corpus) -> Column:
 def share_of_first_word(terms: Candidates, corpus: Corpus) -> Column:
     """Share of its first word's occurrences that are in it."""
     return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[0]))
-
-
-@feature
-def share_of_last_word(terms: Candidates, corpus: Corpus) -> Column:
-    """Share of its last word's occurrences that are in it."""
-    return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[1] - 1))

@@ -4,9 +4,13 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.compiled import Column
-from features.corpus import LISTED, Corpus, Listed
+from features.corpus import Corpus, Listed
 from features.families.registry import feature
 from features.usage import Usage
+
+LONGEST_ABSTRACT = 1000
+# Of an abstract, and of a full text.
+KEYWORDS_WANTED = (6, 7)
 
 
 @feature
@@ -46,27 +50,9 @@ def in_terminology(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def in_ontology(terms: Candidates, corpus: Corpus) -> Column:
-    """It names a gene function or a chemical."""
-    return corpus.listed & Listed.ENTITY.value
-
-
-@feature
-def in_dictionary(terms: Candidates, corpus: Corpus) -> Column:
-    """It is a dictionary noun."""
-    return corpus.listed & Listed.NOUN.value
-
-
-@feature
 def in_any_lexicon(terms: Candidates, corpus: Corpus) -> Column:
     """It is in a terminology, an ontology or the dictionary."""
     return corpus.listed > 0
-
-
-@feature
-def words_in_terminology(terms: Candidates, corpus: Corpus) -> Column:
-    """Share of its words that are terms of a terminology or ontology."""
-    return corpus.over_words(corpus.general_words[LISTED] % Listed.NOUN.value > 0).mean
 
 
 @feature
@@ -108,6 +94,7 @@ def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def knows_language(terms: Candidates, corpus: Corpus) -> Column:
-    """The background is in the document's language."""
-    return np.full(len(terms), corpus.background.statistics.size > 0)
+def keywords_wanted(terms: Candidates, corpus: Corpus) -> Column:
+    """Keywords that one would assign to a document of this length."""
+    # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
+    return np.where(terms.document_length < LONGEST_ABSTRACT, *KEYWORDS_WANTED)

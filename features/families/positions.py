@@ -44,12 +44,6 @@ def in_references(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def in_front_matter(terms: Candidates, corpus: Corpus) -> Column:
-    """Occurrences among addresses, subject codes and thanks."""
-    return terms.zone_counts[Zone.FRONT]
-
-
-@feature
 def zones_reached(terms: Candidates, corpus: Corpus) -> Column:
     """Parts of the document in which it occurs."""
     return (terms.zone_counts[: Zone.FRONT] > 0).sum(axis=0)
@@ -70,13 +64,7 @@ def first_position(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def last_position(terms: Candidates, corpus: Corpus) -> Column:
     """Share of the document before its last occurrence."""
-    return terms.offsets[1] / terms.document_length
-
-
-@feature
-def mean_position(terms: Candidates, corpus: Corpus) -> Column:
-    """Mean position of its occurrences."""
-    return terms.offsets[0] / (terms.frequency * terms.document_length)
+    return terms.last_offset / terms.document_length
 
 
 @feature

@@ -47,12 +47,6 @@ def odd_words(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def has_digit(terms: Candidates, corpus: Corpus) -> Column:
-    """Share of its words with a digit or sign."""
-    return corpus.over_words(terms.words.vocabulary["digit"]).mean
-
-
-@feature
 def capitalised(terms: Candidates, corpus: Corpus) -> Column:
     """Share of its occurrences with a capital in mid-sentence."""
     return terms.case_counts[Case.CAPITALISED] / terms.frequency
@@ -62,12 +56,6 @@ def capitalised(terms: Candidates, corpus: Corpus) -> Column:
 def acronym_case(terms: Candidates, corpus: Corpus) -> Column:
     """Share of its occurrences that start with a word written like an acronym."""
     return terms.case_counts[Case.ACRONYM] / terms.frequency
-
-
-@feature
-def defined(terms: Candidates, corpus: Corpus) -> Column:
-    """The document pairs it with an acronym or a long form."""
-    return terms.definition >= 0
 
 
 @feature
@@ -89,12 +77,6 @@ def last_word_modifies(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def last_word_takes_object(terms: Candidates, corpus: Corpus) -> Column:
-    """How often its last word stands before an article in general."""
-    return corpus.last_word[Usage.BEFORE_ARTICLE]
-
-
-@feature
 def last_word_is_predicate(terms: Candidates, corpus: Corpus) -> Column:
     """How often its last word follows "is" or "has" in general."""
     return corpus.last_word[Usage.AFTER_COPULA]
@@ -107,21 +89,9 @@ def first_word_after_article(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def first_word_modifies(terms: Candidates, corpus: Corpus) -> Column:
-    """How often its first word stands before another content word in general."""
-    return corpus.first_word[Usage.BEFORE_WORD]
-
-
-@feature
 def first_word_takes_object(terms: Candidates, corpus: Corpus) -> Column:
     """How often its first word stands before an article in general."""
     return corpus.first_word[Usage.BEFORE_ARTICLE]
-
-
-@feature
-def first_word_is_predicate(terms: Candidates, corpus: Corpus) -> Column:
-    """How often its first word follows "is" or "has" in general."""
-    return corpus.first_word[Usage.AFTER_COPULA]
 
 
 @feature
@@ -142,18 +112,6 @@ def holds_verb(terms: Candidates, corpus: Corpus) -> Column:
 def first_word_everyday(terms: Candidates, corpus: Corpus) -> Column:
     """How common its first word is in every field."""
     return corpus.first_word[Usage.EVERYDAY]
-
-
-@feature
-def last_word_everyday(terms: Candidates, corpus: Corpus) -> Column:
-    """How common its last word is in every field."""
-    return corpus.last_word[Usage.EVERYDAY]
-
-
-@feature
-def least_everyday_word(terms: Candidates, corpus: Corpus) -> Column:
-    """How common its most specialised word is in every field."""
-    return corpus.over_words(corpus.usage[Usage.EVERYDAY]).lowest
 
 
 @feature

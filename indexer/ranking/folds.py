@@ -9,7 +9,7 @@ import numpy as np
 from features.candidates import Candidates, find_candidates
 from features.compiled import Column
 from features.document import Document
-from features.statistics import Tally, tally_batch
+from features.statistics import Statistics, Tally, tally_batch
 
 FOLDS = 5
 
@@ -48,3 +48,12 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
 
 def in_folds(documents: Iterable[Document]) -> list[Labelled]:
     return [batch for fold, part in enumerate(split(documents)) for batch in label(part, fold)]
+
+
+def collection_of(batches: Iterable[Labelled], without_fold: int | None = None) -> Statistics:
+    """What an index of these documents would count, less the keywords of one fold, or of all."""
+    return Statistics.count(
+        tally if without_fold not in (None, batch.fold) else Tally(tally.terms, tally.keywords[:0])
+        for batch in batches
+        for tally in batch.tallies
+    )

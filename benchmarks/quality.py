@@ -1,0 +1,99 @@
+"""Quality of the key-terms on the public collections.
+
+python -m benchmarks.quality ../shared/data           the dev sets
+python -m benchmarks.quality --check ../shared/data   the same, and exit 1 under a floor
+python -m benchmarks.quality --test ../shared/data    the test sets: to report, never to choose
+"""
+
+import argparse
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks import corpora
+from features.document import Document
+from features.statistics import Statistics, tally_documents
+from indexer import Extractor, Model
+from indexer.ranking.evaluation import score, stem_phrase
+
+
+class Task(NamedTuple):
+    name: str
+    kind: str
+    k: int
+    floor: float = 0.0
+
+
+DEV = (
+    Task("krapivin-dev", "author", 5, 30.0),
+    Task("acm-dev", "author", 5, 29.5),
+    Task("inspec-dev", "reader", 10, 41.0),
+    Task("pmc-dev", "author", 5, 28.0),
+    Task("taln-fr-dev", "author", 5, 14.0),
+)
+TEST = (Task("semeval2010-test", "combined", 15), Task("inspec-test", "reader", 10))
+MOST_CALIBRATION_ERROR = 0.05
+MOST_NESTED = 0.25
+
+
+def unlabelled(record):
+    return Document(**{name: record.get(name, "") for name in ("id", "title", "abstract", "text")})
+
+
+def gold_of(record, kind):
+    stem = str if record["gold_is_stemmed"] else stem_phrase
+    return [frozenset(map(stem, forms)) for forms in record["gold"][kind]]
+
+
+def calibration_error(golds, lists):
+    """Over the top 15, in ten bins of equal width."""
+    scores, right = np.array(
+        [
+            (keyterm.score, any(stem_phrase(keyterm.term) in forms for forms in gold))
+            for gold, keyterms in zip(golds, lists, strict=True)
+            for keyterm in keyterms
+        ]
+    ).T
+    return np.abs(np.bincount((scores * 10).astype(int), scores - right)).sum() / len(scores)
+
+
+def nested_share(lists):
+    """The share of the top ten that stand inside another of the top ten."""
+    tens = [[f" {stem_phrase(keyterm.term)} " for keyterm in keyterms[:10]] for keyterms in lists]
+    nested = sum(any(one != other and one in other for other in ten) for ten in tens for one in ten)
+    return nested / sum(map(len, tens))
+
+
+def measure(data, task, model):
+    """Prints a row, and returns whether the task's floors hold."""
+    records = corpora.records(corpora.keyphrase_file(data, task.name))
+    documents, golds = [unlabelled(r) for r in records], [gold_of(r, task.kind) for r in records]
+    cells, holds = [], True
+    for statistics in (Statistics.count(tally_documents(documents)), None):
+        lists = list(Extractor(model, statistics).extract_many(documents))
+        f1 = score(golds, ([keyterm.term for keyterm in each] for each in lists), task.k).f1
+        error, nested = calibration_error(golds, lists), nested_share(lists)
+        cells.append(f"{f1} | {error:.3f} | {nested:.0%}")
+        calibrated = task.kind != "author" or error <= MOST_CALIBRATION_ERROR
+        holds &= f1.value >= task.floor and nested <= MOST_NESTED and calibrated
+    print(f"| {task.name} F1@{task.k} | {' | '.join(cells)} |", flush=True)
+    return holds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--test", action="store_true")
+    parser.add_argument("--model", type=Model.load)
+    arguments = parser.parse_args()
+    print("| Set | With its statistics | ECE | Nested | With none | ECE | Nested |")
+    tasks = TEST if arguments.test else DEV
+    failed = [task.name for task in tasks if not measure(arguments.data, task, arguments.model)]
+    if failed and arguments.check:
+        sys.exit(f"Under a floor: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

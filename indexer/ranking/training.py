@@ -1,0 +1,127 @@
+"""Training from nothing: the default preset and the paper's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from features.compiled import Column
+from features.corpus import Background, Corpus
+from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.finalists import Finalists
+from features.lexicon import Lexicon
+from features.statistics import Statistics
+from indexer.ranking import fitting
+from indexer.ranking.fitting import Examples
+from indexer.ranking.folds import Labelled
+from indexer.ranking.model import Columns, Model
+
+ALL_FEATURES = (*FEATURES, *NEIGHBOUR_FEATURES)
+# Cheap ones, since every candidate needs them.
+FIRST_PASS_FEATURES = tuple(name for name in FEATURES if name != "keywords_wanted")
+# The same for all terms of a document, so calibration cannot reorder them.
+CALIBRATION_FEATURES = ("document_length", "competition", "familiar_subject")
+HUMB_FEATURES = {
+    "TF-IDF": ("informativeness",),
+    "first position": ("first_position",),
+    "phraseness": ("phraseness",),
+    "length": ("length",),
+    "keywordness": ("keywordness",),
+    "structure": (
+        "in_title",
+        "in_abstract",
+        "in_introduction",
+        "in_headings",
+        "in_conclusion",
+        "in_references",
+    ),
+    "terminology": ("in_any_lexicon",),
+    "Wikipedia": ("wikipedia_keyphraseness",),
+}
+
+_TREES = {"max_leaf_nodes": None, "l2_regularization": 30, "max_bins": 127}
+_FIRST_PASS = {"max_iter": 50, "max_depth": 5, "learning_rate": 0.25, "max_features": 0.5}
+_SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.07, "max_features": 0.2}
+
+
+class Lesson(NamedTuple):
+    """A batch, with statistics that do not hold its own keywords."""
+
+    batch: Labelled
+    background: Background
+    collection: Statistics
+    lexicon: Lexicon
+    weight: float = 1.0
+    by_authors: bool = True
+
+    def columns(self) -> Columns:
+        return Columns(Corpus(self.batch.terms, self.background, self.collection, self.lexicon))
+
+
+def candidate_examples(lesson: Lesson, names: Sequence[str]) -> Examples:
+    weights = np.full(len(lesson.batch.chosen), lesson.weight, np.float32)
+    return Examples(names, lesson.columns().of_candidates(names), lesson.batch.chosen, weights)
+
+
+class FinalistExamples(NamedTuple):
+    examples: Examples
+    finalists: Finalists
+    logits: Column  # by the model as it stands
+
+
+def finalist_examples(lesson: Lesson, model: Model, names: Sequence[str]) -> FinalistExamples:
+    columns = lesson.columns()
+    finalists = Finalists.of(columns.corpus, model.rank(columns))
+    matrix = columns.of_finalists(names, finalists)
+    weights = np.full(len(finalists.rows), lesson.weight, np.float32)
+    examples = Examples(names, matrix, lesson.batch.chosen[finalists.rows], weights)
+    return FinalistExamples(examples, finalists, model.finalist_logits(columns, finalists))
+
+
+def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
+    """Boosted trees in two passes, calibrated on the documents that authors keyworded."""
+    examples = Examples.join(
+        [
+            candidate_examples(lesson, FIRST_PASS_FEATURES).thinned(0.04, seed)
+            for seed, lesson in enumerate(lessons)
+        ]
+    )
+    first = fitting.boost(examples, min_samples_leaf=100, **_TREES, **_FIRST_PASS)
+    model = Model("default", first, (), background)
+
+    examples = Examples.join([_second_pass(lesson, model, n) for n, lesson in enumerate(lessons)])
+    second = fitting.boost(examples, min_samples_leaf=60, **_TREES, **_SECOND_PASS)
+    model = replace(model, later=(second,))
+
+    by_authors = [lesson for lesson in lessons if lesson.by_authors]
+    return corrected(
+        model, by_authors, CALIBRATION_FEATURES, max_iter=2, max_depth=2, learning_rate=0.3
+    )
+
+
+def _second_pass(lesson: Lesson, model: Model, seed: int) -> Examples:
+    examples, finalists, _ = finalist_examples(lesson, model, ALL_FEATURES)
+    assigned = np.array([len(tally.keywords) for tally in lesson.batch.tallies])
+    examples.columns[ALL_FEATURES.index("keywords_wanted")] = assigned[finalists.document]
+    return examples.thinned(np.clip(6 * finalists.score, 0.15, 1), seed)
+
+
+def corrected(
+    model: Model, lessons: Iterable[Lesson], names: Sequence[str], **options: float
+) -> Model:
+    """The model with more trees, fitted to the errors that it makes on these lessons."""
+    parts = [finalist_examples(lesson, model, names)[::2] for lesson in lessons]
+    examples, logits = zip(*parts, strict=True)
+    forest = fitting.correct(Examples.join(examples), np.concatenate(logits), **_TREES, **options)
+    return replace(model, later=(*model.later, forest))
+
+
+def train_humb(lessons: Sequence[Lesson], background: Background, without: str = "") -> Model:
+    """The paper's features under bagged trees. `without` names a group of HUMB_FEATURES."""
+    names = [
+        name for group, members in HUMB_FEATURES.items() if group != without for name in members
+    ]
+    examples = Examples.join([candidate_examples(lesson, names) for lesson in lessons])
+    forest = fitting.bag(examples, trees=20, max_depth=10, min_samples_leaf=10)
+    return Model("humb", forest, (), background)
