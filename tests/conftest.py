@@ -87,7 +87,10 @@ def cluster_url(node_url, request):
     spec = request.getfixturevalue("es_spec")
 
     def check_and_forward(sent):
-        _SPEC_FAULTS.update(spec.faults(sent))
+        try:
+            _SPEC_FAULTS.update(spec.faults(sent))
+        except Exception as error:  # raised here, it would only look like a dropped connection
+            _SPEC_FAULTS.add(f"{sent.method} {sent.target}: could not be checked: {error!r}")
         return as_elasticsearch(node_url, sent)
 
     with serving(check_and_forward) as url:

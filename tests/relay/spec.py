@@ -18,8 +18,9 @@ _COMMON_PARAMETERS = {"pretty", "human", "error_trace", "filter_path"}
 _SCHEMAS = "#/components/schemas/"
 # OpenAPI has lost that these take a field's name as a key.
 _KEYED_BY_FIELD = {
+    # ScoreSort is {"order": ...}, all that we say of a field too.
     "_types:SortOptions": {
-        "anyOf": [{"$ref": f"{_SCHEMAS}_types:{name}"} for name in ("SortOrder", "FieldSort")]
+        "anyOf": [{"$ref": f"{_SCHEMAS}_types:{name}"} for name in ("SortOrder", "ScoreSort")]
     },
     "_types.query_dsl:TermsQuery": {"type": ["array", "object"]},
 }
@@ -37,6 +38,9 @@ class Spec:
         self.closed["_types.mapping:DynamicMapping"] = {
             "enum": [*schemas["_types.mapping:DynamicMapping"]["enum"], True, False]
         }
+        # It writes `"_source": ["title"]` too, for {"includes": ["title"]}.
+        source = self.closed["_global.search._types:SourceConfig"]
+        source["anyOf"].append({"$ref": f"{_SCHEMAS}_types:Fields"})
         self._validator = cache(self._validator)
         self._api = cache(self._api)
 

@@ -15,7 +15,7 @@ def faults(spec, method, target, body=None):
 
 def test_sound_requests_pass(es_spec):
     query = {"bool": {"filter": [{"terms": {"a": [1]}}, {"term": {"b": {"value": "c"}}}]}}
-    search = {"query": query, "sort": [{"_seq_no": "asc"}]}
+    search = {"query": query, "sort": [{"_seq_no": {"order": "asc"}}], "_source": ["title"]}
     assert faults(es_spec, "POST", "/papers/_search?preference=_shards:0", search) == ""
     assert faults(es_spec, "PUT", "/papers", new_index_template()) == ""
 
@@ -30,6 +30,7 @@ def test_sound_requests_pass(es_spec):
         ("POST", "/papers/_refresh", {"now": True}, "takes no body"),
         ("POST", "/papers/_search", {"sise": 1}, "sise"),
         ("POST", "/papers/_search", {"size": "all"}, "size"),
+        ("POST", "/papers/_search", {"sort": [{"date": {"order": "up"}}]}, "up"),
         ("POST", "/p/_search", {"query": {"bool": {"must": [{"neural": {}}]}}}, "neural"),
         ("POST", "/p/_search", {"aggs": {"a": {"terms": {"field": "f", "sise": 1}}}}, "sise"),
         ("PUT", "/p", {"mappings": {"properties": {"a": {"type": "flat_object"}}}}, "flat_object"),
