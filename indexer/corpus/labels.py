@@ -35,7 +35,11 @@ class Labels:
     """Labels one collection's extractions, a batch at a time. Threads may share it."""
 
     def __init__(
-        self, cluster: Cluster, index: str, readable: Callable[[str], str], dry_run: bool = False
+        self,
+        cluster: Cluster,
+        index: str,
+        readable: Callable[[str, str], str],
+        dry_run: bool = False,
     ) -> None:
         self._cluster = cluster
         self._index = index
@@ -72,7 +76,7 @@ class Labels:
         for extraction in extractions:
             for term in strong_terms(extraction.terms):
                 if term.key in keys:
-                    spelling = self._readable(term.long_form or term.term)
+                    spelling = self._readable(term.long_form or term.term, extraction.language)
                     support[Proposal(term.key, spelling, extraction.language)] += term.score
         return sorted(support, key=support.__getitem__, reverse=True)
 

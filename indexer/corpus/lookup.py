@@ -18,6 +18,7 @@ from indexer.errors import UsageError
 
 # More would pass the engines' limit on the length of a regular expression.
 _PATTERN_CHARACTERS = 40
+_MATCHES_NOTHING = "#"
 _LATIN_1 = [chr(code) for code in range(0xFF + 1) if chr(code).isalpha()]
 _FORMS = {
     letter: "".join(form for form in _LATIN_1 if unaccented(form).lower() == letter)
@@ -88,6 +89,6 @@ def _forms(character: str) -> str:
     if character == " ":
         return "[ \\-]?"
     if not character.isalnum():
-        return f"\\{character}" if character.isprintable() else "."
+        return f"\\{character}" if character.isprintable() else _MATCHES_NOTHING
     cases = character.lower()[0] + character.upper()[0]
     return f"[{character}{_FORMS.get(unaccented(character).lower(), cases)}]"

@@ -29,7 +29,10 @@ class Variants(NamedTuple):
 
     @classmethod
     def of(cls, phrase: str, language: str, key: str = "") -> Self:
-        return cls(fold(phrase, language), (key or term_key(phrase, language)).replace(" ", ""))
+        # "Haptics" is no plural, but beside "haptic" in a facet it looks like one.
+        folded = fold(phrase, language).replace("ics", "ic")
+        stemmed = (key or term_key(phrase, language)).replace("ics", "ic")
+        return cls(folded, stemmed.replace(" ", ""))
 
 
 class Proposal(NamedTuple):

@@ -93,12 +93,12 @@ def _check_format(found: int, subject: str) -> None:
 
 
 def export_rules(rules: Iterable[Rule]) -> str:
-    """JSON with a rule a line. Links are left out: each collection earns its own."""
+    """JSON with a rule a line. Automatic rules are left out: each collection earns its own."""
     entries = (
         {"action": rule.action, "term": rule.term}
         | ({"target": rule.target} if rule.target else {})
         for rule in rules
-        if rule.action != "link"
+        if not rule.is_automatic
     )
     lines = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
     return f'{{"format": {FORMAT}, "rules": [{lines}\n]}}'
@@ -138,7 +138,8 @@ def _rule_from(entry: Any) -> Rule:
         isinstance(entry, dict)
         and {"action", "term"} <= entry.keys() <= {"action", "term", "target"}
         and all(isinstance(value, str) for value in entry.values())
-        and entry["action"] != "link"
     ):
         raise InputError(f"Write it like {_EXAMPLE}.")
-    return Rule(**entry)
+    if (rule := Rule(**entry)).is_automatic:
+        raise InputError(f'Only a run makes a "{rule.action}" rule. Use merge or rename.')
+    return rule

@@ -21,13 +21,16 @@ if TYPE_CHECKING:
 MAX_TERM_CHARACTERS = 200
 _CACHED_LABELS = 20_000
 
-# A run makes the links; undoing one leaves a "keep", so that the next run does not make it again.
+# A run makes these. Undoing one leaves a "keep", so that the next run does not make it again.
+# They apply first, so that a curator's rule about a long form covers its acronym.
+_AUTOMATIC = ("link", "respell")
 _DESCRIPTIONS = {
     "block": 'block "{term}"',
     "merge": 'merge "{term}" into "{target}"',
     "rename": 'rename "{term}" to "{target}"',
     "link": 'link "{term}" to "{target}"',
-    "keep": 'keep "{term}" unlinked',
+    "respell": 'respell "{term}" as "{target}"',
+    "keep": 'keep "{term}" as it is',
 }
 
 
@@ -49,6 +52,10 @@ class Rule:
         elif self.target:
             raise InputError(f"A {self.action} rule takes no target. Remove it, or use merge.")
 
+    @property
+    def is_automatic(self) -> bool:
+        return self.action in _AUTOMATIC
+
     def describe(self) -> str:
         return _DESCRIPTIONS[self.action].format(term=self.term, target=self.target)
 
@@ -60,6 +67,10 @@ def _tidy(text: str, role: str) -> str:
     if len(tidy) > MAX_TERM_CHARACTERS:
         raise InputError(f"The rule's {role} is over {MAX_TERM_CHARACTERS} characters. Shorten it.")
     return tidy
+
+
+def _order(rule: Rule) -> tuple[int, int]:
+    return _AUTOMATIC.index(rule.action) if rule.is_automatic else len(_AUTOMATIC), rule.number
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +85,7 @@ class Rules:
     """A collection's rules. Each applies to the result of those before it, so none can loop."""
 
     def __init__(self, rules: Iterable[Rule] = (), revision: int = 0, last_number: int = 0) -> None:
-        # Links come first, so that a curator's rule about a long form covers its acronym.
-        self.rules = tuple(sorted(rules, key=lambda rule: (rule.action != "link", rule.number)))
+        self.rules = tuple(sorted(rules, key=_order))
         self.revision = revision
         self.last_number = last_number
         self._blocks = any(rule.action == "block" for rule in self.rules)

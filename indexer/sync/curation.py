@@ -11,6 +11,7 @@ from indexer.corpus.lookup import Lookup
 from indexer.corpus.registry import Variants
 from indexer.corpus.rulebook import change_rules, load_rules
 from indexer.corpus.rules import Rule, Rules
+from indexer.corpus.spellings import find_respellings
 from indexer.errors import UsageError
 from indexer.readers.records import values_at
 from indexer.sync.relabel import Change, changes, relabel
@@ -65,7 +66,8 @@ def preview(
     current = load_rules(cluster, collection)
     new = _new_rules(cluster, collection, rules, as_written)
     titles = job_for(cluster, index).fields.paths["title"]
-    count, samples = 0, []
+    count = 0
+    samples: list[Sample] = []
     for change in chain.from_iterable(changes(cluster, collection, _with(current, new), titles)):
         count += 1
         # A block also takes a weak term out of `terms`, which shows in no label.
@@ -90,7 +92,7 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
     undone = [rule for rule in load_rules(cluster, collection).rules if rule.number == number]
     if not undone:
         raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
-    keep = [Rule("keep", rule.term) for rule in undone if rule.action == "link"]
+    keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
     change_rules(cluster, collection, lambda current: current.changed(keep, remove=undone))
     return Outcome(undone, relabel(cluster, collection).documents)
 
@@ -98,13 +100,13 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
 def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
     """After a run's writes: mend those made under rules that have changed since that revision.
 
-    With no revision, check all, and first bring the acronyms' links up to date.
+    With no revision, check all, and first bring the automatic rules up to date.
     Returns the revision to give next time.
     """
     if since is None:
         may_refresh(cluster, collection)
-        links = find_links(cluster, collection)
-        rules = change_rules(cluster, collection, lambda current: _relinked(current, links))
+        found = find_links(cluster, collection) + find_respellings(cluster, collection)
+        rules = change_rules(cluster, collection, lambda current: _with_automatic(current, found))
     else:
         rules = load_rules(cluster, collection)
     if rules.revision == (since or 0):
@@ -121,9 +123,11 @@ def _writable(cluster: Cluster, index: str) -> str:
     return collection
 
 
-def _relinked(current: Rules, links: Sequence[Rule]) -> Rules:
-    curated = {_folded(rule.term) for rule in current.rules if rule.action != "link"}
-    wanted = {link for link in links if _folded(link.term) not in curated}
+def _with_automatic(current: Rules, found: Sequence[Rule]) -> Rules:
+    """Links follow the evidence. A label is respelled once at most, and never a curator's."""
+    others = [rule for rule in current.rules if rule.action != "link"]
+    named = {_folded(phrase) for rule in others for phrase in (rule.term, rule.target)}
+    wanted = {rule for rule in found if _folded(rule.term) not in named}
     # A blocked long form leaves no aliases to count, and its acronym must not come back for that.
     kept = {
         _unnumbered(rule)
@@ -152,7 +156,7 @@ def _new_rules(
     if as_written:
         known = set(map(_unnumbered, current.rules))
         return [rule for rule in map(_unnumbered, rules) if rule not in known]
-    curated = Rules(rule for rule in current.rules if rule.action != "link")
+    curated = Rules(rule for rule in current.rules if not rule.is_automatic)
     lookup = Lookup(cluster, collection)
     return [_resolved(_unnumbered(rule), curated, lookup) for rule in rules]
 

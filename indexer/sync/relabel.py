@@ -1,6 +1,6 @@
 """Brings the documents that are already labelled into line with the rules, with no extraction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from features.keys import term_key
@@ -90,7 +90,7 @@ def _change(hit: Hit, rules: Rules) -> Change:
 def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
     """The documents that show what a rule would change, or were changed by one that is gone."""
     applied = Counter(cluster, collection, _RULES).commonest(EVERYTHING, MAX_VALUES).values
-    wanted = {
+    wanted: dict[str, Collection[int | str]] = {
         _RULES: set(map(int, applied)) - {rule.number for rule in rules.rules},
         LABELS: _outdated_labels(cluster, collection, rules),
         "keyterms.keys": {
@@ -104,12 +104,12 @@ def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
 
 
 def _outdated_labels(cluster: Cluster, collection: str, rules: Rules) -> set[str]:
-    # A link names its label exactly.
-    links = {rule.term for rule in rules.rules if rule.action == "link"}
-    typed = {p for r in rules.rules if r.action != "link" for p in (r.term, r.target) if p}
+    # An automatic rule names its label exactly.
+    exact = {rule.term for rule in rules.rules if rule.is_automatic}
+    typed = {p for r in rules.rules if not r.is_automatic for p in (r.term, r.target) if p}
     variants = Registry(cluster, collection).find(typed).values()
     return {
         label
-        for label in links.union(typed, *variants)
+        for label in exact.union(typed, *variants)
         if any(rules.fate(label, language).label != label for language in LANGUAGES)
     }

@@ -39,7 +39,7 @@ _KIND_BY_START = {
     "SKOS (Turtle)": (
         r"(?:#.*\s+)*+(?:@(?:prefix|base)\s|(?i:prefix)\s+\S*:\s*<|(?:<\w+:/\S*>|_:\S+)\s+<)"
     ),
-    "XML": r"<[?!\w]",
+    "XML": r"<[?!]|<[\w.-]+(?::[\w.-]+)?[\s/>]",
     "JSON": r'(?:\[\s*)?(?:\{\s*)?"[^"\n]*"\s*:|\[\s*"',
     "OBO": r"(?s:.*\n)?[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*\r?\n)",
 }

@@ -21,7 +21,7 @@ _OBO_STANZA = re.compile(r"^[ \t]*\[(\w+)\][ \t]*$", re.MULTILINE)
 _OBO_NAME = re.compile(r"^[ \t]*name:[ \t]*((?:\\.|[^\n\\!])+)", re.MULTILINE)
 _OBO_SYNONYM = re.compile(r'^[ \t]*\w*synonym:[ \t]*"((?:\\.|[^\n\\"])*)"', re.MULTILINE)
 _OBO_OBSOLETE = re.compile(r"^[ \t]*is_obsolete:[ \t]*true", re.MULTILINE)
-_TWO_COLUMNS = re.compile(r'\w"?(?:[ \t]*[\t;|]|,)[ \t",;]*[^\s",;]')
+_TWO_COLUMNS = re.compile(r'[^\s,;](?:[ \t]*[\t;|]|,)[ \t",;]*[^\s",;]')
 # Chemical names and inverted headings hold commas too, but not every one of them.
 _TABLE_SHARE = 0.9
 

@@ -1,0 +1,57 @@
+"""Finds the common labels whose first writer used a form that the collection mostly does not."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from features.keys import fold, term_key
+from indexer.cluster import Cluster
+from indexer.corpus.counts import LABELS
+from indexer.corpus.rules import Rule
+
+MIN_DOCUMENTS = 5
+# Users save filters by label, so only a clear majority is worth a change.
+MAJORITY = 2 / 3
+
+_LABELS_CHECKED = 100
+_DOCUMENTS_READ = 20
+
+
+def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
+    """As "augment reality" to "augmented reality". Case, plural and hyphens are let be."""
+    source = {"includes": ["keyterms.terms", "keyterms.language"]}
+    sample = {"size": _DOCUMENTS_READ, "_source": source}
+    labels = {"field": LABELS, "size": _LABELS_CHECKED, "min_doc_count": MIN_DOCUMENTS}
+    aggregation = {"terms": labels, "aggs": {"sample": {"top_hits": sample}}}
+    # The first documents are those that chose the label.
+    shuffled = {
+        "function_score": {"functions": [{"random_score": {"seed": 1, "field": "_seq_no"}}]}
+    }
+    reply = cluster.search(index, {"size": 0, "query": shuffled, "aggs": {"labels": aggregation}})
+    return [
+        Rule("respell", bucket["key"], better)
+        for bucket in reply.get("aggregations", {}).get("labels", {}).get("buckets", ())
+        if (better := _better(bucket["key"], bucket["sample"]["hits"]["hits"]))
+    ]
+
+
+def _better(label: str, hits: list[Any]) -> str | None:
+    spellings = Counter(_spellings(label, hits))
+    rivals = Counter(fold(each) for each in spellings.elements() if fold(each) != fold(label))
+    for form, uses in rivals.items():
+        if uses >= max(MIN_DOCUMENTS, MAJORITY * spellings.total()):
+            own = [each for each, _ in spellings.most_common() if fold(each) == form]
+            # Capitals mostly come from titles.
+            plainest = min(own, key=lambda each: sum(map(str.isupper, each)))
+            return plainest.lower() if label.islower() else plainest
+    return None
+
+
+def _spellings(label: str, hits: list[Any]) -> Iterator[str]:
+    for hit in hits:
+        stored = hit["_source"]["keyterms"]
+        key = term_key(label, stored["language"])
+        for term in stored["terms"]:
+            # An acronym has its long form's key, and is no spelling of it.
+            if term["key"] == key == term_key(term["term"], stored["language"]):
+                yield term["term"]

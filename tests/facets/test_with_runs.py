@@ -1,0 +1,73 @@
+"""Labels and rules through the real extractor and `run`."""
+
+import json
+import threading
+import time
+
+from indexer.cluster import path
+from indexer.corpus.jobs import Job
+from indexer.sync.run import run_index
+
+PAPER = {
+    "title": "Zeolite membranes for gas separation",
+    "abstract": "Zeolite membranes allow gas separation at low cost. We grow zeolite membranes on "
+    "steel, and measure gas separation over a year.",
+}
+
+
+def load(cli, index, tmp_path, *records):
+    (file := tmp_path / "records.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert cli("load", index, file).exit_code == 0
+
+
+def labels_once_written(cluster, index, id):
+    for _ in range(300):
+        source = cluster.request("GET", path(index, "_doc", id))["_source"]
+        if "keyterms" in source:
+            return source["keyterms"]["labels"]
+        time.sleep(0.1)
+    raise AssertionError(f"Document {id} got no key-terms")
+
+
+def test_a_defined_acronym_and_its_long_form_are_one_value(shelf, cli, index, tmp_path):
+    load(
+        cli,
+        index,
+        tmp_path,
+        {"id": "1", "abstract": "A support vector machine (SVM) sorts mail. The SVM is fast."},
+        {"id": "2", "title": "SUPPORT VECTOR MACHINES", "abstract": "On support vector machines."},
+    )
+    assert cli("run", index).exit_code == 0
+    ((label, count),) = shelf.facets("--prefix", "SVM").items()
+    assert (label.rstrip("s"), count) == ("support vector machine", 2)
+
+
+def test_a_watch_that_is_going_on_follows_a_new_rule(shelf, cli, cluster, index, tmp_path):
+    load(cli, index, tmp_path, PAPER | {"id": "old"})
+    cancel = threading.Event()
+    options = {"watch": True, "cancel": cancel}
+    watch = threading.Thread(
+        None, run_index, None, (cluster.settings, cluster, Job(index)), options
+    )
+    watch.start()
+    try:
+        assert "gas separation" in labels_once_written(cluster, index, "old")
+        shelf.curate("rename", "gas separation", "separation of gases")
+        load(cli, index, tmp_path, PAPER | {"id": "new"})
+        assert "separation of gases" in labels_once_written(cluster, index, "new")
+    finally:
+        cancel.set()
+        watch.join()
+    assert shelf.facets()["separation of gases"] == 2
+    assert json.loads(cli("run", index, "--json").stdout)["written"] == 0
+
+
+def test_an_index_run_into_another_is_browsed_and_curated_by_its_own_name(
+    shelf, cli, cluster, index, tmp_path
+):
+    load(cli, index, tmp_path, PAPER)
+    assert cli("run", index, "--into", f"{index}-out").exit_code == 0
+    assert "gas separation" in shelf.facets("zeolite")
+    shelf.curate("block", "gas separation")
+    assert "gas separation" not in shelf.facets("zeolite")
+    assert "keyterms" not in cluster.search(index, {})["hits"]["hits"][0]["_source"]
