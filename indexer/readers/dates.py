@@ -1,8 +1,9 @@
 """Dates as people write them, in ISO 8601."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
+_LONGEST = 60
 _ISO = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T.*)?)?)?")
 _TIME = re.compile(r"[ ,T]+\d{1,2}:\d\d.*")
 _ISO_WITH_SPACE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d\S*")
@@ -16,12 +17,14 @@ _MONTH = re.compile("|".join(f"({names})" for names in _MONTHS), re.IGNORECASE)
 
 def iso_date(written: str) -> str:
     """The date in ISO form, or as it was written where it is ambiguous (01/02/2024) or no date."""
-    if not written or _ISO.fullmatch(written):
+    if not 0 < len(written) <= _LONGEST or _ISO.fullmatch(written):
         return written
     if _ISO_WITH_SPACE.fullmatch(written):
         return written.replace(" ", "T")
     if written.isdecimal() and len(written) in (12, 13):  # the engines' epoch_millis
         return datetime.fromtimestamp(int(written) / 1000, UTC).isoformat(timespec="milliseconds")
+    if written.isdecimal() and len(written) == 5:  # a spreadsheet's count of days
+        return (date(1899, 12, 30) + timedelta(int(written))).isoformat()
     try:
         return _from_parts(_TIME.sub("", written))
     except (ValueError, OverflowError):

@@ -80,6 +80,9 @@ def _read(
             yield from reader.read(Source(name, stream, head, fields, grobid_url))
     except InputError as error:
         yield Unreadable(name, "", str(error))
+    except Exception as error:  # Whatever one file does to a parser, the next must be read.
+        log.debug("Reading %s failed.", name, exc_info=True)
+        yield Unreadable(name, "", f"Reading it failed ({error!r}). Save it again, or convert it.")
 
 
 def _with_ids(items: Iterator[Item], name: str) -> Iterator[Item]:

@@ -1,18 +1,19 @@
 """An article's web page, less the site around it."""
 
+import logging
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
 import lxml.html
-import trafilatura
 from lxml import etree
 
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
 from indexer.readers.keywords import LABEL, keywords_in, listed_keywords, tidy_keywords
 from indexer.readers.languages import language_code
-from indexer.readers.markup import Element, Markup, line
+from indexer.readers.markup import Element, Markup, erase, line
 from indexer.readers.outline import (
     ABSTRACT,
     FORMALITIES,
@@ -25,6 +26,11 @@ from indexer.readers.outline import (
 from indexer.readers.records import finished
 from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
+
+# It warns that it could not use a SOCKS proxy, and we fetch nothing.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
+logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
 # The elements of trafilatura's result.
 _MARKUP = Markup(headings="head", blocks="p item quote div cell", spaced="lb", dropped="graphic")
@@ -46,7 +52,7 @@ def read(source: Source) -> Iterator[Item]:
     languages = _meta(page, "citation_language", "dc.language")
     blocks = _without_front_matter([block for block in _article(page) if block.text != title])
     document = assemble(title, blocks)
-    if not (document.characters or abstract):
+    if not (document.text or document.abstract or abstract):
         raise InputError("The page has no text. If a script fills it, save it from a browser.")
     yield finished(
         replace(
@@ -101,7 +107,7 @@ def _keywords(page: Element) -> tuple[str, ...]:
             leaves = map(line, cast(list[Element], _LEAVES(box)))
             marked = tidy_keywords(leaf for leaf in leaves if not LABEL.fullmatch(leaf))
             if found := listed if len(listed) > 1 else marked:
-                box.clear(keep_tail=True)
+                erase(box)
                 return declared or found
     return declared
 

@@ -3,7 +3,7 @@
 from features.document import Document
 from indexer.readers.dates import iso_date
 from indexer.readers.keywords import listed_keywords
-from indexer.readers.markup import Element, Markup, in_language, language_of, line
+from indexer.readers.markup import Element, Markup, erase, in_language, language_of, line
 from indexer.readers.outline import with_references, without_abstract_label
 
 _MARKUP = Markup(
@@ -44,7 +44,7 @@ def document(article: Element) -> Document:
 
 def _simplify(article: Element) -> None:
     for element in list(article.iter("{*}tex-math", "{*}annotation")):
-        element.clear(keep_tail=True)
+        erase(element)
     # A caption's title is no section's.
     for caption in article.iter("{*}caption"):
         for title in caption.iterchildren("{*}title"):
@@ -56,7 +56,7 @@ def _title(meta: Element) -> str:
     for part in meta.iterfind("{*}title-group/*"):
         if part.tag.endswith(("article-title", "subtitle")):
             for note in list(part.iter("{*}xref", "{*}fn")):
-                note.clear(keep_tail=True)
+                erase(note)
             parts.append(" ".join(_MARKUP.text(part).split()))
     return ": ".join(filter(None, parts))
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 # Data frames write NaN for a missing value, which no engine accepts.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-_SPREAD_OVER_LINES = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{(?:\s*"[^\n]*,)?[ \t]*\n(?!\s*\{))')
+_SPREAD_OVER_LINES = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{(?:\s*"[^\n]*,)?[ \t]*\n(?=\s*"))')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 

@@ -10,6 +10,7 @@ from features.document import Document
 _FRONT = 12_000
 _BACK = 2_000
 _MOST_WORDS = 9
+_SHORTEST_WRAPPED_LINE = 30
 
 _NAMES = (
     r"(?i:(?:author |additional )?key[ -]?(?:words?|phrases)(?: and phrases)?|index terms"
@@ -21,7 +22,7 @@ _AT_LINE_START = re.compile(rf"\n(?=[#*_ \t]*[AIKMSakm]){LABEL.pattern}")
 _AFTER_SENTENCE = re.compile(rf"\. (?=[AIKMS]){_NAMES}[ \xa0]?(?P<mark>[:—]) *")
 
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3})\.(?= +[A-Z\d])")
-_SEPARATORS = (re.compile(r"[;；·•∙⋅|\t]| [/–—-] "), re.compile(r",(?!\d)(?![^(]*\))"))
+_SEPARATORS = (re.compile(r"[;；·•∙⋅|\t]| [/–—-] "), re.compile(r",(?!\d)(?![^(]{0,60}\))"))
 _PROSE = re.compile(r"\b(?:is|are|was|were|we|We|they|ha[sd]|have|can|must|est|sont|ist|sind)\b")
 _NEXT_PART = re.compile(
     r"#|(?:\d{1,2}|[IVX]+)\.?(?: +[A-Z]|$)|[\w -]{3,40} ?:"
@@ -71,7 +72,7 @@ def _take_lists(text: str) -> tuple[str, list[str]]:
         if label.start() >= position:
             found, end = _list_after(label)
             if found:
-                kept.append(text[position : label.start() + label[0].startswith(".")])
+                kept.append(text[position : label.start() + label[0].startswith(".")].rstrip())
                 keywords += found
                 position = end
     return ("".join((*kept, text[position:])).strip(), keywords) if keywords else (text, [])
@@ -99,7 +100,7 @@ def _list_after(label: re.Match[str]) -> tuple[tuple[str, ...], int]:
     if label["mark"] not in (":", "：", "—") and not on_its_own_line:
         # Nothing announces a list, so it must look like one: "Keywords help, at times" does not.
         listed = len(keywords) > 1 and (not following[0].islower() or "·" in lines[0])
-        if not listed or label[0].strip()[0].islower():
+        if not listed or label[0].strip()[0].islower() or label[0].strip().lower() == "keyword":
             return (), 0
     return keywords, label.end() + start + len("\n".join(lines))
 
@@ -125,8 +126,9 @@ def _continues(taken: list[str], line: str, on_its_own_line: bool) -> bool:
         return on_its_own_line and not _has_separator(line)
     if previous.endswith((",", ";", "·", "•")):
         return True
-    wrapped = len(previous) >= 30
-    return wrapped and (line.lstrip()[0].islower() or _has_separator(line))
+    # A capital may open the next paragraph, unless the list itself has them.
+    capitals = not split_keywords(previous)[-1].islower() and _has_separator(line)
+    return len(previous) >= _SHORTEST_WRAPPED_LINE and (capitals or line.lstrip()[0].islower())
 
 
 def _has_separator(line: str) -> bool:

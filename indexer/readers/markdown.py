@@ -32,7 +32,8 @@ def read(source: Source) -> Iterator[Item]:
         title = blocks.pop(0).text
     body = assemble(title, blocks, formalities=True)
     found = {"title": body.title, "abstract": body.abstract, "language": record.get("lang")}
-    yield document_from_record(found | record | {"text": body.text})
+    merged = found | record | {"text": body.text}
+    yield document_from_record({name: value for name, value in merged.items() if value})
 
 
 def _metadata(front_matter: str) -> dict[str, object]:

@@ -67,6 +67,12 @@ def in_language(elements: Iterable[Element], language: str) -> list[Element]:
     return [element for element in elements if language_of(element) in ("", language)]
 
 
+def erase(element: Element) -> None:
+    """Empty the element, and keep the text that follows it."""
+    element.text = None
+    del element[:]
+
+
 def line(element: Element | None) -> str:
     return "" if element is None else " ".join(_characters(element).split())
 

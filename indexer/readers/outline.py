@@ -13,7 +13,7 @@ HEADING = "# "
 _NUMBER = r"(?:(?:\d+|[IVX]+)[.)]? *\|? *)?"
 ABSTRACT = re.compile(
     r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary|r[ée]sum[ée]|zusammenfassung|kurzfassung)"
-    r"(?:\s*(?:[:.—–]|-(?![a-z]))\s*|\s*$|\s+(?=[A-Z]\w* [a-z]))"
+    r"(?:\s*(?:[:.—–]|-(?![a-z]))\s*|\s*$| *\n\s*|\s+(?=[A-Z]\w* [a-z]))"
 )
 REFERENCES = re.compile(
     rf"{_NUMBER}(?:r[ée]f[ée]rences?(?: cited| and notes| list| bibliographiques)?"
@@ -69,7 +69,7 @@ def assemble(title: str, blocks: Iterable[Block], *, formalities: bool = False) 
     """`formalities` keeps the acknowledgements, the funding and the like."""
     sections = list(_sections(blocks))
     abstract = _take_abstract(sections)
-    body, cited = [], []
+    body, cited = list[str](), list[str]()
     for section in sections:
         if REFERENCES.fullmatch(section.heading):
             # What follows the list with no heading, such as an appendix, stays in the body.

@@ -9,4 +9,5 @@ from indexer.readers.streams import decode
 
 
 def read(source: Source) -> Iterator[Item]:
-    yield finished(Document(text=decode(source.read(MAX_TEXT_BYTES)).strip()))
+    lines = decode(source.read(MAX_TEXT_BYTES)).strip().split("\n")
+    yield finished(Document(text="\n".join(line.rstrip(" \t") for line in lines)))

@@ -14,12 +14,12 @@ from indexer.readers.languages import language_code
 
 __all__ = ["DEFAULT_FIELDS", "Fields", "document_from_record", "record_from_document"]
 
-_NUMBERED_CLAIM = re.compile(r"(?:\n\s*|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
+_NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
 
 
 def split_claims(values: list[str]) -> tuple[str, ...]:
     """Claims that come as one text are parted at their numbers."""
-    return tuple(_NUMBERED_CLAIM.split(values[0]) if len(values) == 1 else values)
+    return tuple(map(str.strip, _NUMBERED_CLAIM.split(values[0])) if len(values) == 1 else values)
 
 
 def _listed(values: list[str]) -> tuple[str, ...]:

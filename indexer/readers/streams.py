@@ -47,7 +47,8 @@ def decode(data: bytes) -> str:
         raise InputError(
             "This is not text, nor a format that can be read. Save it as PDF, HTML, CSV or text."
         )
-    return data.decode(found["encoding"], "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(found["encoding"], "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
 def _peek(stream: Any) -> tuple[IO[bytes], bytes]:

@@ -1,19 +1,21 @@
 """CSV and TSV, as bibliographic databases, reference managers and spreadsheets save them."""
 
 import csv
-import io
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-
-import clevercsv
 
 from indexer.errors import InputError
 from indexer.readers.fields import Fields
 from indexer.readers.source import MAX_BYTES, Item, Source, Unreadable
 from indexer.readers.streams import decode
 
+log = logging.getLogger(__name__)
+
+_DELIMITERS = "\t;,|"
+_LINE = re.compile(r".*\n|.+")
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
 # Other names for our fields, best first: those of Scopus, Web of Science (in full and as tags),
@@ -40,29 +42,36 @@ class _Row:
     fault: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class _Header:
+    delimiter: str
+    row: _Row
+    columns: list[str]
+
+
 def read(source: Source) -> Iterator[Item]:
-    rows = _rows(decode(source.read()))
-    header = _header(rows, source.fields)
-    columns = _columns(header, source.fields)
-    for row in rows:
-        if fault := row.fault or _overflow(row.cells, header):
+    text = decode(source.read())
+    header = _header(text[:_SAMPLE], source.fields)
+    content = {*source.fields.text_paths, *source.fields.paths["keywords"]}
+    for row in _rows(text, header.delimiter, quoted=not _quotes_are_text(text, header)):
+        if row.line <= header.row.line or row.cells == header.row.cells:
+            continue
+        cells = zip(header.columns, row.cells, strict=False)
+        record = {name: cell for name, cell in cells if cell not in _NO_VALUE}
+        if fault := row.fault or _overflow(row.cells, header.columns):
             yield Unreadable(source.name, f"line {row.line}", fault)
-        elif any(row.cells) and row.cells != header:
-            cells = zip(columns, row.cells, strict=False)
-            record = {name: cell for name, cell in cells if cell not in _NO_VALUE}
+        elif not content.isdisjoint(record):
             yield source.record(f"line {row.line}", record)
+        elif record:  # a total, a row of units, a note under the table
+            log.warning("%s, line %d: skipped, as it has no text.", source.name, row.line)
 
 
-def _rows(text: str) -> Iterator[_Row]:
+def _rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[_Row]:
     csv.field_size_limit(MAX_BYTES)
-    sample = text[:_SAMPLE]
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    # Web of Science quotes nothing, so its quotation marks are text.
-    unquoted = dialect and dialect.delimiter == "\t" and '"' in sample and not dialect.quotechar
     reader = csv.reader(
-        io.StringIO(text),
-        delimiter=(dialect and dialect.delimiter) or "\t",
-        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        (line[0] for line in _LINE.finditer(text)),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
@@ -77,17 +86,32 @@ def _rows(text: str) -> Iterator[_Row]:
             return
 
 
-def _header(rows: Iterator[_Row], fields: Fields) -> list[str]:
-    """The first row that names a column of text. Titles and notes may stand above it."""
-    widest: list[str] = []
-    for row in islice(rows, _ROWS_ABOVE_HEADER):
-        if not set(fields.text_paths).isdisjoint(_columns(row.cells, fields)):
-            return row.cells
-        widest = max(widest, row.cells, key=len)
+def _header(start: str, fields: Fields) -> _Header:
+    """The row and the delimiter that name the most fields. Titles and notes may stand above it.
+
+    Dialect detectors go by the cells, and so take the commas of prose for delimiters.
+    """
+    tried = [
+        _Header(delimiter, row, _columns(row.cells, fields))
+        for delimiter in _DELIMITERS
+        for row in islice(_rows(start, delimiter), _ROWS_ABOVE_HEADER)
+    ]
+    if found := [one for one in tried if not set(fields.text_paths).isdisjoint(one.columns)]:
+        known = set(fields.source_paths)
+        return max(found, key=lambda one: (len(known.intersection(one.columns)), -one.row.line))
+    first = start.strip().partition("\n")[0][:200]
     raise InputError(
-        f"No column is called {' or '.join(fields.text_paths)}. The table begins: "
-        f"{', '.join(widest)[:200]}. Rename a column, or map one, as in: --field text=COLUMN"
+        f"No column is called {' or '.join(fields.text_paths)}. The table begins {first!r}. "
+        "Rename a column, or map one, as in: --field text=COLUMN"
     )
+
+
+def _quotes_are_text(text: str, header: _Header) -> bool:
+    """Web of Science, and many scripts, write whole rows with tabs and quote nothing."""
+    if header.delimiter != "\t" or not any(row.fault for row in _rows(text, "\t")):
+        return False
+    rows = islice(_rows(text, "\t", quoted=False), header.row.line, None)
+    return all(len(row.cells) >= len(header.columns) for row in rows if row.cells)
 
 
 def _columns(header: list[str], fields: Fields) -> list[str]:

@@ -4,7 +4,7 @@ from features.document import Document
 from indexer.readers.dates import iso_date
 from indexer.readers.keywords import listed_keywords
 from indexer.readers.languages import language_code
-from indexer.readers.markup import Element, Markup, in_language, language_of, line
+from indexer.readers.markup import Element, Markup, erase, in_language, language_of, line
 from indexer.readers.outline import with_references, without_abstract_label
 
 _MARKUP = Markup(
@@ -58,7 +58,7 @@ def _language(header: Element, text: Element | None, abstracts: list[Element]) -
 def _text(text: Element) -> str:
     # A figure's head is no section's, and its description repeats it.
     for head in text.findall(".//{*}figure/{*}head"):
-        head.clear(keep_tail=True)
+        erase(head)
     cited = [line(title) for title in text.iterfind(".//{*}listBibl/*/*/{*}title[@type='main']")]
     parts = (text.find("{*}body"), text.find("{*}back/{*}div[@type='annex']"))
     return with_references("\n\n".join(filter(None, map(_MARKUP.text, parts))), cited)

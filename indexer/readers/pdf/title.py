@@ -55,7 +55,7 @@ def _prominence(paragraph: Paragraph, declared: str) -> float:
     words = min(len(paragraph.text.split()), _WORDS_OF_A_FULL_TITLE)
     letters = _letters(paragraph.text)
     confirmed = letters in declared and len(letters) > 15
-    length = (words / _WORDS_OF_A_FULL_TITLE) ** (0.25 if words > 1 else 0.5)
+    length: float = (words / _WORDS_OF_A_FULL_TITLE) ** (0.25 if words > 1 else 0.5)
     stands_out = 1 if paragraph.in_body_font else 1.05
     return round(paragraph.size) * length * stands_out * (1.5 if confirmed else 1)
 

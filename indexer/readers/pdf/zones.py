@@ -13,6 +13,7 @@ from indexer.readers.pdf.title import find_title
 _CAPTION = re.compile(r"(?:Fig(?:ure)?|Tab(?:le|leau|elle)?|Abb(?:ildung)?)\.? ?[\dIVX]", re.I)
 # Old fonts give the sign as any character, or as none.
 _COPYRIGHT_TAIL = re.compile(r"(?<=\.) (?:©|\S{0,3} ?\d{4} (?:Elsevier|Published by)).{0,300}$")
+_TITLE_NOTE = re.compile(r"(?: \[[^]]*\]|[*∗†‡⋆☆✩ ]+)$")
 _FIRST_REFERENCE = re.compile(r"(?:\[1\]|1\.) (?:[A-Z]\. ?[A-Z]|[A-Z]\w+, [A-Z]\.)")
 _SHORTEST_ABSTRACT = 150
 _LONGEST_HEADING = 16
@@ -23,7 +24,7 @@ def document_of(paragraphs: list[Paragraph], declared_title: str) -> Document:
     rest = [paragraph for paragraph in paragraphs if not any(paragraph is part for part in title)]
     keywords = take_keywords(rest)
     document = assemble(
-        " ".join(part.text for part in title).rstrip("*∗†‡⋆☆✩ "),
+        _TITLE_NOTE.sub("", " ".join(part.text for part in title)),
         _blocks(from_the_abstract(rest)),
     )
     return replace(document, keywords=keywords)
@@ -38,7 +39,8 @@ def _blocks(paragraphs: list[Paragraph]) -> list[Block]:
         if block.is_heading:
             open_paragraphs.clear()
         elif index is not None and _runs_on(blocks[index].text, block.text):
-            blocks[index] = Block(paragraph.body.join(f"{blocks[index].text}\n{block.text}"))
+            start, space, last_word = blocks[index].text.rpartition(" ")
+            blocks[index] = Block(start + space + paragraph.body.join(f"{last_word}\n{block.text}"))
             continue
         elif not _CAPTION.match(block.text):
             open_paragraphs[size] = len(blocks)
@@ -60,10 +62,11 @@ def _classified(paragraphs: list[Paragraph]) -> Iterator[tuple[Paragraph, Block]
             heading = "References"
             yield paragraph, Block(heading, is_heading=True)
         in_references = bool(REFERENCES.fullmatch(heading))
+        opens_abstract = heading == "Abstract" and last_text is None
         if _is_heading(paragraph, paragraphs[index + 1 : index + 3], in_references):
             heading, last_text = text, None
             yield paragraph, Block(heading, is_heading=True)
-        elif in_references or not _is_noise(paragraph, text):
+        elif in_references or opens_abstract or not _is_noise(paragraph, text):
             if heading == "Abstract" and last_text and _ends_abstract(last_text, paragraph):
                 heading = ""
                 yield paragraph, Block(heading, is_heading=True)
