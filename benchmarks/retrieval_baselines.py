@@ -15,7 +15,14 @@ _MAPPING = {
         "date": {"type": "date"},
     }
 }
-TUNED = {"min_term_freq": 1, "min_doc_freq": 1, "max_query_terms": 50, "minimum_should_match": "0"}
+# The best of 14 settings on the patent topics.
+TUNED = {
+    "min_term_freq": 1,
+    "min_doc_freq": 2,
+    "max_query_terms": 50,
+    "minimum_should_match": "0",
+    "boost_terms": 1,
+}
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from indexer.cli.hits import Format, print_results, print_topic
+from indexer.cli.inputs import Usable
 from indexer.cli.options import FieldOption, IndexArgument, with_settings
 from indexer.cli.output import note, print_json
 from indexer.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from features.document import Document
-    from indexer.readers import Unreadable
     from indexer.retrieval.results import Results
     from indexer.retrieval.searcher import Searcher
     from indexer.settings import Settings
@@ -85,15 +85,15 @@ def search(
     top = hits or format.default_top
 
     def answer(asked: Document) -> "Results":
-        text = f"{asked.title} {asked.abstract} {asked.text}"
-        if queries and not text.strip():
+        text = f"{asked.title} {asked.abstract} {asked.text}".strip()
+        if queries and not text:
             raise InputError('It has no "text" to search for.')
         return searcher.search(
             text, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
         )
 
-    asked = _read(settings, [queries], None) if queries else [Document(text=query)]
-    _each(asked, _printer(answer, format))
+    batch = Usable(settings, [queries] if queries else [], None)
+    _each(batch, [] if queries else [Document(text=query)], _printer(answer, format))
 
 
 @app.command()
@@ -131,7 +131,7 @@ def similar(
             document, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
         )
 
-    _each(chain(_read(settings, files, field), _indexed(searcher, ids)), _printer(answer, format))
+    _each(Usable(settings, files or [], field), _indexed(searcher, ids), _printer(answer, format))
 
 
 @app.command()
@@ -154,21 +154,20 @@ def topic(
     from indexer.retrieval.collection import Layout
     from indexer.retrieval.queries import engine_query
     from indexer.retrieval.searcher import Searcher
+    from indexer.retrieval.topics import describe_topic
 
     _require_documents(files, ids)
-    documents = _read(settings, files, field)
+    indexed: Iterable[Document] = ()
     if index:
         searcher = Searcher.open(index, connect(settings))
         layout, extractor = searcher.collection.layout, searcher.extractor
-        documents = chain(documents, _indexed(searcher, ids))
+        indexed = _indexed(searcher, ids)
     elif ids:
         raise UsageError("--id names a document of an index. Add --index NAME.")
     else:
         layout, extractor = Layout(), extractor_for(settings)
 
     def show(document: "Document") -> None:
-        from indexer.retrieval.topics import describe_topic
-
         described = describe_topic(document, extractor)
         if not described.words:
             raise InputError("It has no words that could describe it.")
@@ -179,20 +178,12 @@ def topic(
         else:
             print_json({"query": engine_query(layout, described)})
 
-    _each(documents, show)
+    _each(Usable(settings, files or [], field), indexed, show)
 
 
 def _require_documents(files: list[Path] | None, ids: list[str] | None) -> None:
     if not (files or ids):
         raise UsageError("No document is given. Name a file, or an indexed document with --id.")
-
-
-def _read(
-    settings: "Settings", files: list[Path] | None, field: list[str] | None
-) -> "Iterable[Document | Unreadable]":
-    from indexer.readers import Fields, read_documents
-
-    return read_documents(files or [], Fields.parse(field or []), settings.grobid_url)
 
 
 def _indexed(searcher: "Searcher", ids: list[str] | None) -> "Iterable[Document]":
@@ -216,18 +207,12 @@ def _printer(
     return show
 
 
-def _each(items: "Iterable[Document | Unreadable]", show: "Callable[[Document], None]") -> None:
+def _each(files: Usable, more: "Iterable[Document]", show: "Callable[[Document], None]") -> None:
     """One that fails is reported, and the rest are still done."""
-    from indexer.readers import Unreadable
-
-    failed = False
-    for item in items:
+    for document in chain(files, more):
         try:
-            if isinstance(item, Unreadable):
-                raise InputError(item)
-            show(item)
+            show(document)
         except InputError as error:
-            note(error if isinstance(item, Unreadable) else f"{item.id or 'Error'}: {error}")
-            failed = True
-    if failed:
-        raise typer.Exit(1)
+            note(f"{document.id or 'Error'}: {error}")
+            files.failed += 1
+    files.exit_if_any_failed()

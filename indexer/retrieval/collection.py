@@ -6,18 +6,17 @@ from typing import Any, Self
 
 from features.document import Document
 from indexer.cluster import Cluster, path
-from indexer.corpus.jobs import job_for
+from indexer.corpus.jobs import Job, job_for
 from indexer.errors import InputError, UsageError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
-from indexer.readers.records import document_from_record
 from indexer.retrieval.topics import Term
-from indexer.sync.payload import stored_in
+from indexer.sync.payload import HAS_KEYTERMS, stored_in
+from indexer.sync.reading import FAMILY_FIELDS, document_of
 
 KEY_TERM_TEXT = "keyterms.text"
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _DATE_TYPES = {"date", "date_nanos"}
 _BRIEF = ("title", "abstract", "classes", "date", "language")
-_FAMILY = ("family", "family_id")
 
 
 @dataclass(frozen=True)
@@ -73,29 +72,31 @@ class Collection:
     def open(cls, cluster: Cluster, index: str) -> Self:
         """An index that was run with `--into` is searched where its key-terms are."""
         job = job_for(cluster, index)
+        if job.into:
+            job = Job(job.into)  # whose copies have the default field names
         paths = (*job.fields.text_paths, *job.fields.paths["date"])
         wanted = ",".join((KEY_TERM_TEXT, *paths, *(f"{p}.*" for p in job.fields.text_paths)))
-        reply = cluster.request(
-            "GET", path(job.destination, "_field_caps"), params={"fields": wanted}
-        )
+        reply = cluster.request("GET", path(job.index, "_field_caps"), params={"fields": wanted})
         types = {
             name: set(found)
             for name, found in reply["fields"].items()
             if any(details["searchable"] for details in found.values())
         }
         layout = Layout.of(job.fields, types)
+        if layout.has_keyterms and not _was_run(cluster, job.index):
+            layout = replace(layout, has_keyterms=False)
         if not (layout.titles or layout.bodies or layout.has_keyterms):
             raise UsageError(
                 f'Index "{index}" has no text to search in: {", ".join(job.fields.text_paths)}.\n'
                 f"Name its own fields once, as in: keyterms run {index} --field text=body"
             )
-        return cls(cluster, job.destination, job.fields, layout)
+        return cls(cluster, job.index, job.fields, layout)
 
     def search(self, query: Mapping[str, Any], size: int) -> tuple[list[Entry], int]:
         """The best entries, and how many match."""
         brief = [p for name in _BRIEF for p in self.fields.paths[name]]
         body = {"query": query, "size": size}
-        hits = self._hits(body, [*brief, *_FAMILY])
+        hits = self._hits(body, [*brief, *FAMILY_FIELDS])
         entries = [self._entry(hit, is_whole=False) for hit in hits["hits"]]
         return entries, hits["total"]["value"]
 
@@ -120,7 +121,7 @@ class Collection:
 
     def _whole(self, ids: Sequence[str], size: int) -> list[Entry]:
         body = {"query": {"ids": {"values": ids}}, "size": min(size, 10_000)}
-        hits = self._hits(body, [*self.fields.source_paths, *_FAMILY])
+        hits = self._hits(body, [*self.fields.source_paths, *FAMILY_FIELDS])
         return [self._entry(hit, is_whole=True) for hit in hits["hits"]]
 
     def _hits(self, body: Mapping[str, Any], source: list[str]) -> Any:
@@ -133,7 +134,7 @@ class Collection:
     def _entry(self, hit: dict[str, Any], is_whole: bool) -> Entry:
         try:
             ours = stored_in(hit)
-            document = document_from_record(hit.get("_source", {}), self.fields, hit["_id"])
+            document = document_of(hit, self.fields, self.cluster.settings.language)
         except InputError:  # `run` reports such a document, and it should fail no search
             ours, document = {}, Document(id=hit["_id"])
         return Entry(
@@ -145,3 +146,9 @@ class Collection:
             score=hit["_score"] or 0.0,
             is_whole=is_whole,
         )
+
+
+def _was_run(cluster: Cluster, index: str) -> bool:
+    """Our mapping alone does not say: `load` puts it there, and `undo` cannot take it away."""
+    body = {"query": HAS_KEYTERMS, "size": 0, "terminate_after": 1}
+    return bool(cluster.search(index, body)["hits"]["total"]["value"])

@@ -2,16 +2,17 @@
 
 import calendar
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from features.document import Document
+from indexer.corpus.queries import Query, any_of, every
 from indexer.corpus.searchable import class_levels, first_day
 from indexer.errors import UsageError
-from indexer.retrieval.collection import Collection, Layout
+from indexer.retrieval.collection import Collection, Entry, Layout
+from indexer.retrieval.facets import label_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
-
-Clause = dict[str, Any]
 
 # EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
 _KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")
@@ -47,9 +48,7 @@ class Filters:
 NO_FILTERS = Filters()
 
 
-def filter_clauses(collection: Collection, filters: Filters) -> list[Clause]:
-    from indexer.retrieval.facets import label_filter
-
+def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
     layout, is_dated = collection.layout, filters.since or filters.until
     if not layout.has_keyterms and (
         filters.terms or filters.classes or (is_dated and not layout.date)
@@ -69,37 +68,43 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Clause]:
     return clauses
 
 
-def exclusions(layout: Layout, topic: Topic) -> list[Clause]:
+def exclusions(layout: Layout, topic: Topic) -> list[Query]:
     """What cannot be prior art. A document without a date may be, so it stays."""
-    clauses: list[Clause] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
+    clauses: list[Query] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
     if topic.before and (layout.date or layout.has_keyterms):
         clauses.append(_dated(layout, {"gte": topic.before}))
     return clauses
 
 
-def may_be_prior_art(document: Document, topic: Topic) -> bool:
+def possible_prior_art(entries: Sequence[Entry], topic: Topic) -> list[Entry]:
     """The checks that an index's mapping may not allow in a query."""
-    is_later = topic.before and (first_day(document.date) or "") >= topic.before
-    is_family = (
-        (topic.family_id and topic.family_id == family_id(document))
-        or topic.id in relatives(document)
-        or _without_kind(document.id) in map(_without_kind, topic.exclude)
-    )
-    return not (is_later or is_family)
+    excluded = set(map(_without_kind, topic.exclude))
+
+    def is_later(document: Document) -> bool:
+        return bool(topic.before) and (first_day(document.date) or "") >= topic.before
+
+    def is_family(document: Document) -> bool:
+        return (
+            _without_kind(document.id) in excluded
+            or (bool(topic.id) and topic.id in relatives(document))
+            or (bool(topic.family_id) and topic.family_id == family_id(document))
+        )
+
+    return [e for e in entries if not (is_later(e.document) or is_family(e.document))]
 
 
 def _without_kind(id: str) -> str:
     return _KIND_CODE.sub(r"\1", id)
 
 
-def _dated(layout: Layout, bounds: dict[str, Any]) -> Clause:
+def _dated(layout: Layout, bounds: dict[str, Any]) -> Query:
     """By the owner's date where the engine could read it, else by our reading of it."""
     bounds = bounds | {"format": "strict_date"}
     ours = {"range": {"keyterms.date": bounds}}
     if not layout.date:
         return ours
-    unread = {"bool": {"filter": [ours], "must_not": [{"exists": {"field": layout.date}}]}}
-    return {"bool": {"should": [{"range": {layout.date: bounds}}, unread]}}
+    unread = every(ours, but=[{"exists": {"field": layout.date}}])
+    return any_of({"range": {layout.date: bounds}}, unread)
 
 
 def _last_day(period: str) -> str:

@@ -15,7 +15,7 @@ from features.language import Language
 from indexer.corpus.searchable import class_levels, first_day
 from indexer.retrieval.collection import Entry
 from indexer.retrieval.topics import Topic
-from indexer.retrieval.words import STOP, rules_of, stemmer, stems
+from indexer.retrieval.words import STOP, rules_of, stems
 
 Column = NDArray[np.float64]
 
@@ -55,11 +55,10 @@ class Pool:
             [[stem for term, _ in row for stem in term] for row in terms],
             [score for row in terms for term, score in row for _ in term],
         )
-        asked = ((stemmer(language)(word.word.lower()), word.weight) for word in topic.words)
         return cls(
             engine_scores=np.array([entry.score for entry in entries]),
             titles=words.matrix(titles),
-            text=Evidence(words.matrix(text), words.vector(asked)),
+            text=Evidence(words.matrix(text), words.vector(topic.stem_weights(language).items())),
             term_words=words.matrix(term_words),
             keys=_evidence(
                 [[term.key for term in entry.terms] for entry in entries],

@@ -3,26 +3,29 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 
+from indexer.corpus.queries import Query, any_of
 from indexer.corpus.searchable import class_levels
 from indexer.retrieval.collection import KEY_TERM_TEXT, Layout
-from indexer.retrieval.filters import Clause, exclusions
+from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
 
 # Every engine takes 1,024 clauses. An analyser may split a word, so half are kept in reserve.
 MOST_CLAUSES = 512
 MOST_CLASSES = 30
+_FIRST_IDEOGRAPH = "\u2e80"
 
 TITLE_BOOST = 0.4
 KEY_TERM_BOOST = 0.4
-CLASS_BOOST = 0.04
+CLASS_BOOST = 0.2
 FEEDBACK_BOOST = 1.0
 
 
-def engine_query(layout: Layout, topic: Topic, filters: Sequence[Clause] = ()) -> Clause:
+def engine_query(layout: Layout, topic: Topic, filters: Sequence[Query] = ()) -> Query:
     """BM25 over the text and the key-term model, with each word at its weight."""
     parts = {
-        "must": [_any_word(layout, topic.words) if topic.words else {"match_all": {}}],
+        "must": [_any_word(layout, topic) if topic.words else {"match_all": {}}],
         "should": _classes(topic) if layout.has_keyterms else [],
         "filter": list(filters),
         "must_not": exclusions(layout, topic),
@@ -30,7 +33,7 @@ def engine_query(layout: Layout, topic: Topic, filters: Sequence[Clause] = ()) -
     return {"bool": {name: clauses for name, clauses in parts.items() if clauses}}
 
 
-def with_feedback(query: Clause, words: Sequence[Word]) -> Clause:
+def with_feedback(query: Query, words: Sequence[Word]) -> Query:
     """The same matches, with those that hold the feedback's words ranked higher."""
     if not words:
         return query
@@ -38,17 +41,19 @@ def with_feedback(query: Clause, words: Sequence[Word]) -> Clause:
     return {"bool": query["bool"] | {"should": query["bool"].get("should", []) + feedback}}
 
 
-def _any_word(layout: Layout, words: Sequence[Word]) -> Clause:
+def _any_word(layout: Layout, topic: Topic) -> Query:
     boosts = dict.fromkeys(layout.titles, TITLE_BOOST) | dict.fromkeys(layout.bodies, 1.0)
     if layout.has_keyterms:
         boosts[KEY_TERM_TEXT] = KEY_TERM_BOOST
-    kept = words[: max(1, MOST_CLAUSES // len(boosts))]
-    return {
-        "bool": {"should": [m for f, boost in boosts.items() for m in _matches(f, boost, kept)]}
-    }
+    # Each character of Chinese, Japanese or Korean becomes a clause.
+    clauses = accumulate(1 if max(w.word) < _FIRST_IDEOGRAPH else len(w.word) for w in topic.words)
+    words = topic.words[: max(1, sum(n * len(boosts) <= MOST_CLAUSES for n in clauses))]
+    matches = [match for field, boost in boosts.items() for match in _matches(field, boost, words)]
+    labelled = [_term("keyterms.labels", form, 2 / len(words)) for form in topic.long_forms]
+    return any_of(*matches, *labelled)
 
 
-def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Clause]:
+def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Query]:
     """Words of nearly the same weight share a clause, which keeps the query short."""
     steps: defaultdict[int, list[str]] = defaultdict(list)
     for word in words:
@@ -59,7 +64,10 @@ def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Clause]:
     ]
 
 
-def _classes(topic: Topic) -> list[Clause]:
+def _classes(topic: Topic) -> list[Query]:
     levels = class_levels(topic.classes)[:MOST_CLASSES]
-    boost = round(CLASS_BOOST / math.sqrt(len(levels) or 1), 4)
-    return [{"term": {"keyterms.classes": {"value": level, "boost": boost}}} for level in levels]
+    return [_term("keyterms.classes", level, CLASS_BOOST / len(levels) ** 0.5) for level in levels]
+
+
+def _term(field: str, value: str, boost: float) -> Query:
+    return {"term": {field: {"value": value, "boost": round(boost, 4)}}}

@@ -14,10 +14,13 @@ from indexer.retrieval.pool import Column, Evidence, Pool
 # The document model counts a word of the abstract once. These are for the title and key-terms.
 TITLE_COUNT = 3.0
 KEY_TERM_COUNT = 2.0
-PRIOR_WORDS = 600.0  # Dirichlet's mu
+PRIOR_WORDS = 300.0  # Dirichlet's mu
 FEEDBACK_HITS = 10
 NEIGHBOURS = 5
-YEARS_TO_PUBLICATION = 1.5
+YEARS_TO_PUBLICATION = 2.0
+# A hit counts as like itself by its nearest neighbour's likeness, plus this share of the rest.
+# At 1, feedback would only confirm the first order; at 0, a lone best hit could lose its place.
+SELF_LIKENESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,20 +35,22 @@ class Signals:
     age: Column
     word_likeness: Column
     term_likeness: Column
+    class_likeness: Column
 
 
 @dataclass(frozen=True)
 class Weights:
     """Beside query likelihood and word likeness at 1. See `benchmarks/retrieval_weights.py`."""
 
-    engine: float = 1.0
-    cosine: float = 0.5
-    shared_terms: float = 0.2
-    classes: float = 0.6
-    age: float = 1.0
+    engine: float = 1.5
+    cosine: float = 0.4
+    shared_terms: float = 0.3
     term_likeness: float = 0.3
     feedback: float = 0.6
-    smoothing: float = 0.3
+    smoothing: float = 0.2
+    classes: float = 1.0
+    class_likeness: float = 0.15
+    age: float = 3.0
 
 
 DEFAULT_WEIGHTS = Weights()
@@ -54,16 +59,16 @@ DEFAULT_WEIGHTS = Weights()
 def signals_of(pool: Pool) -> Signals:
     counts = pool.text.hits + TITLE_COUNT * pool.titles + KEY_TERM_COUNT * pool.term_words
     vectors = _unit_vectors(counts.log1p())
-    term_vectors = _unit_vectors(pool.keys.hits.sqrt())
     return Signals(
         likelihood=_standard(query_likelihood(Evidence(counts, pool.text.topic))),
         engine=_standard(pool.engine_scores),
         cosine=_standard(vectors @ (pool.text.topic * _rarity(counts))),
-        shared_terms=_standard(term_vectors @ np.sqrt(pool.keys.topic)),
-        classes=_standard(_cosine(pool.classes)),
+        shared_terms=_standard(_overlap(pool.keys)),
+        classes=_standard(_overlap(pool.classes)),
         age=_log_chance_of_being_earlier(pool.years_before),
-        word_likeness=(vectors @ vectors.T).toarray(),
-        term_likeness=(term_vectors @ term_vectors.T).toarray(),
+        word_likeness=_cosines(vectors),
+        term_likeness=_cosines(_unit_vectors(pool.keys.hits.sqrt())),
+        class_likeness=_cosines(_unit_vectors(pool.classes.hits)),
     )
 
 
@@ -77,7 +82,11 @@ def combine(signals: Signals, weights: Weights = DEFAULT_WEIGHTS) -> Column:
         + weights.classes * signals.classes
         + weights.age * signals.age
     )
-    likeness = signals.word_likeness + weights.term_likeness * signals.term_likeness
+    likeness = (
+        signals.word_likeness
+        + weights.term_likeness * signals.term_likeness
+        + weights.class_likeness * signals.class_likeness
+    )
     np.fill_diagonal(likeness, 0)
     scores += weights.feedback * _standard(_feedback(likeness, scores))
     return scores + weights.smoothing * _neighbours_mean(likeness, scores)
@@ -95,10 +104,11 @@ def query_likelihood(words: Evidence) -> Column:
 
 
 def _feedback(likeness: Column, scores: Column) -> Column:
-    """Likeness to the best hits. Each counts as no more like itself than its nearest neighbour."""
+    """Likeness to the best hits, the better ones counting for more."""
     shares = np.exp((scores - scores.max()) / 1.5)
     shares[np.argsort(-scores, kind="stable")[FEEDBACK_HITS:]] = 0
-    return np.asarray(likeness @ shares + likeness.max(axis=1) * shares)
+    to_itself = SELF_LIKENESS + (1 - SELF_LIKENESS) * likeness.max(axis=1)
+    return np.asarray(likeness @ shares + to_itself * shares)
 
 
 def _neighbours_mean(likeness: Column, scores: Column) -> Column:
@@ -109,11 +119,15 @@ def _neighbours_mean(likeness: Column, scores: Column) -> Column:
 
 def _log_chance_of_being_earlier(years_before: Column) -> Column:
     """A patent is filed well before it is published, so the latest hits are seldom prior art."""
-    return np.nan_to_num(np.log((years_before + 0.2) / (years_before + YEARS_TO_PUBLICATION)))
+    return np.nan_to_num(np.log1p(-0.9 * np.exp(-years_before / YEARS_TO_PUBLICATION)))
 
 
-def _cosine(evidence: Evidence) -> Column:
-    return np.asarray(_unit_vectors(evidence.hits) @ (evidence.topic * _rarity(evidence.hits)))
+def _overlap(evidence: Evidence) -> Column:
+    return np.asarray(evidence.hits.sqrt() @ (np.sqrt(evidence.topic) * _rarity(evidence.hits)))
+
+
+def _cosines(vectors: csr_array) -> Column:
+    return np.asarray((vectors @ vectors.T).toarray())
 
 
 def _rarity(matrix: csr_array) -> Column:

@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from features.language import Language
+from indexer.corpus.queries import Query
 from indexer.corpus.searchable import first_day
 from indexer.retrieval.collection import Collection, Entry
 from indexer.retrieval.highlights import Span, marked, passage
 from indexer.retrieval.topics import Term, Topic
-from indexer.retrieval.words import STOP, stemmer, stems
+from indexer.retrieval.words import stems
 
 FEEDBACK_HITS = 10
 FEEDBACK_TERMS = 15
@@ -46,7 +47,7 @@ class Results:
 
     hits: Sequence[Hit]
     total: int
-    query: dict[str, Any]
+    query: Query
     feedback: Sequence[str] = ()
     notes: Sequence[str] = ()
 
@@ -85,7 +86,7 @@ def highlighted(
     language: Language,
 ) -> list[Hit]:
     """The passage is from the abstract, unless the topic's words are only in the text."""
-    wanted = {stemmer(language)(word.word.lower()) for word in topic.words} - {STOP}
+    wanted = topic.stem_weights(language).keys()
     elsewhere = [
         wanted.isdisjoint(stems(entry.document.abstract, language))
         if wanted

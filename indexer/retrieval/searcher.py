@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from features.document import Document
 from indexer.cluster import Cluster, Refusal, connect
+from indexer.corpus.lookup import Lookup
+from indexer.corpus.queries import Query
 from indexer.errors import UsageError
 from indexer.retrieval.collection import Collection, Entry
-from indexer.retrieval.filters import NO_FILTERS, Clause, Filters, filter_clauses, may_be_prior_art
+from indexer.retrieval.filters import (
+    NO_FILTERS,
+    Filters,
+    filter_clauses,
+    possible_prior_art,
+)
 from indexer.retrieval.pool import Pool, language_among
 from indexer.retrieval.queries import engine_query, with_feedback
 from indexer.retrieval.rerank import combine, signals_of
@@ -19,6 +26,7 @@ from indexer.retrieval.topics import (
     Topic,
     describe_topic,
     topic_of_query,
+    with_long_forms,
     words_of_terms,
 )
 from indexer.settings import load_settings
@@ -29,6 +37,15 @@ if TYPE_CHECKING:
 POOL_SIZE = 200
 # The engines' default `max_result_window`.
 DEEPEST_HIT = 10_000
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The engine's best hits for `query`, in its own order, out of `total` matches."""
+
+    query: Query
+    entries: list[Entry]
+    total: int
 
 
 class Searcher:
@@ -72,6 +89,8 @@ class Searcher:
         topic = topic_of_query(query, self.collection.cluster.settings.language)
         if query.strip() and not topic.words:
             return _nothing("The query has only stop words or signs. Add a word for its subject.")
+        if self.collection.layout.has_keyterms:
+            topic = with_long_forms(topic, self._meaning)
         return self._results(topic, filters, _page(top, offset), highlight)
 
     def similar(
@@ -100,25 +119,24 @@ class Searcher:
 
     def _results(self, topic: Topic, filters: Filters, page: slice, highlight: bool) -> Results:
         clauses = filter_clauses(self.collection, filters)
-        query, found, total = self.candidates(topic, clauses, max(POOL_SIZE, page.stop))
-        ranked = _ranked(found, topic) if topic.words else found
-        language = language_among(found[:POOL_SIZE], topic)
+        found = self.candidates(topic, clauses, max(page.stop, POOL_SIZE if topic.words else 0))
+        ranked = _ranked(found.entries, topic) if topic.words else found.entries
+        language = language_among(ranked[:POOL_SIZE], topic)
         hits = hits_of(ranked[page], topic, page.start)
         if highlight:
             hits = highlighted(hits, ranked[page], self.collection, topic, language)
         feedback = feedback_terms(ranked) if topic.words else []
         return Results(
             hits=hits,
-            total=total,
-            query=with_feedback(query, words_of_terms(feedback, language)),
+            total=found.total,
+            query=with_feedback(found.query, words_of_terms(feedback, language)),
             feedback=[term.term for term in feedback],
-            notes=self._notes(filters, total),
+            notes=self._notes(filters, found.total),
         )
 
     def candidates(
-        self, topic: Topic, filters: Sequence[Clause] = (), size: int = POOL_SIZE
-    ) -> tuple[Clause, list[Entry], int]:
-        """The engine's query, its best hits in its own order, and the number of matches."""
+        self, topic: Topic, filters: Sequence[Query] = (), size: int = POOL_SIZE
+    ) -> Candidates:
         query = engine_query(self.collection.layout, topic, filters)
         try:
             found, total = self.collection.search(query, size)
@@ -131,8 +149,11 @@ class Searcher:
         lacking = [n < POOL_SIZE and not entry.document.abstract for n, entry in enumerate(found)]
         if topic.words:
             found = self.collection.completed(found, lacking)
-        kept = [entry for entry in found if may_be_prior_art(entry.document, topic)]
-        return query, kept, total - len(found) + len(kept)
+        kept = possible_prior_art(found, topic)
+        return Candidates(query, kept, total - len(found) + len(kept))
+
+    def _meaning(self, acronym: str) -> str | None:
+        return Lookup(self.collection.cluster, self.collection.index).meaning(acronym)
 
     def _notes(self, filters: Filters, total: int) -> list[str]:
         index, notes = self.collection.index, []

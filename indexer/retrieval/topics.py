@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from features.document import Document
@@ -13,7 +13,8 @@ from features.keys import term_key
 from features.language import Language, language_of
 from indexer.corpus.searchable import first_day
 from indexer.errors import InputError
-from indexer.retrieval.words import WORD, content_words, rules_of, stemmer
+from indexer.readers.dates import iso_date
+from indexer.retrieval.words import STOP, WORD, content_words, rules_of, stemmer
 
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
@@ -22,6 +23,8 @@ MOST_WORDS = 80
 MOST_TERMS = 20
 LONGEST_QUERY = 20_000
 LONGEST_PHRASE = 4
+SHORT_QUERY = 4
+LONGEST_ACRONYM = 6
 
 TITLE_COUNT = 2.0
 # However long the claims or the description are, their words together count for this many.
@@ -30,10 +33,10 @@ DESCRIPTION_WORDS = 120
 # What a key-term adds to the count of each of its words, at a score of 1.
 KEY_TERM_COUNT = 2.0
 # A word's fifth occurrence says less than its first.
-DAMPING = 0.7
+DAMPING = 0.6
 
 _REFERENCES = re.compile(r"^# References$", re.MULTILINE)
-_FAMILY_FIELDS = ("exclude", "family")
+_RELATIVES = ("exclude", "family")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,10 @@ class Term:
 
 @dataclass(frozen=True)
 class Topic:
-    """`before` is the day from which nothing is prior art, and `before_is` the date it is from."""
+    """`before` is the day from which nothing is prior art, and `before_is` the date it is from.
+
+    `long_forms` has the labels that a query's acronyms stand for in the collection.
+    """
 
     words: tuple[Word, ...]
     terms: tuple[Term, ...] = ()
@@ -64,6 +70,15 @@ class Topic:
     before_is: str = ""
     exclude: tuple[str, ...] = ()
     family_id: str = ""
+    long_forms: tuple[str, ...] = ()
+
+    def stem_weights(self, language: Language) -> dict[str, float]:
+        weights: defaultdict[str, float] = defaultdict(float)
+        spelt_out = words_of_terms([Term(form, "", 1.0) for form in self.long_forms], language)
+        for word in (*self.words, *spelt_out):
+            weights[stemmer(language)(word.word.lower())] += word.weight
+        weights.pop(STOP, None)
+        return weights
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -120,6 +135,17 @@ def topic_of_query(query: str, language: str | None = None) -> Topic:
     return Topic(words, _phrases(query, rules), language)
 
 
+def with_long_forms(topic: Topic, meaning: Callable[[str], str | None]) -> Topic:
+    """Let a short query's "SVM" find the documents that only say "support vector machine"."""
+    typed = [word.word for word in topic.words] if len(topic.words) <= SHORT_QUERY else []
+    acronyms = (
+        w for w in typed if len(w) <= LONGEST_ACRONYM and (len(typed) == 1 or not w.islower())
+    )
+    forms = tuple(filter(None, map(meaning, acronyms)))
+    terms = (Term(form, term_key(form, topic.language), 1.0) for form in forms)
+    return replace(topic, long_forms=forms, terms=(*topic.terms, *terms))
+
+
 def words_of_terms(terms: Sequence[Term], language: Language) -> tuple[Word, ...]:
     counted = ((word, t.score) for t in terms for word in content_words(t.term, language))
     return _strongest(counted, language)
@@ -127,7 +153,7 @@ def words_of_terms(terms: Sequence[Term], language: Language) -> tuple[Word, ...
 
 def relatives(document: Document) -> list[str]:
     """The ids that a record names as its own family, or as not to be found."""
-    values = (document.extra.get(name) or () for name in _FAMILY_FIELDS)
+    values = (document.extra.get(name) or () for name in _RELATIVES)
     return [str(id) for ids in values for id in (ids if isinstance(ids, list | tuple) else [ids])]
 
 
@@ -138,8 +164,10 @@ def family_id(document: Document) -> str:
 def _cut_off(document: Document) -> tuple[str, str]:
     for name in ("priority_date", "filing_date", "date"):
         if written := getattr(document, name):
-            if day := first_day(written):
-                return name, day
+            # A patent may claim several priorities, and the earliest counts.
+            days = [first_day(iso_date(part.strip())) or "" for part in re.split("[|;]", written)]
+            if all(days):
+                return name, min(days)
             raise InputError(
                 f'The {name} of "{document.id}" is "{written}", which is not clearly one date, '
                 "so prior art cannot be told from later work. Write it like 2019-03-07."
@@ -150,13 +178,16 @@ def _cut_off(document: Document) -> tuple[str, str]:
 def _counted_words(
     document: Document, terms: Sequence[Term], language: Language
 ) -> Iterable[tuple[str, float]]:
+    boilerplate = language.drafting_words if document.is_patent else frozenset()
+
     def subject_words(text: str) -> Counter[str]:
-        boilerplate = language.drafting_words if document.is_patent else frozenset()
-        return Counter(
-            word
-            for word in content_words(text, language)
-            if len(word) > 1 and not word.isdecimal() and word.lower() not in boilerplate
-        )
+        counts = Counter(content_words(text, language))
+        for word in list(counts):
+            lower = word.lower()
+            is_stop = lower in boilerplate or not stemmer(language)(lower)
+            if is_stop or len(word) == 1 or word.isdecimal():
+                del counts[word]
+        return counts
 
     description = _REFERENCES.split(document.text, maxsplit=1)[0]
     for text, each, together in (
@@ -189,7 +220,7 @@ def _strongest(counted: Iterable[tuple[str, float]], language: Language) -> tupl
 
 def _phrases(query: str, language: Language) -> tuple[Term, ...]:
     words = WORD.findall(query)
-    is_edge = [word.lower() not in language.stop_words for word in words]
+    is_edge = [bool(stemmer(language)(word.lower())) for word in words]
     phrases = (
         " ".join(words[first : last + 1])
         for first in range(len(words))

@@ -1,0 +1,47 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from indexer.corpus.searchable import class_levels
+from indexer.retrieval.highlights import passage, with_terms_marked
+from indexer.retrieval.pool import Evidence
+from indexer.retrieval.rerank import query_likelihood
+from indexer.retrieval.words import rules_of
+
+
+def test_a_missing_query_word_costs_a_long_document_more_than_a_short_one():
+    # Lucene's LMDirichlet gives both the same score: it clamps each word at zero.
+    counts = csr_array(np.array([[0.0, 10], [0, 1000], [1, 9]]))
+
+    short, long, holder = query_likelihood(Evidence(counts, np.array([1.0, 0])))
+
+    assert holder > short > long
+    assert short - long == pytest.approx(math.log((1000 + 300) / (10 + 300)))
+
+
+def test_classes_in_any_notation_have_the_same_levels():
+    for written in ("D06F17/02", "d06f 17/02", "D06F  0017/02"):
+        assert class_levels([written]) == ["D06F", "D06F17", "D06F17/02"]
+    assert class_levels(["D06F/", "cs.IR", " "]) == ["D06F", "CS.IR"]
+
+
+def test_key_terms_are_marked_in_any_inflection_but_not_across_a_sentence():
+    text = "Neural-networks & E. coli. It is neural. Network <b>use</b>."
+
+    spans = with_terms_marked(text, ["neural network", "E. coli", "neural"])
+
+    assert [span.text for span in spans if span.marked] == ["Neural-networks", "E. coli", "neural"]
+    assert "".join(span.text for span in spans) == text
+
+
+def test_the_passage_is_where_most_of_the_words_are():
+    filler = "Nothing happens here. " * 30
+    text = f"A pump. {filler}The pump has a valve. {filler}"
+
+    spans = passage(text, {"pump", "valv"}, rules_of("en"))
+
+    assert [span.text for span in spans if span.marked] == ["pump", "valve"]
+    assert spans[0].text.startswith("… ")
+    assert spans[-1].text.endswith(" …")
