@@ -1,6 +1,7 @@
 """Aggregations over the statistics records, frozen so that extraction needs no request."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -21,6 +22,8 @@ PREFIX = "snapshot/"
 CHANGE_THAT_MATTERS = 0.1
 # Under the engines' default `search.max_buckets` of 65,535.
 BUCKETS = 60_000
+# An aggregation on one shard uses one of the cluster's threads.
+_AT_ONCE = 2
 
 _KEYWORDED = equal("keyworded", True)
 _IMPORTED = {"prefix": {"shard": {"value": IMPORTED}}}
@@ -114,7 +117,11 @@ def take_snapshot(cluster: Cluster, name: str, scope: Scope) -> Snapshot:
         "keywords": ("keywords", with_keywords),
         "pairs": ("pairs", with_keywords),
     }
-    tables = {table: _table(cluster, *sources[table], MIN_COUNT[table]) for table in COUNTS}
+    with ThreadPoolExecutor(_AT_ONCE) as threads:
+        found = threads.map(
+            lambda table: _table(cluster, *sources[table], MIN_COUNT[table]), COUNTS
+        )
+        tables = dict(zip(COUNTS, found, strict=True))
     statistics = Statistics.from_counts(census.sampled, tables)
     last = current_snapshot(cluster, name)
     snapshot = Snapshot(

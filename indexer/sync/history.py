@@ -116,13 +116,13 @@ def _keep_current(cluster: Cluster, run: Run, ended: threading.Event) -> None:
         if run.counts.read != read or time.monotonic() - saved >= _IDLE_SECONDS:
             read, saved = run.counts.read, time.monotonic()
             with suppress(ClusterError):  # the run itself reports a cluster that is down
-                _save(cluster, run)
+                _save(cluster, run, visible=False)
 
 
-def _save(cluster: Cluster, run: Run) -> None:
+def _save(cluster: Cluster, run: Run, visible: bool = True) -> None:
     run.updated = _now()
     target = path(cluster.state_index("runs"), "_doc", run.id)
-    cluster.request("PUT", target, params={"refresh": True}, body=run.to_json())
+    cluster.request("PUT", target, params={"refresh": visible}, body=run.to_json())
 
 
 def _forget_old_runs(cluster: Cluster) -> None:

@@ -3,6 +3,7 @@
 There are more batches under way than cores, so reading, extraction and writing overlap.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -72,11 +73,11 @@ class Workers:
         if self._remote is None and self._settings.workers != 1 and cpu_count() > 1:
             self.width = self._settings.workers or cpu_count() + 1
             context = multiprocessing.get_context("spawn")
-            self._remote = ProcessPoolExecutor(self.width, context, _follow_parent)
+            self._remote = ProcessPoolExecutor(self.width, context, _start_process)
 
     def stop_processes(self) -> None:
         if self._remote and not self._on_dask:
-            self._remote.shutdown(cancel_futures=True)
+            self._remote.shutdown(wait=False, cancel_futures=True)
             self._remote, self.width = None, THREADS
 
     def close(self) -> None:
@@ -104,9 +105,15 @@ class Workers:
         self.width = sum(client.nthreads().values())
 
 
-def _follow_parent() -> None:
+def collect_garbage_seldom() -> None:
+    """A batch is a great many small objects and no cycles. Checking them took a sixth of a run."""
+    gc.set_threshold(200_000)
+
+
+def _start_process() -> None:
     """Leave Ctrl-C to the run, which stops in good order, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_seldom()
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
