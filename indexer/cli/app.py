@@ -1,5 +1,6 @@
 """The `keyterms` command: its subcommands, and how failures reach the user."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -87,4 +88,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results are UTF-8 whatever the locale, as JSON must be.
+        sys.stdout.reconfigure(encoding="utf-8")
     app(prog_name="keyterms")

@@ -57,3 +57,11 @@ def test_users_text_stays_text(capsys):
     assert json.loads(line) == {"term": text}
     print_csv(["label", "count"], [["=1+1", -1], ["a,b", 2]])
     assert capsys.readouterr().out == 'label,count\n\'=1+1,-1\n"a,b",2\n'
+
+
+def test_results_are_utf_8_in_any_locale(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"title": "Gr\\u00fcn lasers", "language": "en"}')
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    command = ("-m", "indexer", "extract", tmp_path / "a.jsonl", "--format", "jsonl")
+    result = python(*command, env=ascii_only, encoding="utf-8")
+    assert json.loads(result.stdout)["title"] == "Grün lasers"
