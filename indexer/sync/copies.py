@@ -13,12 +13,11 @@ from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
 from indexer.sync.payload import FIELD
 from indexer.sync.reading import FAMILY_FIELDS
-from indexer.sync.source import Part, Shard, parts_for
+from indexer.sync.source import MADE_FOR_COPIES, Part, Shard, parts_for
 from indexer.sync.write_back import is_superseded, put_mapping, send
 
 SHARD = f"{FIELD}.shard"
 IS_COPY = {"exists": {"field": SHARD}}
-_MADE_BY_US = "keyterms_copies"
 
 
 def check_target(cluster: Cluster, job: Job) -> None:
@@ -47,7 +46,7 @@ def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
     # With the same shards and routing, ids that differ only in routing stay apart.
     own = {
         "settings": {"number_of_shards": max(part.shards for part in parts)},
-        "mappings": {"_meta": {_MADE_BY_US: True}},
+        "mappings": {"_meta": {MADE_FOR_COPIES: True}},
     }
     cluster.create_index(job.into, compose(new_index_template(), own))
     (target,) = parts_for(cluster, Job(job.into))
@@ -60,7 +59,9 @@ def remove_target(cluster: Cluster, target: str) -> int:
     found = cluster.request("GET", path(target, "_mapping"), allow=(404,))
     cluster.request("POST", path(target, "_refresh"), allow=(404,))
     copies = count(cluster, target, IS_COPY)
-    made_by_us = (found or {}).get(target, {}).get("mappings", {}).get("_meta", {}).get(_MADE_BY_US)
+    made_by_us = (
+        (found or {}).get(target, {}).get("mappings", {}).get("_meta", {}).get(MADE_FOR_COPIES)
+    )
     if made_by_us and copies == count(cluster, target):
         cluster.request("DELETE", path(target), allow=(404,))
         return copies

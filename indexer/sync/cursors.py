@@ -38,8 +38,10 @@ class Cursor:
     forced: bool = False
     # Our own writes, which need not be read when they come round.
     own: tuple[Span, ...] = ()
-    # Writes that left no document to read since the last sweep. Deletions are among them.
+    # All the writes that left no document to read. Deletions are among them.
     unseen: int = 0
+    # What `unseen` was when the last whole sweep began.
+    swept: int = 0
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

@@ -11,6 +11,7 @@ from indexer.corpus.resources import extractor_for
 from indexer.errors import KeytermsError
 from indexer.settings import Settings
 from indexer.sync import copies, safety
+from indexer.sync.fields import check_fields
 from indexer.sync.privileges import missing_privileges
 from indexer.sync.source import Part, may_refresh, parts_for, shards_of
 from indexer.sync.status import index_status
@@ -118,7 +119,7 @@ def _mapping(cluster: Cluster, job: Job, parts: list[Part]) -> str:
 
 
 def _fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
-    if not safety.check_fields(cluster, job, parts):
+    if not check_fields(cluster, job, parts):
         raise _Doubt("The index is empty, so they cannot be checked.")
     counts = {
         f"{name} from {path}" if name != path else name: found

@@ -13,7 +13,7 @@ from indexer.sync.counting import count_batch
 from indexer.sync.cursors import Cursor, Pass, Recipe
 from indexer.sync.history import Counts
 from indexer.sync.leases import Holding
-from indexer.sync.pipeline import Pipeline
+from indexer.sync.pipeline import Pipeline, Stopped
 from indexer.sync.source import Shard
 from indexer.sync.tasks import Report
 from indexer.sync.workers import Task
@@ -32,6 +32,8 @@ class Passes:
     held: Holding
     shards: list[Shard]
     recipe: Recipe
+    # The shards in which counting came upon what may be deletions.
+    may_have_lost: set[str] = field(default_factory=set)
     _uncounted: set[str] = field(default_factory=set)
 
     @property
@@ -43,6 +45,12 @@ class Passes:
 
     def put(self, shard: Shard, cursor: Cursor) -> None:
         self.held.leases[shard.part.key].cursors[shard.key] = cursor
+
+    def check(self) -> None:
+        """Raise if the run may not go on."""
+        if self.pipeline.cancel.is_set():
+            raise Stopped
+        self.held.check()
 
     def begin(self, full: bool) -> None:
         """Rewind what the recipe asks for, and forget the cursors of shards that are no more."""
@@ -67,9 +75,13 @@ class Passes:
         for batch, report in self._run("counting", "counted", tasks):
             counts.add(report.counts)
             cursor = self.cursor(batch.shard).moved("counted", batch.end)
-            if batch.shard.key not in self._uncounted:
-                unseen = max(0, batch.writes - report.counts.read)
+            unseen = batch.writes - report.counts.read
+            # What went before a shard's first count left no record, but may have left a copy.
+            if unseen > 0 and (
+                batch.shard.key not in self._uncounted or self.pipeline.bench.job.into
+            ):
                 cursor = replace(cursor, unseen=cursor.unseen + unseen)
+                self.may_have_lost.add(batch.shard.key)
             self.put(batch.shard, cursor)
         self.held.save()
         return counts

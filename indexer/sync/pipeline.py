@@ -16,7 +16,7 @@ from indexer.sync.workers import Task, Workers
 # Processes are started when the pass has this many seconds to go.
 WORTH_PROCESSES = 10.0
 ENOUGH_TO_JUDGE = 2.0
-_SECONDS_TO_DRAIN = 10
+_SECONDS_TO_DRAIN = 5
 
 
 class Stopped(Exception):
@@ -53,7 +53,7 @@ class Pipeline:
 
         def oldest() -> tuple[Batch, Report]:
             nonlocal done
-            report = _result(queue[0][1])
+            report = self._result(queue[0][1])
             sizer.learn(report.counts.read, report.characters)
             done += report.counts.read
             if done:
@@ -96,12 +96,17 @@ class Pipeline:
         if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
             self.workers.start_processes()
 
-
-def _result(future: Future[Report]) -> Report:
-    try:
-        return future.result()
-    except (BrokenExecutor, CancelledError):
-        raise _worker_lost() from None
+    def _result(self, future: Future[Report]) -> Report:
+        """Once told to stop, it does not wait for a worker that is stuck on an outage."""
+        while True:
+            stopping = self.cancel.is_set()
+            try:
+                return future.result(_SECONDS_TO_DRAIN if stopping else 1)
+            except TimeoutError:
+                if stopping:
+                    raise Stopped from None
+            except (BrokenExecutor, CancelledError):
+                raise _worker_lost() from None
 
 
 def _worker_lost() -> KeytermsError:

@@ -9,11 +9,12 @@ from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job
 from indexer.corpus.queries import Hit, count, every
 from indexer.settings import Settings
-from indexer.sync import copies, safety
+from indexer.sync import safety
 from indexer.sync.failures import Failure
 from indexer.sync.payload import MAPPING
 from indexer.sync.reading import wanted_fields
-from indexer.sync.source import Part, Shard, may_refresh, parts_for, shards_of, uuid_of
+from indexer.sync.source import Part, Shard, parts_in, uuid_of
+from indexer.sync.survey import Surveyor
 from indexer.sync.workbench import Workbench
 from indexer.sync.writing import Item, extract, read_item
 
@@ -74,13 +75,7 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
 
 def check_job(cluster: Cluster, job: Job) -> list[Part]:
     """A run's checks, on their own."""
-    copies.check_target(cluster, job)
-    parts = parts_for(cluster, job)
-    shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
-    if not job.into:
-        safety.check_shards(cluster, shards, shards)
-    safety.check_fields(cluster, job, parts)
-    return parts
+    return parts_in(Surveyor(cluster, job, to_write=True).survey())
 
 
 def _draw(cluster: Cluster, job: Job, part: Part, share: float) -> list[Hit]:

@@ -23,7 +23,7 @@ _PAGE = 200
 
 def wanted_fields(part: Part, fields: Fields, *more: str) -> dict[str, Any]:
     """The part of a search that asks for the mapped fields, wherever the index keeps them."""
-    paths = [*fields.source_paths, *more]
+    paths = list(dict.fromkeys((*fields.source_paths, *more)))
     if part.has_source and not part.filters_source:
         return {"_source": paths}
     return {"_source": paths if part.has_source else False, "stored_fields": paths}

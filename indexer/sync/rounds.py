@@ -1,22 +1,23 @@
 """One round brings a job up to its shards' checkpoints: count, sweep, snapshot, write."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from features.keys import KEY_VERSION
 from indexer.cluster import Cluster
-from indexer.corpus.jobs import Job
-from indexer.corpus.queries import count, digest, refresh
+from indexer.corpus.jobs import Job, saved_job
+from indexer.corpus.queries import Interrupted, count, digest, refresh
 from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot
 from indexer.corpus.statistics import sample_share
 from indexer.errors import KeytermsError
-from indexer.sync import copies, safety
+from indexer.sync import copies
 from indexer.sync.curation import settle
 from indexer.sync.cursors import Cursor, Recipe
 from indexer.sync.history import Counts, Run
 from indexer.sync.leases import Holding, Lease, holding
 from indexer.sync.passes import Passes
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
-from indexer.sync.source import Shard, may_refresh, parts_for, parts_in, settled, shards_of
+from indexer.sync.source import Shard, may_refresh, parts_in
+from indexer.sync.survey import Surveyor
 from indexer.sync.sweep import drop_copies
 from indexer.sync.upkeep import Snapshotter, Sweeper, save_parts
 from indexer.sync.workbench import Workbench
@@ -37,14 +38,15 @@ class Rounds:
     # Whether `--full` has yet to send the cursors back.
     rewinds: bool
     done: int = 0
-    scans: bool = False
-    _may_refresh: bool | None = None
-    _fields_match: bool = False
-    _checked: set[str] = field(default_factory=set)
+    surveyor: Surveyor = field(init=False)
     _saved: tuple[Job, list[str]] | None = None
     _copies_from: list[str] = field(default_factory=list)
-    _recipe: Recipe | None = None
+    # The recipe under which this run last left each shard.
+    _recipes: dict[str, str] = field(default_factory=dict)
     _rules: tuple[int, Snapshot | None] | None = None
+
+    def __post_init__(self) -> None:
+        self.surveyor = Surveyor(self.cluster, self.job, self._writes)
 
     @property
     def cluster(self) -> Cluster:
@@ -68,27 +70,7 @@ class Rounds:
 
     def change_job(self, job: Job) -> None:
         self.pipeline.bench = Workbench(self.pipeline.bench.settings, self.cluster, job)
-        self._may_refresh, self._fields_match, self._checked = None, False, set()
-
-    def survey(self) -> list[Shard]:
-        """The job's shards as they stand. Refuses what must be refused, and writes nothing."""
-        if self._may_refresh is None and self._writes:
-            copies.check_target(self.cluster, self.job)
-        parts = parts_for(self.cluster, self.job)
-        if self._may_refresh is None:
-            self._may_refresh = may_refresh(self.cluster, self.job.index)
-        shards = shards_of(self.cluster, self.job, parts, self._may_refresh)
-        if not self.done:
-            shards = settled(self.cluster, self.job, shards)
-        self.scans = not all(shard.has_feed for shard in shards)
-        if self._in_place:
-            new = [shard for shard in shards if shard.key not in self._checked]
-            safety.check_shards(self.cluster, shards, new)
-        self._checked = {shard.key for shard in shards}
-        self._fields_match = self._fields_match or safety.check_fields(
-            self.cluster, self.job, parts
-        )
-        return shards
+        self.surveyor = Surveyor(self.cluster, job, self._writes)
 
     def play(self, shards: list[Shard]) -> Counts:
         """What the writing pass came to."""
@@ -112,11 +94,13 @@ class Rounds:
         self._acquire(held, shards, recipe, documents / len(shards))
         ours = [shard for shard in shards if shard.part.key in held.leases]
         passes = Passes(self.pipeline, held, ours, recipe)
-        self._refuse_to_fight(passes)
+        if self._is_watching and ours:
+            self._check_not_overtaken(passes)
         if self._refresh(passes):
             documents = count(self.cluster, self.job.index)
-            passes.recipe = Recipe(recipe.counting, recipe.writing, sample_share(documents))
+            passes.recipe = replace(recipe, share=sample_share(documents))
         passes.begin(self.rewinds)
+        self._recipes = {shard.key: recipe.writing for shard in shards}
         change, self.rewinds = 0 if self.rewinds else CHANGE_THAT_MATTERS, False
         counted = passes.count(self._in_place)
         self.sweeper.sweep(passes, documents / len(shards))
@@ -156,16 +140,24 @@ class Rounds:
         if self.pipeline.cancel.is_set():
             raise Stopped
 
-    def _refuse_to_fight(self, passes: Passes) -> None:
-        """Two watches with different settings would rewrite the index in turn, for ever."""
-        recipe, last = passes.recipe, self._recipe
-        theirs = {passes.cursor(shard).writing for shard in passes.shards} - {"", recipe.writing}
-        if self._is_watching and last and last.writing == recipe.writing and theirs:
+    def _check_not_overtaken(self, passes: Passes) -> None:
+        """While a watch waited for its leases, their holder may have changed or undone the job."""
+        bench, ours = self.pipeline.bench, passes.recipe.writing
+        if saved_job(self.cluster, self.job.index) != self.job:
+            raise Interrupted("The job has changed.")
+        if any(
+            self._recipes.get(s.key) == ours != passes.cursor(s).writing != ""
+            for s in passes.shards
+        ):
+            method = bench.method
+            bench.update()
+            if bench.method != method:
+                raise Interrupted("The model has changed.")
+            # Otherwise the two would rewrite the index in turn, for ever.
             raise KeytermsError(
                 f'Another run has written "{self.job.index}" with other fields, another model or '
                 "other settings.\nGive every run the same, then start this one again."
             )
-        self._recipe = recipe
 
     def _refresh(self, passes: Passes) -> bool:
         """Make everything up to the checkpoints searchable, where any of it is to be read."""
@@ -173,10 +165,11 @@ class Rounds:
         def is_to_be_read(shard: Shard) -> bool:
             cursor = passes.cursor(shard).following(passes.recipe, self.rewinds)
             start = min(cursor.counted, cursor.written)
-            unread = cursor.foreign_within(start, shard.checkpoint) + cursor.unseen
-            return unread > 0 or not shard.has_feed
+            return cursor.foreign_within(start, shard.checkpoint) > 0 or not shard.has_feed
 
-        stale = parts_in([s for s in passes.shards if self._may_refresh and is_to_be_read(s)])
+        stale = parts_in(
+            [s for s in passes.shards if self.surveyor.refreshable and is_to_be_read(s)]
+        )
         for part in stale:
             refresh(self.cluster, part.name)
         return bool(stale)

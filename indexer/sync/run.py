@@ -105,7 +105,7 @@ def _perform(
         sweeper = Sweeper(exact=full or run.mode == "statistics", paced=run.mode == "watch")
         rounds = Rounds(run, pipeline, sweeper, snapshotter, rewinds=full)
         try:
-            shards = _persist(rounds.survey, cancel)
+            shards = _persist(rounds.surveyor.survey, cancel)
             if not known:
                 stack.enter_context(recorded(cluster, run))
             _catch_up(rounds, shards)
@@ -128,8 +128,8 @@ def _catch_up(rounds: Rounds, surveyed: list[Shard]) -> None:
 
     def play() -> Counts | None:
         nonlocal played
-        shards = waiting.pop() if waiting else rounds.survey()
-        if shards == played and not rounds.scans:
+        shards = waiting.pop() if waiting else rounds.surveyor.survey()
+        if shards == played and not rounds.surveyor.scans:
             return None
         counts = rounds.play(shards)
         played = shards
@@ -139,7 +139,7 @@ def _catch_up(rounds: Rounds, surveyed: list[Shard]) -> None:
         counts = _persist(play, cancel)
         if counts is None or rounds.run.mode in ("statistics", "watch"):
             return
-        if rounds.scans and not counts.superseded:
+        if rounds.surveyor.scans and not counts.superseded:
             return
 
 
@@ -150,11 +150,11 @@ def _watch(rounds: Rounds) -> None:
     while not cancel.wait(pause):
         pause, started = POLL_SECONDS, time.monotonic()
         try:
-            stats = None if rounds.scans else shard_stats(rounds.cluster, index)
+            stats = None if rounds.surveyor.scans else shard_stats(rounds.cluster, index)
             if stats is not None and stats == seen and started < wake:
                 continue
             _follow_saved_job(rounds)
-            rounds.play(rounds.survey())
+            rounds.play(rounds.surveyor.survey())
         except ClusterError as error:
             if str(error) != trouble and not cancel.is_set():
                 log.warning("%s\nStill watching.", error)
@@ -162,7 +162,7 @@ def _watch(rounds: Rounds) -> None:
             continue
         seen, trouble, ended = stats, "", time.monotonic()
         wake = min(ended + LOOK_AROUND_SECONDS, rounds.sweeper.next_turn)
-        if rounds.scans:
+        if rounds.surveyor.scans:
             pause = max(POLL_SECONDS, _REST_AFTER_SCAN * (ended - started))
         else:
             pause = max(POLL_SECONDS - (ended - started), POLL_SECONDS / 2)

@@ -11,6 +11,9 @@ from indexer.corpus.jobs import Job
 from indexer.corpus.queries import Interrupted, Query, digest
 from indexer.retry import Transient, retry
 
+# In the `_meta` of an index that `--into` created.
+MADE_FOR_COPIES = "keyterms_copies"
+
 # A role without `monitor`, or a service that hides its shards.
 _NO_STATS = (400, 403, 405, 410)
 _STATS_WANTED = ",".join(
@@ -92,11 +95,7 @@ class Shard:
 
 def parts_for(cluster: Cluster, job: Job) -> list[Part]:
     found = cluster.request("GET", path(job.index), params={"flat_settings": True})
-    names = [
-        name
-        for name, entry in sorted(found.items())
-        if name != job.into and "index.verified_before_close" not in entry["settings"]
-    ]
+    names = [name for name in sorted(found) if _is_meant(job, name, found[name])]
     if not names:
         raise Refusal(
             f'No open index at {cluster.address} matches "{job.index}".\n'
@@ -105,6 +104,15 @@ def parts_for(cluster: Cluster, job: Job) -> list[Part]:
         )
     several = len(names) > 1 or "*" in job.index or "data_stream" in found[names[0]]
     return [_part(job, name, found[name], several and bool(job.into)) for name in names]
+
+
+def _is_meant(job: Job, name: str, entry: dict[str, Any]) -> bool:
+    if name == job.into or "index.verified_before_close" in entry["settings"]:
+        return False
+    # A pattern is not meant to catch another job's copies, or the engine's own indices.
+    holds_copies = MADE_FOR_COPIES in entry.get("mappings", {}).get("_meta", {})
+    internal = name.startswith(".") and "data_stream" not in entry and job.index[0] != "."
+    return "*" not in job.index or not (holds_copies or internal)
 
 
 def _part(job: Job, name: str, entry: dict[str, Any], shares_ids: bool) -> Part:

@@ -1,6 +1,6 @@
 """Follows deletions, which no feed shows: what we keep of a document goes when it has gone."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from indexer.cluster import Cluster
@@ -20,30 +20,32 @@ from indexer.sync import copies
 from indexer.sync.payload import FIELD
 from indexer.sync.source import Shard
 
-_PAGE = 5000
+PAGE = 5000
 
 
-def sweep_state(cluster: Cluster, shard: Shard, name: str) -> None:
+def sweep_state(cluster: Cluster, shard: Shard, name: str) -> Iterator[None]:
     """Sweep the statistics records or the failures."""
     body = {"query": equal("shard", shard.key), "_source": False, "docvalue_fields": ["id"]}
     index = cluster.state_index(name, create=False)
-    _sweep(cluster, shard, index, body, lambda hit: hit["fields"]["id"][0])
+    return _sweep(cluster, shard, index, body, lambda hit: hit["fields"]["id"][0])
 
 
-def sweep_copies(cluster: Cluster, shard: Shard, target: str) -> None:
+def sweep_copies(cluster: Cluster, shard: Shard, target: str) -> Iterator[None]:
     body = {"query": equal(copies.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
-    _sweep(cluster, shard, target, body, lambda hit: hit["_source"][FIELD]["origin"]["id"])
+    return _sweep(cluster, shard, target, body, lambda hit: hit["_source"][FIELD]["origin"]["id"])
 
 
 def _sweep(
     cluster: Cluster, shard: Shard, index: str, body: dict[str, Any], origin: Callable[[Hit], str]
-) -> None:
+) -> Iterator[None]:
+    """Does a page at each step, going by what is searchable at that moment."""
     refresh(cluster, index)
     if not count(cluster, index, body["query"]):
         return
-    for hits in scroll(cluster, index, body, min(_PAGE, shard.part.largest_page // 2)):
+    for hits in scroll(cluster, index, body, min(PAGE, shard.part.largest_page // 2)):
         alive = _alive(cluster, shard, sorted({origin(hit) for hit in hits}))
         write(cluster, [deletion(hit) for hit in hits if origin(hit) not in alive])
+        yield
     refresh(cluster, index)
 
 

@@ -9,8 +9,9 @@ from indexer.sync.batches import Batch
 from indexer.sync.cursors import Span
 from indexer.sync.failures import Failure
 from indexer.sync.history import Counts
+from indexer.sync.payload import FIELD
 from indexer.sync.reading import wanted_fields
-from indexer.sync.safety import check_versions
+from indexer.sync.safety import check_hits, has_our_mapping
 from indexer.sync.workbench import Workbench
 
 
@@ -25,6 +26,8 @@ class Report:
 def read_batch(bench: Workbench, batch: Batch, *more: str, to_update: bool) -> list[Hit]:
     """Hits that are read `to_update` them are checked for signs that this is unsafe."""
     shard, part = batch.shard, batch.shard.part
+    if to_update and not has_our_mapping(part):
+        more = (*more, FIELD)
     body = {
         "query": every(part.filter, batch.query),
         "size": part.largest_page,
@@ -38,7 +41,7 @@ def read_batch(bench: Workbench, batch: Batch, *more: str, to_update: bool) -> l
     if len(hits) < found["total"]["value"]:
         raise KeytermsError(f'Raise index.max_result_window of "{part.name}": it cuts our reads.')
     if to_update:
-        check_versions(shard, hits)
+        check_hits(shard, hits)
     return hits
 
 

@@ -3,6 +3,8 @@
 import logging
 import math
 import time
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 _TOLERATED = 0.01
 # A watch spends at most a tenth of its time on sweeps.
 _REST = 9
+SLICE_SECONDS = 0.25
 
 
 def save_parts(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
@@ -37,37 +40,58 @@ def save_parts(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
 
 
 class Sweeper:
+    """A `paced` one works in slices and then rests, so that a watch stays prompt and cheap."""
+
     def __init__(self, exact: bool, paced: bool) -> None:
         self._exact = exact
         self._paced = paced
+        self._under_way: dict[str, Iterator[int | None]] = {}
+        self._spent = 0.0
         self._rested = 0.0
-        # When a sweep that was put off may be made.
+        # When there is sweeping to go on with.
         self.next_turn = math.inf
 
     def is_due(self, job: Job, shard: Shard, cursor: Cursor, documents: float) -> bool:
         """`documents` is about how many the shard holds."""
-        if not shard.has_feed:
-            return True
         tolerated = 0 if self._exact or job.into else _TOLERATED * documents
-        return cursor.unseen > tolerated
+        return cursor.unseen - cursor.swept > tolerated or not shard.has_feed
 
     def sweep(self, passes: Passes, documents: float) -> None:
-        job, cluster, started = passes.pipeline.bench.job, passes.cluster, time.monotonic()
+        job, started = passes.pipeline.bench.job, time.monotonic()
         for shard in passes.shards:
-            if passes.cursor(shard).unseen or not shard.has_feed:
-                sweep_state(cluster, shard, "failures")
+            if shard.key in passes.may_have_lost or not shard.has_feed:
+                deque(sweep_state(passes.cluster, shard, "failures"), maxlen=0)
         due = [s for s in passes.shards if self.is_due(job, s, passes.cursor(s), documents)]
-        self.next_turn = self._rested if due and started < self._rested else math.inf
+        self.next_turn = self._rested if due else math.inf
         if not due or started < self._rested:
             return
-        for shard in due:
-            passes.held.check()
-            if job.into:
-                sweep_copies(cluster, shard, job.into)
-            sweep_state(cluster, shard, "statistics")
-            passes.put(shard, replace(passes.cursor(shard), unseen=0))
-        if self._paced:
-            self._rested = time.monotonic() + _REST * (time.monotonic() - started)
+        finished = all(self._go_on(passes, shard, started) for shard in due)
+        self._spent += time.monotonic() - started
+        if finished and self._paced:
+            self._rested, self._spent = time.monotonic() + _REST * self._spent, 0.0
+            self.next_turn = self._rested
+
+    def _go_on(self, passes: Passes, shard: Shard, started: float) -> bool:
+        """Whether the shard's sweep is done."""
+        steps = self._under_way.pop(shard.key, None) or _steps(passes, shard)
+        while True:
+            passes.check()
+            if (swept := next(steps)) is not None:
+                cursor = passes.cursor(shard)
+                passes.put(shard, replace(cursor, swept=max(cursor.swept, swept)))
+                return True
+            if self._paced and shard.has_feed and time.monotonic() - started > SLICE_SECONDS:
+                self._under_way[shard.key] = steps
+                return False
+
+
+def _steps(passes: Passes, shard: Shard) -> Iterator[int | None]:
+    """None after each page, and at the end the cursor's new `swept`."""
+    unseen, into = passes.cursor(shard).unseen, passes.pipeline.bench.job.into
+    if into:
+        yield from sweep_copies(passes.cluster, shard, into)
+    yield from sweep_state(passes.cluster, shard, "statistics")
+    yield unseen
 
 
 class Snapshotter:

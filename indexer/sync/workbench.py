@@ -72,7 +72,7 @@ class Workbench:
             self._loaded = None
             raise
 
-    def _readable(self, phrase: str, language: str = "en") -> str:
+    def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)
 
 

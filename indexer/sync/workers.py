@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 
 from indexer.cluster import connect
 from indexer.corpus.jobs import Job
@@ -45,12 +46,15 @@ class Workers:
     def __init__(self, settings: Settings, run: str, dask: str | None = None) -> None:
         self._settings = settings
         self._run = run
-        self._threads = ThreadPoolExecutor(min(THREADS, settings.workers or THREADS))
+        self._thread_count = min(THREADS, settings.workers or THREADS)
+        self._threads = ThreadPoolExecutor(self._thread_count)
+        # Worker processes end when this closes, as it also does if the run is killed.
+        self._lifeline: Connection | None = None
         self._remote: Executor | None = None
         self._on_dask = dask is not None
         self._closing = ExitStack()
         self._edition = ""
-        self.width = min(THREADS, settings.workers or THREADS)
+        self.width = self._thread_count
         if dask is not None:
             self._join_dask(dask)
 
@@ -73,12 +77,14 @@ class Workers:
         if self._remote is None and self._settings.workers != 1 and cpu_count() > 1:
             self.width = self._settings.workers or cpu_count() + 1
             context = multiprocessing.get_context("spawn")
-            self._remote = ProcessPoolExecutor(self.width, context, _start_process)
+            theirs, self._lifeline = context.Pipe(duplex=False)
+            self._remote = ProcessPoolExecutor(self.width, context, _start_process, (theirs,))
 
     def stop_processes(self) -> None:
-        if self._remote and not self._on_dask:
+        if self._remote and self._lifeline:
             self._remote.shutdown(wait=False, cancel_futures=True)
-            self._remote, self.width = None, THREADS
+            self._lifeline.close()
+            self._remote, self._lifeline, self.width = None, None, self._thread_count
 
     def close(self) -> None:
         self.stop_processes()
@@ -110,17 +116,16 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(200_000)
 
 
-def _start_process() -> None:
-    """Leave Ctrl-C to the run, which stops in good order, and never outlive it."""
+def _start_process(lifeline: Connection) -> None:
+    # Ctrl-C is left to the run, which stops in good order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_garbage_seldom()
 
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+    def end_with_the_run() -> None:
+        wait([lifeline])
+        os._exit(0)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_the_run, daemon=True).start()
 
 
 _MOST_BENCHES = 4

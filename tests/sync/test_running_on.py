@@ -16,7 +16,7 @@ from indexer.corpus.queries import Interrupted
 from indexer.corpus.resources import MODEL, store_model
 from indexer.errors import KeytermsError
 from indexer.ranking.model import Model
-from indexer.sync import leases, pipeline
+from indexer.sync import leases, pipeline, sweep, upkeep
 from indexer.sync import run as running
 from indexer.sync.cursors import Cursor
 from indexer.sync.history import list_runs
@@ -87,6 +87,18 @@ def test_a_watch_keeps_its_model_past_a_damaged_one_and_takes_up_a_new_one(
 
 def another(model):
     return replace(model, first=replace(model.first, values=model.first.values / 2))
+
+
+def test_a_watch_follows_deletions_into_its_target_a_slice_at_a_time(
+    papers_index, watching, run, monkeypatch
+):
+    monkeypatch.setattr(sweep, "PAGE", 10)
+    monkeypatch.setattr(upkeep, "SLICE_SECONDS", 0)
+    owner, target = papers_index.put(papers(20)), papers_index.other("-out")
+    run(owner, "--into", target.name)
+    with watching(owner.name):
+        owner.delete("0", "19")
+        eventually(lambda: target.terms().keys() == owner.terms().keys())
 
 
 def test_a_watch_ends_rather_than_fight_a_run_with_other_settings(papers_index, watching, run):
@@ -174,7 +186,7 @@ def test_worker_processes_give_what_one_thread_gives(papers_index, monkeypatch):
 
 def test_a_run_on_dask_outlives_a_worker(papers_index, faulty, spawn, run):
     distributed = pytest.importorskip("distributed")
-    owner, killed = papers_index.put(papers(600)), []
+    owner, killed, logins = papers_index.put(papers(600)), [], set()
     options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as dask, distributed.Client(dask) as client:
         worker = ("worker", dask.scheduler_address, "--no-nanny", "--no-dashboard", "--nthreads", 1)
@@ -184,6 +196,8 @@ def test_a_run_on_dask_outlives_a_worker(papers_index, faulty, spawn, run):
         client.wait_for_workers(2, timeout=120)
 
         def kill_one_that_is_busy(exchange):
+            if exchange.writes_to(owner.name):
+                logins.add({k.lower(): v for k, v in exchange.headers.items()}.get("authorization"))
             if exchange.writes_to(owner.name) and not killed:
                 busy = next(address for address, tasks in client.processing().items() if tasks)
                 killed.append(workers[client.scheduler_info()["workers"][busy]["name"]])
@@ -191,6 +205,7 @@ def test_a_run_on_dask_outlives_a_worker(papers_index, faulty, spawn, run):
             return exchange.forward()
 
         faulty.rule = kill_one_that_is_busy
-        assert run(owner, "--dask", dask.scheduler_address)["failed"] == 0
+        assert run(owner, "--dask", dask.scheduler_address, "--api-key", "secret")["failed"] == 0
     assert killed[0].wait() == -signal.SIGKILL
+    assert logins == {None}, "the run's own credentials stay with it"
     assert covered(owner) == 600

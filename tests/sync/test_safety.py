@@ -61,12 +61,20 @@ def test_an_unsafe_index_is_refused_and_into_is_the_way_out(papers_index, cli, r
     assert owner.state() == before
 
 
-def test_one_external_version_among_many_documents_is_found_before_any_write(papers_index, cli):
-    owner = papers_index.put(papers(150))
-    params = {"version": 10**9, "version_type": "external"}
-    owner.request("PUT", "_doc", "odd", params=params, body={"text": "words"})
+@pytest.mark.parametrize(
+    ("params", "source", "cause"),
+    [
+        ({"version": 10**9, "version_type": "external"}, {}, '"odd" has version'),
+        ({}, {"keyterms": "mine"}, 'field "keyterms"'),
+    ],
+)
+def test_one_sign_among_many_documents_is_found_before_any_write(
+    papers_index, cli, params, source, cause
+):
+    owner = papers_index.create({"dynamic": False}).put(papers(150))
+    owner.request("PUT", "_doc", "odd", params=params, body=source)
     before = owner.put(papers(150, first=150)).state()
-    assert '"odd" has version' in cli("run", owner.name).stderr
+    assert cause in cli("run", owner.name).stderr
     assert owner.state() == before
 
 

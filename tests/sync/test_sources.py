@@ -117,6 +117,7 @@ def test_into_keeps_equal_ids_apart_and_drops_an_index_that_has_gone(papers_inde
     two.request("DELETE")
     assert run(pattern)["read"] == 0
     assert target.terms().keys() == {f"{one.name}:0", f"{one.name}:1"}
+    assert run(papers_index.name + "*")["written"] == 2, "another pattern leaves the copies alone"
 
 
 def test_into_refuses_an_index_that_holds_other_documents(papers_index, cli):
