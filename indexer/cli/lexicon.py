@@ -51,6 +51,8 @@ def import_(
         kind, lexicon = build_lexicon(file, settings.language or "en", report)
     save_lexicon(settings, Entry(name, kind, len(lexicon)), lexicon, cluster)
     say(f'Imported {len(lexicon):,} terms as "{name}" ({kind}).')
+    if len(lexicon.anchors):
+        note("The packaged model was trained without Wikipedia. To use it, run: keyterms train")
 
 
 def _name_of(file: Path) -> str:

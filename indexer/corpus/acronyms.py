@@ -31,25 +31,33 @@ def agreed_sense(senses: Senses) -> str | None:
     return next((label for label, count in senses.items() if count >= AGREEMENT * total), None)
 
 
-def find_links(cluster: Cluster, index: str) -> list[Rule]:
-    """A link for each acronym that is a label, and is defined often and nearly always one way."""
+def senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
+    """By the folded acronym, so that "GPU" and "GPUs" count together."""
     senses: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    spellings: dict[str, str] = {}
     for alias, count in definitions(cluster, index).items():
-        name = fold(alias.acronym)
-        senses[name][alias.label] += count
-        spellings.setdefault(name, alias.acronym)
+        senses[fold(alias.acronym)][alias.label] += count
+    return dict(senses)
+
+
+def find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
+    """A link for each acronym that is a label, and is defined often and nearly always one way."""
     meanings = {
-        spellings[name]: label
-        for name, own in senses.items()
-        if len(name) >= MIN_LETTERS
+        acronym: label
+        for acronym, own in senses.items()
+        if len(acronym) >= MIN_LETTERS
         and (label := agreed_sense(own))
         and own[label] >= MIN_DEFINITIONS
     }
     return [
         Rule("link", bare, meanings[acronym])
-        for acronym, labels in Registry(cluster, index).find(meanings).items()
+        for acronym, labels in registry.find(meanings).items()
         for bare in labels
         # "MAP" may have become the label "map", which has other senses.
-        if bare.removesuffix("s") == acronym.removesuffix("s")
+        if fold(bare) == acronym and any(map(str.isupper, bare[1:]))
     ]
+
+
+def is_disputed(link: Rule, senses: Mapping[str, Senses]) -> bool:
+    """Only other senses end a link. Its own definitions vanish when the long form is blocked."""
+    own = senses.get(fold(link.term))
+    return own is not None and agreed_sense(own) != link.target

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from indexer.cluster import Cluster
-from indexer.corpus.queries import Query
+from indexer.corpus.queries import Query, every
 
 LABELS = "keyterms.labels"
 ALIASES = "keyterms.aliases"
@@ -42,15 +42,18 @@ class Counter:
             if not error:
                 return _first(counts, top)
             left_out = min(counts.values.values()) + error
-            leaders = _first(self.of(counts.values, query), top)
+            leaders = _first(Counts(counts.total, self.of(counts.values, query)), top)
             if min(leaders.values.values(), default=0) >= left_out or depth == MAX_VALUES:
                 return leaders
             depth = min(8 * depth, MAX_VALUES)
 
-    def of(self, values: Collection[str], query: Query = EVERYTHING) -> Counts:
-        """The counts of these values. One that no document has is left out."""
-        counts, _ = self._aggregate(query, len(values) + 1, list(values) or [""])
-        return counts
+    def of(self, values: Collection[str], query: Query = EVERYTHING) -> dict[str, int]:
+        """The counts of these values, commonest first. One that no document has is left out."""
+        if not values:
+            return {}
+        holders = every(query, {"terms": {self.field: list(values)}})
+        counts, _ = self._aggregate(holders, len(values) + 1, list(values))
+        return counts.values
 
     def _aggregate(
         self, query: Query, size: int, include: str | list[str] | None

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from indexer.cluster import Cluster
 from indexer.corpus.labelled import Alias, Labelled
-from indexer.corpus.registry import Proposal, Registry
+from indexer.corpus.names import leave_collection
+from indexer.corpus.registry import Proposal, Registry, delete_labels
 from indexer.corpus.rulebook import delete_rules, load_rules
 
 if TYPE_CHECKING:
@@ -91,6 +92,7 @@ def _labelled(terms: Sequence[KeyTerm], label_of: dict[str, str]) -> Labelled:
 
 
 def forget(cluster: Cluster, index: str) -> None:
-    """Remove the collection's labels and curation rules."""
-    Registry(cluster, index).clear()
-    delete_rules(cluster, index)
+    """Remove its labels and curation rules, unless they are also run under another name."""
+    if collection := leave_collection(cluster, index):
+        delete_labels(cluster, collection)
+        delete_rules(cluster, collection)

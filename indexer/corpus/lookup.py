@@ -52,7 +52,7 @@ class Lookup:
             return None
         registered = Registry(self._cluster, self._collection).find([typed])[typed]
         candidates = [typed, *self._curated([*registered, typed])]
-        in_use = self._counter.of(candidates, {"terms": {self._counter.field: candidates}}).values
+        in_use = self._counter.of(candidates)
         return next((label for label in candidates if label in in_use), None)
 
     def senses(self, acronym: str) -> dict[str, int]:
@@ -72,8 +72,10 @@ class Lookup:
         start = f"{_loose(prefix)}.*"
         spelled = self._counter.commonest(query, top, f"(.*[ /\\-])?{start}")
         aliases = definitions(self._cluster, self._collection, start)
-        labels = {*spelled.values, *self._curated(alias.label for alias in aliases)}
-        return self._counter.of(labels, query) if aliases else spelled
+        if not aliases:
+            return spelled
+        labels = [*spelled.values, *self._curated(alias.label for alias in aliases)]
+        return Counts(spelled.total, self._counter.of(labels, query))
 
     def _curated(self, labels: Iterable[str]) -> list[str]:
         fates = (self._rules.fate(label, language) for label in labels for language in LANGUAGES)

@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from features.keys import KEY_VERSION, fold, term_key
 from features.language import LANGUAGES
 from indexer.cluster import Action, Cluster, path
+from indexer.corpus.names import collection_for, join_collection
 from indexer.corpus.queries import delete_matching, equal, refused_write
 from indexer.errors import ClusterError
 from indexer.retry import Transient, retry
@@ -49,15 +50,25 @@ def names_of(phrase: str) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
+def delete_labels(cluster: Cluster, collection: str) -> None:
+    index = cluster.state_index("labels", create=False)
+    delete_matching(cluster, index, equal("collection", collection))
+
+
 class Registry:
-    def __init__(self, cluster: Cluster, collection: str, dry_run: bool = False) -> None:
+    def __init__(self, cluster: Cluster, name: str, dry_run: bool = False) -> None:
         self._cluster = cluster
-        self._collection = collection
+        self._name = name
+        self._collection = collection_for(cluster, name)
+        self._has_joined = False
         self._dry_run = dry_run
         self._pretended: dict[str, str] = {}
 
     def claim(self, proposals: Sequence[Proposal]) -> dict[str, str]:
         """The label of each key. Among rival proposals the earlier wins."""
+        if proposals and not (self._dry_run or self._has_joined):
+            self._collection = join_collection(self._cluster, self._name)
+            self._has_joined = True
         variants: dict[str, Variants] = {}
         spellings: dict[str, str] = {}
         for key, spelling, language in proposals:
@@ -80,10 +91,6 @@ class Registry:
             phrase: list(dict.fromkeys(labels[name] for name in own if name in labels))
             for phrase, own in names.items()
         }
-
-    def clear(self) -> None:
-        index = self._cluster.state_index("labels", create=False)
-        delete_matching(self._cluster, index, equal("collection", self._collection))
 
     def _claim_names(self, wanted: Mapping[str, str]) -> dict[str, str]:
         if not wanted:

@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from indexer.cluster import Cluster, path
+from indexer.corpus.names import collection_for
+from indexer.corpus.queries import digest
 from indexer.corpus.rules import Rule, Rules
 from indexer.errors import ClusterError, FormatError, InputError
 from indexer.retry import Transient, retry
@@ -19,8 +21,9 @@ _EXAMPLE = '{"action": "merge", "term": "recsys", "target": "recommender systems
 _CONTENTION_SECONDS = 30
 
 
-def load_rules(cluster: Cluster, collection: str) -> Rules:
+def load_rules(cluster: Cluster, name: str) -> Rules:
     """The current rules, for one small request unless they have changed."""
+    collection = collection_for(cluster, name)
     found = _get(cluster, collection, _source="revision")
     return _load(cluster, collection, found["_source"]["revision"]) if found else Rules()
 
@@ -30,8 +33,9 @@ def _load(cluster: Cluster, collection: str, revision: int) -> Rules:
     return _rules_in(_get(cluster, collection))
 
 
-def change_rules(cluster: Cluster, collection: str, change: Callable[[Rules], Rules]) -> Rules:
+def change_rules(cluster: Cluster, name: str, change: Callable[[Rules], Rules]) -> Rules:
     """Save what `change` makes of the rules. It runs again if someone else saved meanwhile."""
+    collection = collection_for(cluster, name)
 
     def attempt() -> Rules:
         found = _get(cluster, collection)
@@ -46,7 +50,7 @@ def change_rules(cluster: Cluster, collection: str, change: Callable[[Rules], Ru
             if found
             else {"op_type": "create"}
         )
-        target = path(cluster.state_index("rules"), "_doc", collection)
+        target = path(cluster.state_index("rules"), "_doc", digest(collection))
         if not cluster.request("PUT", target, params=condition, body=_stored(after), allow=(409,)):
             raise Transient(ClusterError("Others keep changing the rules. Try again."))
         return after
@@ -57,13 +61,15 @@ def change_rules(cluster: Cluster, collection: str, change: Callable[[Rules], Ru
 def delete_rules(cluster: Cluster, collection: str) -> None:
     index = cluster.state_index("rules", create=False)
     if _get(cluster, collection, _source="revision"):
-        target = path(index, "_doc", collection)
+        target = path(index, "_doc", digest(collection))
         cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
 
 
 def _get(cluster: Cluster, collection: str, **params: str) -> Any:
     index = cluster.state_index("rules", create=False)
-    return cluster.request("GET", path(index, "_doc", collection), params=params, allow=(404,))
+    return cluster.request(
+        "GET", path(index, "_doc", digest(collection)), params=params, allow=(404,)
+    )
 
 
 def _stored(rules: Rules) -> dict[str, Any]:
@@ -79,7 +85,7 @@ def _rules_in(found: Any) -> Rules:
     if not found:
         return Rules()
     stored = found["_source"]
-    _check_format(stored["format"], f'The rules of "{found["_id"]}"')
+    _check_format(stored["format"], "The rules in the cluster")
     rules = (Rule(**rule) for rule in stored["rules"])
     return Rules(rules, stored["revision"], stored["last_number"])
 

@@ -115,7 +115,7 @@ class Rules:
         return Labelled(
             terms=terms,
             labels=list(dict.fromkeys(fate.label for fate in fates.values() if fate.label)),
-            aliases=[alias for alias in original.aliases if fates[alias.label].label],
+            aliases=[alias for alias in original.aliases if self.fate(alias.label, language).label],
             rules=sorted(numbers),
             uncurated=original,
         )

@@ -49,9 +49,10 @@ def _better(label: str, hits: list[Any]) -> str | None:
 
 def _spellings(label: str, hits: list[Any]) -> Iterator[str]:
     for hit in hits:
-        stored = hit["_source"]["keyterms"]
-        key = term_key(label, stored["language"])
-        for term in stored["terms"]:
+        stored = hit.get("_source", {}).get("keyterms", {})
+        language = stored.get("language", "")
+        key = term_key(label, language)
+        for term in stored.get("terms", ()):
             # An acronym has its long form's key, and is no spelling of it.
-            if term["key"] == key == term_key(term["term"], stored["language"]):
+            if term["key"] == key == term_key(term["term"], language):
                 yield term["term"]

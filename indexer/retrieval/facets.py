@@ -122,11 +122,11 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
 def _by_distinction(counts: Counts, counter: Counter) -> Counts:
     """Ranked by each label's part in the selection's divergence from the index: p log(p / q)."""
     candidates = {label: n for label, n in counts.values.items() if n >= _MIN_DOCUMENTS}
-    everywhere = counter.of(candidates)
+    everywhere, size = counter.of(candidates), count(counter.cluster, counter.index)
     weights = {
-        label: n * math.log(n * everywhere.total / (counts.total * everywhere.values[label]))
+        label: n * math.log(n * size / (counts.total * everywhere[label]))
         for label, n in candidates.items()
-        if label in everywhere.values
+        if label in everywhere
     }
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)
     return replace(counts, values={k: candidates[k] for k in ranked if weights[k] > 0})

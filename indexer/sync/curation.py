@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from indexer.cluster import Cluster
-from indexer.corpus.acronyms import find_links
+from indexer.corpus.acronyms import find_links, is_disputed, senses_by_acronym
 from indexer.corpus.jobs import job_for, list_jobs, saved_job
 from indexer.corpus.lookup import Lookup
-from indexer.corpus.registry import Variants
+from indexer.corpus.registry import Registry, Variants
 from indexer.corpus.rulebook import change_rules, load_rules
 from indexer.corpus.rules import Rule, Rules
 from indexer.corpus.spellings import find_respellings
@@ -105,8 +105,7 @@ def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
     """
     if since is None:
         may_refresh(cluster, collection)
-        found = find_links(cluster, collection) + find_respellings(cluster, collection)
-        rules = change_rules(cluster, collection, lambda current: _with_automatic(current, found))
+        rules = _update_automatic(cluster, collection)
     else:
         rules = load_rules(cluster, collection)
     if rules.revision == (since or 0):
@@ -123,23 +122,19 @@ def _writable(cluster: Cluster, index: str) -> str:
     return collection
 
 
-def _with_automatic(current: Rules, found: Sequence[Rule]) -> Rules:
+def _update_automatic(cluster: Cluster, collection: str) -> Rules:
     """Links follow the evidence. A label is respelled once at most, and never a curator's."""
-    others = [rule for rule in current.rules if rule.action != "link"]
-    named = {_folded(phrase) for rule in others for phrase in (rule.term, rule.target)}
-    wanted = {rule for rule in found if _folded(rule.term) not in named}
-    # A blocked long form leaves no aliases to count, and its acronym must not come back for that.
-    kept = {
-        _unnumbered(rule)
-        for rule in current.rules
-        if rule.action != "link"
-        or _unnumbered(rule) in wanted
-        or current.fate(rule.target, "en").label is None
-    }
-    return current.changed(
-        add=sorted(wanted - kept, key=Rule.describe),
-        remove=[rule for rule in current.rules if _unnumbered(rule) not in kept],
-    )
+    senses = senses_by_acronym(cluster, collection)
+    found = find_links(Registry(cluster, collection), senses)
+    found += find_respellings(cluster, collection)
+
+    def updated(current: Rules) -> Rules:
+        ended = [r for r in current.rules if r.action == "link" and is_disputed(r, senses)]
+        named = {_folded(rule.term) for rule in current.rules if rule not in ended}
+        named |= {_folded(rule.target) for rule in current.rules if rule.action != "link"}
+        return current.changed([r for r in found if _folded(r.term) not in named], remove=ended)
+
+    return change_rules(cluster, collection, updated)
 
 
 def _with(current: Rules, new: Sequence[Rule]) -> Rules:

@@ -84,7 +84,7 @@ def _write(cluster: Cluster, page: Sequence[Change]) -> int:
 def _change(hit: Hit, rules: Rules) -> Change:
     stored = stored_in(hit)
     before = Labelled.from_json(stored)
-    return Change(hit, before, rules.apply(before.uncurated or before, stored["language"]))
+    return Change(hit, before, rules.apply(before.uncurated or before, stored.get("language", "")))
 
 
 def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:

@@ -71,3 +71,16 @@ def test_an_index_run_into_another_is_browsed_and_curated_by_its_own_name(
     shelf.curate("block", "gas separation")
     assert "gas separation" not in shelf.facets("zeolite")
     assert "keyterms" not in cluster.search(index, {})["hits"]["hits"][0]["_source"]
+
+
+def test_an_index_and_its_alias_share_labels_and_rules(shelf, cli, cluster, index, tmp_path):
+    load(cli, index, tmp_path, PAPER | {"id": "old"})
+    cli("run", index)
+    shelf.curate("block", "gas separation")
+    cluster.request("PUT", path(index, "_alias", alias := f"{index}-alias"))
+    respelt = {name: text.replace("e membranes", "e-membrane") for name, text in PAPER.items()}
+    load(cli, index, tmp_path, respelt | {"id": "new"})
+    assert cli("run", alias).exit_code == 0
+    counts = shelf.facets()
+    assert counts["zeolite membranes"] == 2
+    assert "gas separation" not in counts

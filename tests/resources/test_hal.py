@@ -1,6 +1,7 @@
 """HAL is replaced by a loopback server that replays replies. The live service is never asked."""
 
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
@@ -90,6 +91,15 @@ def test_an_error_reply_stores_nothing_and_the_harvest_resumes(hal, cli, cluster
     assert cli("hal", "import").exit_code == 0
     assert cursors(hal) == ["*", "b", "b"]
     assert count_keyword_records(cluster, "hal") == 2
+
+
+def test_an_address_that_refuses_is_reported_without_retrying(cli, cluster):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        result = cli("hal", "import", "--hal-url", f"http://127.0.0.1:{deaf.getsockname()[1]}/")
+    assert result.exit_code == 1
+    assert "cannot be reached" in result.stderr
+    assert "Still trying" not in result.stderr
 
 
 def test_restart_discards_an_unfinished_harvest_and_limit_ends_one(hal, cli, cluster):

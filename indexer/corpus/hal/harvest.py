@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
@@ -31,10 +31,11 @@ _MAX_REPLY_BYTES = 100_000_000
 _SHORTEST_PAUSE = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Harvest:
     settings: Settings
     scope: Scope
+    _has_answered: bool = False
 
     def __post_init__(self) -> None:
         if not self.settings.hal_url.startswith(("https://", "http://")):
@@ -42,6 +43,8 @@ class Harvest:
 
     def fetch(self, limit: int | None, report: Callable[[int, int | None], None]) -> None:
         """Fetch the pages that are not on disk yet, until there are `limit` records."""
+        if self._folder.exists():
+            log.info("Resuming an unfinished harvest.")
         cursors, done, total = ["*"], 0, None
         while cursors[-1] and cursors.count(cursors[-1]) == 1 and (limit is None or done < limit):
             file = self._folder / f"{len(cursors):06}.npz"
@@ -97,6 +100,7 @@ class Harvest:
         request = Request(url, headers={"User-Agent": "keyterms"})
         try:
             with urlopen(request, timeout=self.settings.timeout) as reply:
+                self._has_answered = True
                 data: bytes = reply.read(_MAX_REPLY_BYTES)
                 if reply.length and len(data) < _MAX_REPLY_BYTES:
                     raise ConnectionError("the reply was cut short")
@@ -104,7 +108,10 @@ class Harvest:
         except HTTPError as error:
             raise self._refusal(error) from None
         except (OSError, HTTPException) as error:
-            raise Transient(InputError(f"HAL cannot be reached ({error}).")) from None
+            failure = InputError(f"HAL cannot be reached ({error}). Check the address and network.")
+            # A host that has never answered is more likely a wrong address than a hiccup.
+            is_hiccup = self._has_answered or not isinstance(error, URLError)
+            raise (Transient(failure) if is_hiccup else failure) from None
 
     def _refusal(self, error: HTTPError) -> Exception:
         with error:
