@@ -82,7 +82,7 @@ def _stored_fingerprints(bench: Workbench, names: list[str]) -> dict[str, str]:
         "query": {"ids": {"values": names}},
         "size": len(names),
         "_source": False,
-        "docvalue_fields": ["fingerprint"],
+        "docvalue_fields": [{"field": "fingerprint"}],
     }
     hits = bench.cluster.search(bench.cluster.state_index("statistics"), body)["hits"]["hits"]
     return {hit["_id"]: hit["fields"]["fingerprint"][0] for hit in hits}

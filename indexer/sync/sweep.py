@@ -25,7 +25,11 @@ PAGE = 5000
 
 def sweep_state(cluster: Cluster, shard: Shard, name: str) -> Iterator[None]:
     """Sweep the statistics records or the failures."""
-    body = {"query": equal("shard", shard.key), "_source": False, "docvalue_fields": ["id"]}
+    body = {
+        "query": equal("shard", shard.key),
+        "_source": False,
+        "docvalue_fields": [{"field": "id"}],
+    }
     index = cluster.state_index(name, create=False)
     return _sweep(cluster, shard, index, body, lambda hit: hit["fields"]["id"][0])
 
