@@ -48,8 +48,6 @@ class Ours:
 def systems(cluster: Cluster, task: Task, index: str) -> dict[str, System]:
     engine = Baselines.prepared(cluster, task, f"{index}-baselines")
     ours = Ours(Searcher.open(prepared(cluster, task, index), cluster), task)
-    # With no mapping, the engine gives text the standard analyser, which does not stem.
-    unstemmed = Searcher.open(prepared(cluster, task, f"{index}-unstemmed", {}), cluster)
     found: dict[str, System] = {BM25: engine.bm25, "LMDirichlet": engine.lm_dirichlet}
     if task.has_topics:
         found["more_like_this"] = engine.more_like_this
@@ -58,10 +56,11 @@ def systems(cluster: Cluster, task: Task, index: str) -> dict[str, System]:
     if task.collection == "patents":
         found["- classes off"] = replace(ours, change=lambda _, t: replace(t, classes=()))
         found["- age off"] = replace(ours, change=lambda _, t: replace(t, is_patent=False))
-    return found | {
-        "- on an index that does not stem": replace(ours, searcher=unstemmed),
-        "- its printed query alone": ours.printed_query,
-    }
+    if task.collection != "acm":  # to spare a second copy of the one large collection
+        # With no mapping, the engine gives text the standard analyser, which does not stem.
+        unstemmed = Searcher.open(prepared(cluster, task, f"{index}-unstemmed", {}), cluster)
+        found["- on an index that does not stem"] = replace(ours, searcher=unstemmed)
+    return found | {"- its printed query alone": ours.printed_query}
 
 
 def _without_keyterms(ours: Ours) -> Ours:

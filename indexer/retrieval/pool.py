@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from features.document import Document
 from features.language import Language
-from indexer.corpus.searchable import class_levels, first_day
+from indexer.corpus.searchable import class_levels, first_day, term_text
 from indexer.retrieval.collection import Entry
 from indexer.retrieval.topics import Topic
 from indexer.retrieval.words import STOP, rules_of, stems
@@ -47,14 +47,10 @@ class Pool:
     def of(cls, entries: Sequence[Entry], topic: Topic) -> Self:
         language = language_among(entries, topic)
         documents = [entry.document for entry in entries]
-        terms = [[(stems(t.term, language), t.score) for t in entry.terms] for entry in entries]
         words = _Columns()
         titles = words.add([stems(d.title, language) for d in documents])
         text = words.add([stems(summary(d), language) for d in documents])
-        term_words = words.add(
-            [[stem for term, _ in row for stem in term] for row in terms],
-            [score for row in terms for term, score in row for _ in term],
-        )
+        term_words = words.add([stems(term_text(entry.terms), language) for entry in entries])
         return cls(
             engine_scores=np.array([entry.score for entry in entries]),
             titles=words.matrix(titles),

@@ -1,7 +1,5 @@
 """A topic as an engine query. Users' words go into `match` queries only, so none is syntax."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -14,6 +12,7 @@ from indexer.retrieval.topics import Topic, Word
 # Every engine takes 1,024 clauses. An analyser may split a word, so half are kept in reserve.
 MOST_CLAUSES = 512
 MOST_CLASSES = 30
+FEW_WORDS = 8
 _FIRST_IDEOGRAPH = "\u2e80"
 
 TITLE_BOOST = 0.4
@@ -50,17 +49,22 @@ def _any_word(layout: Layout, topic: Topic) -> Query:
     words = topic.words[: max(1, sum(n * len(boosts) <= MOST_CLAUSES for n in clauses))]
     matches = [match for field, boost in boosts.items() for match in _matches(field, boost, words)]
     labelled = [_term("keyterms.labels", form, 2 / len(words)) for form in topic.long_forms]
-    return any_of(*matches, *labelled)
+    return any_of(*matches, *labelled, *_all_words(layout, words))
+
+
+def _all_words(layout: Layout, words: Sequence[Word]) -> list[Query]:
+    """Else the one text with all of a short query could lose to many that dwell on a part."""
+    if not 1 < len(words) <= FEW_WORDS:
+        return []
+    text = " ".join(word.word for word in words)
+    match = {"query": text, "operator": "and", "boost": round(1 / len(words), 5)}
+    return [{"match": {field: match}} for field in layout.bodies]
 
 
 def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Query]:
-    """Words of nearly the same weight share a clause, which keeps the query short."""
-    steps: defaultdict[int, list[str]] = defaultdict(list)
-    for word in words:
-        steps[round(math.log(word.weight, 1.25))].append(word.word)
+    """A clause for each word. Lucene scores one flat list twice as fast as weighted groups."""
     return [
-        {"match": {field: {"query": " ".join(group), "boost": float(f"{boost * 1.25**step:.3g}")}}}
-        for step, group in steps.items()
+        {"match": {field: {"query": w.word, "boost": round(boost * w.weight, 5)}}} for w in words
     ]
 
 

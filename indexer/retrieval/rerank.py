@@ -11,9 +11,9 @@ from scipy.sparse import csr_array, diags_array
 
 from indexer.retrieval.pool import Column, Evidence, Pool
 
-# The document model counts a word of the abstract once. These are for the title and key-terms.
+# The document model counts a word of the abstract once. These are for the title and term_text.
 TITLE_COUNT = 3.0
-KEY_TERM_COUNT = 2.0
+KEY_TERM_COUNT = 0.3
 PRIOR_WORDS = 300.0  # Dirichlet's mu
 FEEDBACK_HITS = 10
 NEIGHBOURS = 5

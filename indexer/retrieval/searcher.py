@@ -34,7 +34,7 @@ from indexer.settings import load_settings
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
 
-POOL_SIZE = 200
+POOL_SIZE = 150
 # The engines' default `max_result_window`.
 DEEPEST_HIT = 10_000
 
@@ -142,7 +142,7 @@ class Searcher:
             found, total = self.collection.search(query, size)
         except Refusal as refusal:
             # An n-gram or synonym analyser makes many clauses of each word.
-            if "maxClauseCount" not in str(refusal) or len(topic.words) < 2:
+            if "clause" not in str(refusal).lower() or len(topic.words) < 2:
                 raise
             fewer = replace(topic, words=topic.words[: len(topic.words) // 2])
             return self.candidates(fewer, filters, size)

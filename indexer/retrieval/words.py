@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import chain
 
 from features.keys import stem
 from features.language import LANGUAGES, Language
@@ -16,6 +17,8 @@ STOP = ""
 # Citations such as [3, 14], and a patent's reference numerals such as (12a).
 _POINTERS = re.compile(r"(?<=\s)[\[(]\d[\d\s,;-]{0,60}[a-z]?[\])]")
 _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu)'(?=[aeiouyhàâéèêîôœ])|'s$")
+_CACHE_SIZE = 1 << 17
+_LONGEST_CACHED = 40
 _OPERATORS = {"AND", "OR", "NOT", "TO"}
 
 
@@ -28,7 +31,7 @@ def stemmer(language: Language) -> Callable[[str], str]:
     """Gives a lower-case word's stem, or STOP for a word that says nothing of the subject."""
     stop_words = language.stop_words
 
-    @lru_cache(maxsize=1 << 17)
+    @lru_cache(maxsize=_CACHE_SIZE)
     def stem_of(word: str) -> str:
         word = _CLITICS.sub("", tidy(word))
         return STOP if word in stop_words else stem(word, language)
@@ -36,10 +39,27 @@ def stemmer(language: Language) -> Callable[[str], str]:
     return stem_of
 
 
+class _Stems(dict[str, tuple[str, ...]]):
+    """The stems of each run between spaces. A search looks up 30,000, and has seen nearly all."""
+
+    def __init__(self, language: Language) -> None:
+        self._stem_of = stemmer(language)
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        found = tuple(map(self._stem_of, WORD.findall(tidy(run).lower())))
+        if len(self) >= _CACHE_SIZE:
+            self.clear()
+        if len(run) <= _LONGEST_CACHED:
+            self[run] = found
+        return found
+
+
+_stems_in = cache(_Stems)
+
+
 def stems(text: str, language: Language) -> list[str]:
     """The stem of every word in order, with STOP for each stop word."""
-    plain = text if text.isascii() else tidy(text)
-    return list(map(stemmer(language), WORD.findall(plain.lower())))
+    return list(chain.from_iterable(map(_stems_in(language).__getitem__, text.split())))
 
 
 def content_words(text: str, language: Language) -> list[str]:
