@@ -1,0 +1,1 @@
+"""`serve`: the admin pages, the JSON API and the scheduler."""

@@ -1,0 +1,157 @@
+"""Who gets in: the token, sessions that were opened with it, and a limit on guessing."""
+
+import hashlib
+import os
+import secrets
+import threading
+import time
+from pathlib import Path
+
+from flask import Flask, abort, redirect, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import TooManyRequests, Unauthorized
+from werkzeug.wrappers import Response
+
+from indexer.errors import UsageError
+from indexer.settings import Settings
+
+MOST_GUESSES = 5
+GUESS_SECONDS = 60
+SESSION_SECONDS = 12 * 3600
+_PUBLIC = {"static", "monitoring.health"}
+_LOGIN = "login.login"
+_SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
+
+
+def token_file(settings: Settings) -> Path:
+    return settings.home / "admin-token"
+
+
+def configured_token(settings: Settings) -> str:
+    return settings.admin_token.get_secret_value().strip() if settings.admin_token else ""
+
+
+def generated_token(file: Path) -> str:
+    """Made at the first start, and readable by its owner alone."""
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with open(file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            print(secrets.token_urlsafe(32), file=stream)
+    if token := file.read_text().strip():
+        return token
+    raise UsageError(f"{file} holds no token. Delete it, and a new one is made.")
+
+
+def is_for_programs() -> bool:
+    return request.path.startswith(("/api/", "/metrics", "/health"))
+
+
+class _Guesses:
+    """The different wrong tokens that each address has sent within the last minute."""
+
+    def __init__(self) -> None:
+        self._wrong: dict[str, dict[bytes, float]] = {}
+        self._lock = threading.Lock()
+
+    def judge(self, is_right: bool, guess: bytes) -> bool:
+        """Past the limit the right token is refused too, or guessing could go on."""
+        address, now = request.remote_addr or "", time.monotonic()
+        with self._lock:
+            recent = {g: end for g, end in self._wrong.pop(address, {}).items() if end > now}
+            is_locked = len(recent) >= MOST_GUESSES
+            if not (is_locked or is_right):
+                recent[guess] = now + GUESS_SECONDS
+            if recent:
+                self._wrong[address] = recent
+            # The addresses are in the order in which they were last seen.
+            while self._wrong and max(self._wrong[first := next(iter(self._wrong))].values()) < now:
+                del self._wrong[first]
+        if is_locked:
+            wait = int(min(recent.values()) - now) + 1
+            raise TooManyRequests(
+                f"Too many wrong tokens. Try again in {wait} seconds.", retry_after=wait
+            )
+        return is_right
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return bool(session.get("over_tls"))
+
+
+class Gate:
+    """Every request passes here. Sessions live in this process, so a restart ends them."""
+
+    def __init__(self, app: Flask, token: str) -> None:
+        self._token = _digest(token)
+        self._sessions: dict[str, float] = {}
+        # Apart, so that someone fumbling at the form does not stop an ingest pipeline.
+        self._form_guesses, self._bearer_guesses = _Guesses(), _Guesses()
+        app.secret_key = secrets.token_bytes(32)
+        app.session_interface = _Cookies()
+        app.config["SESSION_COOKIE_SAMESITE"] = "Lax"
+        app.before_request(self._admit)
+        app.jinja_env.globals.update(csrf_token=_csrf_token, is_logged_in=self.is_logged_in)
+
+    def log_in(self, token: str) -> bool:
+        if not self._form_guesses.judge(self._is_right(token), secrets.token_bytes(8)):
+            return False
+        self.log_out()
+        now = time.monotonic()
+        self._sessions = {id: end for id, end in self._sessions.copy().items() if end > now}
+        # Behind a proxy that adds TLS, only the browser's own word on the scheme reaches us.
+        session["over_tls"] = (request.origin or "").startswith("https:")
+        session["id"] = secrets.token_urlsafe()
+        self._sessions[session["id"]] = now + SESSION_SECONDS
+        return True
+
+    def log_out(self) -> None:
+        self._sessions.pop(session.get("id", ""), None)
+        session.clear()
+
+    def is_logged_in(self) -> bool:
+        return self._sessions.get(session.get("id", ""), 0) > time.monotonic()
+
+    def _admit(self) -> Response | None:
+        if request.endpoint in _PUBLIC:
+            return None
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            # A client that keeps sending one outdated token is not guessing, and locks nobody out.
+            if self._bearer_guesses.judge(self._is_right(token), _digest(token)):
+                return None
+            raise _unauthorized("That is not the token.")
+        if request.endpoint != _LOGIN and not self.is_logged_in():
+            if is_for_programs():
+                raise _unauthorized("This needs the token.")
+            back = request.full_path.removesuffix("?") if request.method == "GET" else "/"
+            return redirect(url_for(_LOGIN, next=None if back == "/" else back))
+        if request.method not in _SAFE_METHODS:
+            _check_csrf_token()
+        return None
+
+    def _is_right(self, token: str) -> bool:
+        return secrets.compare_digest(_digest(token), self._token)
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.strip().encode(errors="replace")).digest()
+
+
+def _unauthorized(cause: str) -> Unauthorized:
+    return Unauthorized(
+        f'{cause} Send it as "Authorization: Bearer TOKEN". It is KEYTERMS_ADMIN_TOKEN, '
+        "or else in the file that `keyterms serve` names when it starts.",
+        www_authenticate=WWWAuthenticate("Bearer"),
+    )
+
+
+def _csrf_token() -> str:
+    return str(session.setdefault("csrf", secrets.token_urlsafe()))
+
+
+def _check_csrf_token() -> None:
+    sent = _digest(request.form.get("csrf", ""))
+    if "csrf" not in session or not secrets.compare_digest(sent, _digest(session["csrf"])):
+        abort(403, "This form has expired, or came from another site. Load its page again.")

@@ -1,0 +1,122 @@
+"""Key-terms of documents that the caller sends, one or many. No cluster is needed."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, SkipValidation
+
+from features.document import Document
+from indexer.admin.api.endpoints import Api, Input, checked
+from indexer.admin.service import service
+from indexer.errors import InputError
+from indexer.extractor import Extraction
+from indexer.readers.fields import TEXT_FIELDS
+from indexer.readers.records import document_from_record
+from indexer.retrieval.topics import Term
+
+api = Api("extraction")
+
+MOST_DOCUMENTS = 1000
+MOST_TERMS = 1000
+
+Texts = str | list[str | None] | None
+
+
+class Record(Input):
+    """A document, with at least one of title, abstract, text and claims. It may have more."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str | int | None = None
+    title: Texts = None
+    abstract: Texts = None
+    text: Texts = None
+    claims: Texts = None
+    language: str | None = None
+    """Detected where it is not given."""
+
+    def document(self) -> Document:
+        if self.model_fields_set.isdisjoint(TEXT_FIELDS):
+            raise InputError(
+                f"The document has none of: {', '.join(TEXT_FIELDS)}. "
+                'Send one like {"text": "..."}, or several to /api/extract/batch.'
+            )
+        try:
+            return service().extractors.in_language(document_from_record(dict(self)))
+        except RecursionError:
+            raise InputError("A field is nested too deeply. Flatten it, or leave it out.") from None
+
+
+class Options(Input):
+    top: Annotated[int, Field(ge=1, le=MOST_TERMS)] | None = None
+    """Key-terms for each document: by default the server's `top`, which is 15."""
+    min_score: Annotated[float, Field(ge=0, le=1)] = 0.0
+    index: Annotated[str, Field(max_length=255)] | None = None
+    """Use this index's statistics, and the model and lexicons in the cluster."""
+
+
+class Single(Record, Options):
+    """A document, with the options beside its fields."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Batch(Options):
+    documents: Annotated[list[SkipValidation[Record]], Field(max_length=MOST_DOCUMENTS)]
+
+
+@dataclass
+class Extracted:
+    """As a line of `--format jsonl`. `unsupported` marks a language that gets no key-terms."""
+
+    id: str
+    title: str
+    language: str
+    keyterms: list[Term]
+    unsupported: bool = False
+
+
+@dataclass
+class Refused:
+    id: str
+    error: str
+
+
+@dataclass
+class BatchResults:
+    """One for each document, in their order."""
+
+    results: list[Extracted | Refused]
+    failed: int
+
+
+@api.endpoint("POST", "/api/extract", Extracted)
+def extract(body: Single) -> dict[str, Any]:
+    """The key-terms of one document, best first."""
+    return _extracted([body.document()], body)[0]
+
+
+@api.endpoint("POST", "/api/extract/batch", BatchResults)
+def extract_batch(body: Batch) -> dict[str, Any]:
+    """The key-terms of up to 1,000 documents.
+
+    One that cannot be used gets an `error` in its place, and the others finish.
+    """
+    items = [_read(record) for record in body.documents]
+    documents = [item for item in items if isinstance(item, Document)]
+    extracted = iter(_extracted(documents, body))
+    results = [next(extracted) if isinstance(item, Document) else vars(item) for item in items]
+    return {"results": results, "failed": len(items) - len(documents)}
+
+
+def _read(record: Any) -> Document | Refused:
+    try:
+        return checked(Record, record).document()
+    except InputError as error:
+        return Refused(str(record.get("id", "")) if isinstance(record, dict) else "", str(error))
+
+
+def _extracted(documents: list[Document], options: Options) -> list[dict[str, Any]]:
+    extractor, top = service().extractors.get(options.index), options.top or service().settings.top
+    extractions = extractor.analyse(documents, top, options.min_score)
+    return list(map(Extraction.to_json, extractions, documents))

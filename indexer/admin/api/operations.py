@@ -1,0 +1,204 @@
+"""Indices, runs, failures and schedules."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from http import HTTPStatus
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from indexer.admin import schedules
+from indexer.admin.api.endpoints import Api, Input
+from indexer.admin.overview import standing_of, standings
+from indexer.admin.schedules import Mode
+from indexer.admin.service import service
+from indexer.admin.timing import Timing
+from indexer.corpus.jobs import Job
+from indexer.readers.fields import Fields
+from indexer.sync.failures import Failure, count_failures, list_failures
+from indexer.sync.history import Counts, Run
+from indexer.sync.run import Progress
+from indexer.sync.status import Status
+
+api = Api("operations")
+
+
+class NewIndex(Input):
+    fields: dict[str, list[str]] = Field(default={})
+    """As `--field`: {"text": ["body.content"]}."""
+    into: str = ""
+    """Write to this index, and leave the source untouched."""
+
+
+class NewRun(Input):
+    index: str
+    mode: Literal[Mode, "retry"] = "incremental"
+
+
+class NewSchedule(Input):
+    index: str
+    mode: Mode = "incremental"
+    every: str = ""
+    """An interval, as "15 minutes" or "6h". Give this or `cron`."""
+    cron: str = ""
+    timezone: str = "UTC"
+
+
+class Pause(Input):
+    paused: bool
+
+
+class OfIndex(Input):
+    index: str | None = None
+
+
+class Newest(Input):
+    limit: Annotated[int, Field(ge=1, le=10_000)] = 100
+
+
+class NewestOfIndex(OfIndex, Newest):
+    pass
+
+
+@dataclass(kw_only=True)
+class RunRecord(Counts):
+    """`progress` is there while this server has the run under way."""
+
+    id: str
+    index: str
+    mode: str
+    trigger: str
+    host: str
+    status: Literal["running", "finished", "stopped", "failed", "lost"]
+    started: datetime
+    updated: datetime
+    finished: datetime | None
+    error: str
+    progress: Progress | None = None
+
+
+@dataclass
+class IndexRecord:
+    index: str
+    fields: dict[str, list[str]]
+    into: str
+    status: Status | None
+    error: str
+    last_run: RunRecord | None
+    next_run: datetime | None
+
+
+@dataclass
+class ScheduleRecord:
+    id: str
+    index: str
+    mode: Mode
+    every: str
+    cron: str
+    timezone: str
+    description: str
+    paused: bool
+    next_times: list[datetime]
+
+
+@dataclass
+class Indices:
+    indices: list[IndexRecord]
+
+
+@dataclass
+class Runs:
+    runs: list[RunRecord]
+
+
+@dataclass
+class Failures:
+    total: int
+    failures: list[Failure]
+
+
+@dataclass
+class Schedules:
+    schedules: list[ScheduleRecord]
+
+
+@api.endpoint("GET", "/api/indices", Indices)
+def list_indices() -> dict[str, Any]:
+    """Each index that has been added or run, with its coverage and backlog."""
+    return {"indices": [standing.to_json() for standing in standings(service())]}
+
+
+@api.endpoint("PUT", "/api/indices/<index>", IndexRecord)
+def add_index(index: str, body: NewIndex) -> dict[str, Any]:
+    """Add an index, or change its fields. Nothing is written to it until it is run."""
+    job = service().add(Job(index, Fields.from_json(body.fields), body.into))
+    return standing_of(service(), job).to_json()
+
+
+@api.endpoint("GET", "/api/indices/<index>/failures", Failures)
+def failures(index: str, query: Newest) -> dict[str, Any]:
+    """The documents that could not be given key-terms. A run in mode "retry" tries them again."""
+    cluster, job = service().cluster, service().job(index)
+    return {
+        "total": count_failures(cluster, job.index),
+        "failures": [each.to_json() for each in list_failures(cluster, job.index, query.limit)],
+    }
+
+
+@api.endpoint("GET", "/api/runs", Runs)
+def list_runs(query: NewestOfIndex) -> dict[str, Any]:
+    """The history, newest first."""
+    return {"runs": [_run_json(run) for run in service().runs(query.index, query.limit)]}
+
+
+@api.endpoint("POST", "/api/runs", RunRecord, HTTPStatus.ACCEPTED)
+def start_run(body: NewRun) -> dict[str, Any]:
+    """Start a run, and answer at once. 409 if one is under way on this index."""
+    job = service().job(body.index)
+    return _run_json(service().runner.start(job, Run(job.index, body.mode, "api")).run)
+
+
+@api.endpoint("GET", "/api/runs/<id>", RunRecord)
+def get_run(id: str) -> dict[str, Any]:
+    """One run, with its progress."""
+    return _run_json(service().run(id))
+
+
+@api.endpoint("POST", "/api/runs/<id>/cancel", RunRecord, HTTPStatus.ACCEPTED)
+def cancel_run(id: str) -> dict[str, Any]:
+    """Stop a run after the batches in hand."""
+    return _run_json(service().cancel(id).run)
+
+
+@api.endpoint("GET", "/api/schedules", Schedules)
+def list_schedules(query: OfIndex) -> dict[str, Any]:
+    """The schedules, soonest first."""
+    found = schedules.list_schedules(service().cluster, query.index)
+    return {"schedules": [schedule.to_json() for schedule in found]}
+
+
+@api.endpoint("POST", "/api/schedules", ScheduleRecord, HTTPStatus.CREATED)
+def add_schedule(body: NewSchedule) -> dict[str, Any]:
+    """Add a schedule. Sending the same one again changes nothing."""
+    job, timing = service().job(body.index), Timing(body.every, body.cron, body.timezone)
+    schedule = schedules.new_schedule(job.index, body.mode, timing)
+    return schedules.save_schedule(service().cluster, schedule).to_json()
+
+
+@api.endpoint("PATCH", "/api/schedules/<id>", ScheduleRecord)
+def pause_schedule(id: str, body: Pause) -> dict[str, Any]:
+    """Pause a schedule, or let it go on."""
+    return schedules.set_paused(service().cluster, service().schedule(id), body.paused).to_json()
+
+
+@api.endpoint("DELETE", "/api/schedules/<id>", ScheduleRecord)
+def delete_schedule(id: str) -> dict[str, Any]:
+    """Delete a schedule, and give it back as it was."""
+    schedule = service().schedule(id)
+    schedules.delete_schedule(service().cluster, id)
+    return schedule.to_json()
+
+
+def _run_json(run: Run) -> dict[str, Any]:
+    active = service().runner.find(run.id)
+    return run.to_json() | {"progress": active and vars(active.progress)}

@@ -1,0 +1,131 @@
+"""Search, facets, topic descriptions and similar documents."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from features.document import Document
+from indexer.admin.api.endpoints import Api, Input
+from indexer.admin.api.extraction import Record
+from indexer.admin.service import service
+from indexer.retrieval.facets import MAX_FILTERS, FacetPage, Selection, facet_page
+from indexer.retrieval.filters import Filters
+from indexer.retrieval.results import Hit
+from indexer.retrieval.topics import Term, Word, describe_topic
+
+api = Api("retrieval")
+
+MOST_HITS = 200
+
+Names = Annotated[list[str], Field(default_factory=list, max_length=MAX_FILTERS)]
+
+
+class Narrowing(Input):
+    label: Names
+    """A hit has all of these, given in any spelling."""
+    classes: Names
+    """A hit has any of these."""
+    since: str = ""
+    """A year, month or day: 2019, 2019-03 or 2019-03-07."""
+    until: str = ""
+    top: Annotated[int, Field(ge=1, le=MOST_HITS)] = 10
+    offset: Annotated[int, Field(ge=0)] = 0
+
+    def filters(self) -> Filters:
+        return Filters(tuple(self.label), tuple(self.classes), self.since, self.until)
+
+
+class Search(Narrowing):
+    q: str = ""
+    """Plain words: nothing in them is syntax."""
+
+
+class Facets(Input):
+    q: str = ""
+    """Count the documents that hold all of these words."""
+    label: Names
+    """Count the documents that have all of these."""
+    prefix: str = ""
+    """Type-ahead: only labels with a word or an acronym that starts so."""
+    distinctive: bool = False
+    """Rank against the whole index. With a `label`, this gives its related terms."""
+    top: int = 20
+
+
+class ById(Input):
+    id: str
+
+
+class SimilarById(Narrowing, ById):
+    pass
+
+
+class InIndex(Input):
+    index: str | None = None
+    """Use this index's statistics."""
+
+
+@dataclass
+class SearchResults:
+    total: int
+    hits: list[Hit]
+    feedback: list[str]
+    notes: list[str]
+
+
+@dataclass
+class TopicDescription:
+    id: str
+    title: str
+    language: str
+    keyterms: list[Term]
+    words: list[Word]
+    classes: list[str]
+    before: str | None
+    exclude: list[str]
+
+
+@api.endpoint("GET", "/api/indices/<index>/search", SearchResults)
+def search(index: str, query: Search) -> dict[str, Any]:
+    """Ranked documents, with the pieces of their highlighted passages as plain text."""
+    searcher = service().searcher(index)
+    return searcher.search(query.q, query.filters(), top=query.top, offset=query.offset).to_json()
+
+
+@api.endpoint("GET", "/api/indices/<index>/facets", FacetPage)
+def facets(index: str, query: Facets) -> dict[str, Any]:
+    """Labels with their counts: top values, drill-down, type-ahead and related terms."""
+    job, selection = service().job(index), Selection(query.q, tuple(query.label))
+    return facet_page(
+        service().cluster, job.index, selection, query.top, query.distinctive, query.prefix
+    ).to_json()
+
+
+@api.endpoint("POST", "/api/topic", TopicDescription)
+def topic(body: Record, query: InIndex) -> dict[str, Any]:
+    """The topic description of a document that is sent."""
+    return describe_topic(body.document(), service().extractors.get(query.index)).to_json()
+
+
+@api.endpoint("GET", "/api/indices/<index>/topic", TopicDescription)
+def topic_by_id(index: str, query: ById) -> dict[str, Any]:
+    """The topic description of a document in the index."""
+    return service().topic(index, service().entry(index, query.id).document).to_json()
+
+
+@api.endpoint("POST", "/api/indices/<index>/similar", SearchResults)
+def similar(index: str, body: Record, query: Narrowing) -> dict[str, Any]:
+    """Prior art or related work for a document that is sent."""
+    return _similar(index, body.document(), query)
+
+
+@api.endpoint("GET", "/api/indices/<index>/similar", SearchResults)
+def similar_by_id(index: str, query: SimilarById) -> dict[str, Any]:
+    """Prior art or related work for a document in the index."""
+    return _similar(index, service().entry(index, query.id).document, query)
+
+
+def _similar(index: str, document: Document, query: Narrowing) -> dict[str, Any]:
+    searcher, wanted = service().searcher(index), service().topic(index, document)
+    return searcher.similar(wanted, query.filters(), top=query.top, offset=query.offset).to_json()

@@ -1,0 +1,91 @@
+"""The extractors that requests share: the server's own, and one for each index asked for."""
+
+import logging
+import threading
+import time
+from dataclasses import dataclass, replace
+
+from features.document import Document
+from indexer.admin.link import Link
+from indexer.corpus.jobs import saved_job
+from indexer.corpus.resources import extractor_for, require_snapshot
+from indexer.corpus.store import digests
+from indexer.errors import ClusterError, FormatError
+from indexer.extractor import Extractor
+from indexer.settings import Settings
+
+log = logging.getLogger(__name__)
+
+FRESH_SECONDS = 5.0
+_MOST_KEPT = 8
+_WARM_UP = Document(
+    title="Zeolite membranes for carbon capture",
+    abstract="We grew zeolite membranes for carbon capture from flue gas. A support vector "
+    "machine (SVM) predicts the selectivity of the membranes.",
+)
+
+
+@dataclass
+class _Loaded:
+    extractor: Extractor
+    stored: dict[str, str]
+    checked: float
+
+
+class Extractors:
+    def __init__(self, settings: Settings, link: Link) -> None:
+        self._settings = settings
+        self._link = link
+        self._own = extractor_for(settings)
+        self._loaded: dict[str, _Loaded] = {}
+        self._loading = threading.Lock()
+        # The first call loads or compiles the kernels, which no request should wait for.
+        self._own.extract(_WARM_UP)
+
+    def get(self, index: str | None = None) -> Extractor:
+        """As `keyterms extract` has it: the cluster is needed only for an index's statistics."""
+        if not index:
+            return self._own
+        if loaded := self._loaded.get(index):
+            is_stale = time.monotonic() - loaded.checked > FRESH_SECONDS
+            return (
+                self._renewed(index, loaded) if is_stale and self._link.is_up else loaded.extractor
+            )
+        self._link.cluster()  # an outage is told at once, not from behind the lock
+        return self._load(index).extractor
+
+    def in_language(self, document: Document) -> Document:
+        """The document, in the configured language if it states none."""
+        language = self._settings.language
+        return (
+            replace(document, language=language) if language and not document.language else document
+        )
+
+    def _renewed(self, index: str, loaded: _Loaded) -> Extractor:
+        """Other requests go on with the loaded one meanwhile, as do all if the cluster is down."""
+        loaded.checked = time.monotonic()
+        try:
+            return self._load(index).extractor
+        except ClusterError as error:
+            self._link.note(error)
+            return loaded.extractor
+
+    def _load(self, index: str) -> _Loaded:
+        with self._loading:
+            cluster = self._link.cluster()
+            stored, loaded = digests(cluster), self._loaded.get(index)
+            if loaded and loaded.stored == stored:
+                return loaded
+            if not (loaded or saved_job(cluster, index)):
+                require_snapshot(cluster, index)
+            try:
+                extractor = extractor_for(self._settings, cluster, index)
+            except FormatError as error:
+                if not loaded:
+                    raise
+                log.warning("%s\nWhat was loaded before stays in use.", error)
+                extractor = loaded.extractor
+            self._loaded[index] = loaded = _Loaded(extractor, stored, time.monotonic())
+            if len(self._loaded) > _MOST_KEPT:
+                del self._loaded[min(self._loaded, key=lambda name: self._loaded[name].checked)]
+            return loaded

@@ -1,0 +1,64 @@
+"""How each index stands: for the overview, the API and the metrics."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from indexer.admin.link import is_outage
+from indexer.admin.runner import Active
+from indexer.admin.schedules import Schedule, list_schedules
+from indexer.admin.service import Service
+from indexer.corpus.jobs import Job, list_jobs
+from indexer.errors import KeytermsError
+from indexer.sync.history import Run
+from indexer.sync.status import Status, index_status
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where there is no `status`, as for an index that was deleted, `trouble` says why."""
+
+    job: Job
+    status: Status | None
+    trouble: str
+    last_run: Run | None
+    active: Active | None
+    schedules: list[Schedule]
+
+    @property
+    def next_run(self) -> datetime | None:
+        return self.schedules[0].next_run if self.schedules else None
+
+    @property
+    def is_due(self) -> bool:
+        return self.next_run is not None and self.next_run <= datetime.now(UTC)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "index": self.job.index,
+            "fields": self.job.fields.to_json(),
+            "into": self.job.into,
+            "status": self.status and asdict(self.status),
+            "error": self.trouble,
+            "last_run": self.last_run and self.last_run.to_json(),
+            "next_run": self.next_run and self.next_run.isoformat(),
+        }
+
+
+def standing_of(service: Service, job: Job) -> Standing:
+    # Read first: a run that ends meanwhile is then not shown as over beside the old counts.
+    active = service.runner.active().get(job.index)
+    last_run = next(iter(service.runs(job.index, 1)), None)
+    status, trouble = None, ""
+    try:
+        status = index_status(service.cluster, job)
+    except KeytermsError as error:
+        if is_outage(error):
+            raise
+        trouble = str(error)
+    schedules = list_schedules(service.cluster, job.index)
+    return Standing(job, status, trouble, last_run, active, schedules)
+
+
+def standings(service: Service) -> list[Standing]:
+    return [standing_of(service, job) for job in list_jobs(service.cluster)]

@@ -1,0 +1,1 @@
+"""The pages: each reads a form or an address, calls the layers below, and fills a template."""

@@ -1,0 +1,103 @@
+"""Block, merge and rename: a preview first, then the change, which can be undone."""
+
+from collections.abc import Sequence
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from indexer.admin.pages.formats import counted
+from indexer.admin.problems import FormProblem, beside_the_form
+from indexer.admin.service import service
+from indexer.cluster import Cluster, connect
+from indexer.corpus.queries import every
+from indexer.corpus.rulebook import export_rules, load_rules, parse_rules
+from indexer.corpus.rules import Rule
+from indexer.errors import InputError
+from indexer.retrieval.facets import count_labels
+from indexer.sync.curation import add_rules, preview, undo_rule
+
+pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
+
+COMMONEST = 20
+_ACTIONS = ("block", "merge", "rename")
+
+
+@pages.get("")
+def rules(index: str) -> ResponseReturnValue:
+    return _page(index, FormProblem())
+
+
+@pages.post("/preview")
+def preview_rules(index: str) -> ResponseReturnValue:
+    job = service().job(index)
+    with beside_the_form() as problem:
+        upload = request.files.get("file")
+        wanted = parse_rules(upload.read(), upload.filename or "") if upload else [_typed_rule()]
+        effect = preview(service().cluster, job.index, wanted, as_written=bool(upload))
+        return render_template(
+            "curation_preview.html",
+            index=index,
+            effect=effect,
+            rules=export_rules(wanted),
+            is_import=bool(upload),
+        )
+    return _page(index, problem)
+
+
+@pages.post("")
+def apply(index: str) -> ResponseReturnValue:
+    job = service().job(index)
+    with beside_the_form() as problem:
+        wanted = parse_rules(request.form["rules"].encode(), "The form")
+        outcome = add_rules(_patient_cluster(), job.index, wanted, "as_written" in request.form)
+        return _done(index, f"Added {counted(len(outcome.rules), 'rule')}", outcome.documents)
+    return _page(index, problem)
+
+
+@pages.post("/<int:number>/undo")
+def undo(index: str, number: int) -> ResponseReturnValue:
+    job = service().job(index)
+    with beside_the_form() as problem:
+        outcome = undo_rule(_patient_cluster(), job.index, number)
+        return _done(index, f"Undid rule {number}", outcome.documents)
+    return _page(index, problem)
+
+
+@pages.get("/rules.json")
+def export(index: str) -> ResponseReturnValue:
+    headers = {"Content-Disposition": "attachment"}
+    return Response(export_rules(_rules(index)), mimetype="application/json", headers=headers)
+
+
+def _typed_rule() -> Rule:
+    action, term, target = (request.form.get(name, "") for name in ("action", "term", "target"))
+    if action not in _ACTIONS:
+        raise InputError("Choose block, merge or rename, or a file of rules.")
+    return Rule(action, term, "" if action == "block" else target)
+
+
+def _rules(index: str) -> Sequence[Rule]:
+    return load_rules(service().cluster, service().job(index).destination).rules
+
+
+def _patient_cluster() -> Cluster:
+    """Relabelling may have to outlast a run's writes, which takes a run's time limits."""
+    return connect(service().settings)
+
+
+def _done(index: str, what: str, documents: int) -> ResponseReturnValue:
+    flash(f"{what}, which changed {counted(documents, 'document')}.")
+    return redirect(url_for(".rules", index=index))
+
+
+def _page(index: str, problem: FormProblem) -> ResponseReturnValue:
+    every_rule = _rules(index)
+    page = render_template(
+        "curation.html",
+        index=index,
+        rules=[rule for rule in reversed(every_rule) if rule.action != "link"],
+        links=[rule for rule in every_rule if rule.action == "link"],
+        commonest=count_labels(service().cluster, index, every(), COMMONEST).values,
+        problem=problem.message,
+    )
+    return page, problem.status

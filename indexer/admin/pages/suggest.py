@@ -1,0 +1,73 @@
+"""Try it: keywords suggested for a pasted text or an uploaded file, and why."""
+
+from itertools import islice
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from features.document import Document
+from features.language import LANGUAGES, language_of
+from indexer.admin.problems import beside_the_form
+from indexer.admin.service import service
+from indexer.corpus.jobs import list_jobs
+from indexer.errors import InputError
+from indexer.readers import Unreadable, document_from_record, read_upload
+
+pages = Blueprint("suggest", __name__)
+
+# About as many as a journal asks for.
+KEYWORDS = 6
+
+
+@pages.route("/try", methods=["GET", "POST"])
+def suggest() -> ResponseReturnValue:
+    found: dict[str, Any] = {}
+    with beside_the_form() as problem:
+        if request.method == "POST":
+            found = _suggestions()
+    page = render_template("try.html", indices=_indices(), problem=problem.message, **found)
+    return page, problem.status
+
+
+def _suggestions() -> dict[str, Any]:
+    document, *others = _documents()
+    document = service().extractors.in_language(document)
+    if (language := language_of(document)) not in LANGUAGES:
+        raise InputError(
+            f'The text seems to be in "{language}". Give one in: {", ".join(LANGUAGES)}.'
+        )
+    extractor = service().extractors.get(request.form.get("index"))
+    explanations = extractor.explain(document, service().settings.top)
+    best = (each.keyterm.long_form or each.keyterm.term for each in explanations[:KEYWORDS])
+    return {
+        "document": document,
+        "has_others": bool(others),
+        "explanations": explanations,
+        "keywords": [extractor.readable(phrase, language) for phrase in best],
+    }
+
+
+def _documents() -> list[Document]:
+    """The first, and the next if there is one."""
+    upload = request.files.get("file")
+    if not (upload and upload.filename):
+        typed = {
+            name: request.form.get(name, "").replace("\r\n", "\n") for name in ("title", "text")
+        }
+        if not any(map(str.strip, typed.values())):
+            raise InputError("Paste some text, or choose a file.")
+        return [document_from_record(typed)]
+    read = read_upload(upload.filename, upload.read(), grobid_url=service().settings.grobid_url)
+    items = list(islice(read, 2))
+    if not items or isinstance(items[0], Unreadable):
+        raise InputError(str(items[0]) if items else f"{upload.filename} holds no document.")
+    return [item for item in items if isinstance(item, Document)]
+
+
+def _indices() -> list[str]:
+    """This page works without a cluster, and does not wait for one."""
+    with beside_the_form():
+        if service().link.is_up:
+            return [job.index for job in list_jobs(service().cluster)]
+    return []

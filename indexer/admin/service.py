@@ -1,0 +1,108 @@
+"""What the pages and the API share: the server's parts, and the look-ups that both begin with."""
+
+from dataclasses import dataclass, replace
+from typing import Self, cast
+
+from flask import abort, current_app
+
+from features.document import Document
+from indexer.admin.extractors import Extractors
+from indexer.admin.link import Link
+from indexer.admin.runner import Active, Runner
+from indexer.admin.scheduler import Scheduler
+from indexer.admin.schedules import Schedule, find_schedule
+from indexer.cluster import Cluster
+from indexer.corpus.jobs import Job, save_job, saved_job
+from indexer.errors import InputError, UsageError
+from indexer.retrieval.collection import Entry
+from indexer.retrieval.searcher import Searcher
+from indexer.retrieval.topics import Topic, describe_topic
+from indexer.settings import Settings
+from indexer.sync.history import Run, find_run, list_runs
+from indexer.sync.preview import preview
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    link: Link
+    extractors: Extractors
+    scheduler: Scheduler
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """Needs no cluster."""
+        link = Link(settings)
+        return cls(settings, link, Extractors(settings, link), Scheduler(settings, link))
+
+    @property
+    def cluster(self) -> Cluster:
+        return self.link.cluster()
+
+    @property
+    def runner(self) -> Runner:
+        return self.scheduler.runner
+
+    def job(self, index: str) -> Job:
+        """Only an index that has been added, or run from the command line, is served."""
+        return saved_job(self.cluster, index) or abort(
+            404, f'The index "{index}" has not been added. Check its name, or add it.'
+        )
+
+    def add(self, job: Job) -> Job:
+        """Refuses what a run would. As with `run`, a target stays until `undo`."""
+        saved = saved_job(self.cluster, index_name(job.index))
+        if job.into:
+            index_name(job.into)
+        elif saved:
+            job = replace(job, into=saved.into)
+        preview(self.settings, self.cluster, job, size=1)
+        save_job(self.cluster, job)
+        return job
+
+    def searcher(self, index: str) -> Searcher:
+        return Searcher.open(self.job(index).index, self.cluster)
+
+    def entry(self, index: str, id: str) -> Entry:
+        try:
+            return self.searcher(index).collection.get(id)
+        except InputError as error:
+            abort(404, str(error))
+
+    def topic(self, index: str, document: Document) -> Topic:
+        return describe_topic(document, self.extractors.get(index))
+
+    def schedule(self, id: str) -> Schedule:
+        return find_schedule(self.cluster, id) or abort(404, f'There is no schedule "{id}".')
+
+    def run(self, id: str) -> Run:
+        active = self.runner.find(id)
+        run = active.run if active else find_run(self.cluster, id)
+        return run or abort(404, f'There is no run "{id}".')
+
+    def runs(self, index: str | None, limit: int) -> list[Run]:
+        """The history, with this server's own runs as they stand this moment."""
+        own = [a.run for a in self.runner.active().values() if index in (None, a.run.index)]
+        runs = {run.id: run for run in (*list_runs(self.cluster, index, limit), *own)}
+        return sorted(runs.values(), key=lambda run: run.started, reverse=True)[:limit]
+
+    def cancel(self, id: str) -> Active:
+        """Works with the cluster down, too."""
+        active = self.runner.find(id)
+        if active is None:
+            run = self.run(id)
+            elsewhere = f"Another process, on {run.host}, has this run. Stop it there."
+            abort(409, elsewhere if run.status == "running" else "This run has already ended.")
+        self.runner.cancel(active)
+        return active
+
+
+def index_name(name: str) -> str:
+    """In a path, a name like "_all" or "_cat" is one of the engine's endpoints."""
+    if name.startswith("_") or "/" in name or not name.strip("."):
+        raise UsageError(f'"{name}" is not the name of an index, alias or pattern. Give one.')
+    return name
+
+
+def service() -> Service:
+    return cast(Service, current_app.extensions["keyterms"])

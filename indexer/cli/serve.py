@@ -1,0 +1,53 @@
+"""`keyterms serve`: the admin pages, the JSON API and the scheduler."""
+
+import sys
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexer.cli.options import LanguageOption, ModelOption, TopOption, with_settings
+from indexer.cli.output import note, say
+
+if TYPE_CHECKING:
+    from indexer.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command()
+@with_settings
+def serve(
+    settings: "Settings",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 is everywhere.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
+    ] = 8000,
+    top: TopOption = None,
+    model: ModelOption = None,
+    language: LanguageOption = None,
+) -> None:
+    """Serve the admin UI and the HTTP API, and fire the schedules.
+
+    The token is KEYTERMS_ADMIN_TOKEN, or else one made at the first start.
+    """
+    from indexer.admin import access, server
+
+    listener = server.listen(host, port)
+    bound, port = listener.getsockname()[:2]
+    configured, file = access.configured_token(settings), access.token_file(settings)
+    token = configured or access.generated_token(file)
+
+    def announce() -> None:
+        say(f"Serving on http://{f'[{bound}]' if ':' in bound else bound}:{port}")
+        sys.stdout.flush()
+        # A terminal may show the token; a log may not.
+        shown = f": {token}" if sys.stderr.isatty() and not configured else "."
+        note(f"Log in with the token in {'KEYTERMS_ADMIN_TOKEN' if configured else file}{shown}")
+        if not ip_address(bound).is_loopback:
+            note("This is plain HTTP, open to the network. Put a proxy with TLS in front of it.")
+
+    with listener:
+        server.serve(settings, listener, token, announce)

@@ -1,0 +1,153 @@
+"""`keyterms serve` on the real node, driven in real Chromium."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from indexer.cluster import Action
+from tests.admin.conftest import EXAMPLES
+from tests.admin.harness import ABSTRACT, TOKEN, serve_command
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+PATIENCE = 120_000
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM, reason="the browser tests need chromium on the PATH (apt-get install chromium)"
+)
+
+
+@pytest.fixture
+def page():
+    """Fails the test on a script's error, or on anything that the security policy blocks."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page, faults = browser.new_page(timezone_id="Europe/Paris"), []
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
+        yield page
+        browser.close()
+    assert not faults
+
+
+@pytest.fixture
+def papers(cluster, index):
+    """The examples, under field names of the owner's own."""
+    records = [json.loads(line) for line in EXAMPLES.read_text().splitlines()]
+    sources = {r["id"]: {"name": r["title"], "body": {"summary": r["abstract"]}} for r in records}
+    cluster.bulk(
+        (Action("index", index, *pair) for pair in sources.items()), params={"refresh": True}
+    )
+    return index
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def test_from_logging_in_to_blocking_a_term(page, papers, switch):
+    with serve_command(KEYTERMS_ADMIN_TOKEN=TOKEN, KEYTERMS_URL=switch.url) as server:
+        log_in_by_keyboard(page, server.url)
+        add_the_index(page, papers)
+        schedule_it_and_see_terms_arrive(page)
+        label, count = drill_down(page)
+        block(page, label, count)
+        see_no_page_wider_than_a_phone(page, server.url, papers)
+        see_the_cluster_go_and_come_back(page, server.url, switch)
+    assert "Traceback" not in server.log and TOKEN not in server.log
+
+
+def log_in_by_keyboard(page, url):
+    page.goto(url)
+    expect(page.get_by_label("Token")).to_be_focused()
+    page.keyboard.type(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def add_the_index(page, index):
+    link(page, "Add an index").click()
+    page.get_by_label("Index, alias or pattern").fill(index)
+    page.keyboard.press("Enter")
+    page.get_by_label("name", exact=True).select_option("title")
+    page.get_by_label("body.summary").select_option("abstract")
+    button(page, "Preview").click()
+    expect(page.locator(".answer")).to_contain_text("From 40 of 40 documents")
+    expect(page.locator(".answer .chips li")).to_have_count(20)
+    button(page, "Save").click()
+    expect(page.locator(".figures")).to_contain_text("0 of 40")
+
+
+def schedule_it_and_see_terms_arrive(page):
+    tabs = page.get_by_role("navigation", name="This index")
+    link(tabs, "Schedules").click()
+    page.get_by_label("by cron").check()
+    page.get_by_label("Cron expression").fill("0 3 * * 0")
+    button(page, "Show next times").click()
+    expect(page.get_by_role("status")).to_contain_text(re.compile(r"Sun \d+ \w+ \d+, 03:00 CES?T"))
+    page.get_by_label("at an interval").check()
+    page.get_by_role("textbox", name="Every").fill("5 seconds")
+    button(page, "Save").click()
+    expect(page.get_by_role("table")).to_contain_text("Every 5 seconds")
+    link(tabs, "Runs").click()
+    # Nothing reloads the page from here: it keeps itself current.
+    expect(page.locator(".figures")).to_contain_text("40 of 40")
+    expect(page.locator("#history")).to_contain_text(re.compile(r"schedule\s+finished"))
+    expect(page.locator(".chart rect")).to_have_count(1)
+    link(tabs, "Schedules").click()
+    button(page, "Pause").click()
+    expect(button(page, "Resume")).to_be_visible()
+
+
+def drill_down(page):
+    link(page, "Browse").click()
+    commonest = page.locator(".facets a").first
+    label, count = (commonest.locator(part).inner_text() for part in ("span", "small"))
+    page.get_by_label("Find a key-term").fill(label[:4])
+    expect(page.locator(f'#labels option[value="{label}"]')).to_be_attached()
+    commonest.click()
+    expect(page.get_by_role("heading", name=f"{count} documents", exact=True)).to_be_visible()
+    page.locator(".hits h3 a").first.click()
+    expect(page.locator("article mark").first).to_be_visible()
+    link(page.locator("article"), label).click()
+    return label, count
+
+
+def block(page, label, count):
+    link(page, "Curate").click()
+    button(page, "Preview").click()
+    expect(page.locator("del")).to_have_text([label] * int(count))
+    button(page, "Apply").click()
+    expect(page.get_by_role("status")).to_contain_text("Added 1 rule")
+    link(page, "Browse").click()
+    expect(page.get_by_role("heading", name="40 documents")).to_be_visible()
+    expect(page.locator(".facets").get_by_text(label, exact=True)).to_have_count(0)
+
+
+def see_no_page_wider_than_a_phone(page, url, index):
+    page.set_viewport_size({"width": 360, "height": 740})
+    tabs = ("", "/schedules", "/browse", "/document?id=article-01", "/curation", "/fields")
+    for address in ("/", *(f"/indices/{index}{tab}" for tab in tabs), "/try"):
+        assert page.goto(url + address).ok
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+
+
+def see_the_cluster_go_and_come_back(page, url, switch):
+    switch.set()
+    page.get_by_label("Abstract or full text").fill(ABSTRACT)
+    button(page, "Suggest keywords").click()
+    expect(page.locator(".keywords")).to_contain_text("zeolite membrane")
+    page.goto(url)
+    expect(page.get_by_role("heading")).to_have_text("The cluster is not available")
+    switch.clear()
+    expect(page.locator(".figures")).to_contain_text("40 of 40")
