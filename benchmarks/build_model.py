@@ -28,19 +28,20 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "semeval2010-train": Source("computing", 4, False),
-    "nus-train": Source("computing", 2, False),
-    "krapivin-train": Source("computing", 1, True),
+    "semeval2010-train": Source("computing", 6, False),
+    "nus-train": Source("computing", 3, False),
+    "krapivin-train": Source("computing", 2.5, True),
     "inspec-train": Source("computing", 2, False),
-    "schutz-train": Source("biomedicine", 1, True),
-    "acm": Source("computing", 0.2, True),
+    "schutz-train": Source("biomedicine", 1.8, True),
+    "acm": Source("computing", 0.22, True),
 }
 LEXICONS = {
     Listed.SUBJECT: ("mesh-terms", "cso-topics", "wikicssh-categories"),
     Listed.NAME: ("go-terms", "chebi-terms", "wordnet-nouns"),
 }
-# All ACM records are counted, and every other batch of them is learned from.
-ACM_STEP = 2
+# All ACM records are counted, and every third batch of them is learned from.
+ACM_STEP = 3
+TARGET = Path(ranking.__file__).with_name(PACKAGED)
 
 
 def lexicon_ids(data, names):
@@ -61,17 +62,17 @@ def lessons_of(batches, source, without_fold):
         nearby = batches[number : number + (1, 2, 4, 20)[number // 5 % 4]]
         collection = (Statistics.empty(), whole, None, Statistics.empty(), whole)[number % 5]
         collection = collection or collection_of(nearby)
-        background = Background.empty() if number % 11 == 6 else without_fold[batch.fold]
+        background = Background.empty() if number % 9 == 6 else without_fold[batch.fold]
         untitled = [replace(document, title="") for document in batch.documents]
         for shown in label(untitled, batch.fold) if number % 13 == 3 else [batch]:
             lexicon = Lexicon.merge([])
             yield Lesson(shown, background, collection, lexicon, source.weight, source.by_authors)
 
 
-def main(data, target=Path(ranking.__file__).with_name(PACKAGED)):
+def main(data, target=TARGET):
     batches = {
         name: in_folds(
-            corpora.acm_records(data) if name == "acm" else corpora.documents(data, name)
+            corpora.acm_records(data) if name == "acm" else corpora.keyworded(data, name)
         )
         for name in SOURCES
     }

@@ -3,13 +3,12 @@
 import gzip
 import json
 import re
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from features.document import Document
-from indexer.ranking.evaluation import stem_phrase
-
-LETTERS = re.compile("[a-z]+")
+from indexer.ranking.gold import with_gold_as_keywords
+from indexer.readers import read_documents
 
 
 def records(path):
@@ -22,21 +21,16 @@ def keyphrase_file(data, name):
 
 
 def documents(data, name):
+    """With `gold` among their other fields, and no keywords."""
+    return list(read_documents([keyphrase_file(data, name)]))
+
+
+def keyworded(data, name):
     """With the gold of every kind of labeller as their keywords."""
-    found = []
-    for record in records(keyphrase_file(data, name)):
-        text = record.get("text", "")
-        gold = [forms[0] for kind in record["gold"].values() for forms in kind]
-        found.append(
-            Document(
-                id=record["id"],
-                title=record.get("title", ""),
-                abstract=record.get("abstract", ""),
-                text=prose_only(text) if name.startswith("schutz") else text,
-                keywords=tuple(unstemmed(gold, text) if record["gold_is_stemmed"] else gold),
-            )
-        )
-    return found
+    found = documents(data, name)
+    if name.startswith("schutz"):
+        found = [replace(document, text=prose_only(document.text)) for document in found]
+    return list(map(with_gold_as_keywords, found))
 
 
 def acm_records(data):
@@ -48,13 +42,6 @@ def acm_records(data):
         for r in records(Path(data) / "retrieval" / "acm" / "docs.jsonl.gz")
         if r.get("keywords")
     ]
-
-
-def unstemmed(phrases, text):
-    """Stemming twice is not stemming once, so each stem becomes a word of the text again."""
-    words = Counter(LETTERS.findall(text.lower())).most_common()
-    spelling = {stem_phrase(word): word for word, _ in reversed(words)}
-    return [LETTERS.sub(lambda run: spelling.get(run[0], run[0]), phrase) for phrase in phrases]
 
 
 def prose_only(text):

@@ -7,15 +7,16 @@ python -m benchmarks.quality --test ../shared/data    the test sets: to report, 
 
 import argparse
 import sys
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import corpora
-from features.document import Document
 from features.statistics import Statistics, tally_documents
 from indexer import Extractor, Model
 from indexer.ranking.evaluation import score, stem_phrase
+from indexer.ranking.gold import answers
 
 
 class Task(NamedTuple):
@@ -35,15 +36,6 @@ DEV = (
 TEST = (Task("semeval2010-test", "combined", 15), Task("inspec-test", "reader", 10))
 MOST_CALIBRATION_ERROR = 0.05
 MOST_NESTED = 0.25
-
-
-def unlabelled(record):
-    return Document(**{name: record.get(name, "") for name in ("id", "title", "abstract", "text")})
-
-
-def gold_of(record, kind):
-    stem = str if record["gold_is_stemmed"] else stem_phrase
-    return [frozenset(map(stem, forms)) for forms in record["gold"][kind]]
 
 
 def calibration_error(golds, lists):
@@ -67,8 +59,8 @@ def nested_share(lists):
 
 def measure(data, task, model):
     """Prints a row, and returns whether the task's floors hold."""
-    records = corpora.records(corpora.keyphrase_file(data, task.name))
-    documents, golds = [unlabelled(r) for r in records], [gold_of(r, task.kind) for r in records]
+    documents = [replace(each, keywords=()) for each in corpora.documents(data, task.name)]
+    golds = [answers(document)[task.kind] for document in documents]
     cells, holds = [], True
     for statistics in (Statistics.count(tally_documents(documents)), None):
         lists = list(Extractor(model, statistics).extract_many(documents))

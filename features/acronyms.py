@@ -39,7 +39,7 @@ def find_definitions(words: Words, kinds: Codes) -> Definitions:
 
 
 def _long_form(words: Words, kinds: Codes, acronym: int, letters: str) -> int | None:
-    """The first word of the phrase that the letters abbreviate: by initials, else by any letters."""
+    """The first word of the phrase that the letters abbreviate, by its initials if they fit."""
     earliest = max(0, acronym - len(letters) - 3)
     window = slice(earliest, acronym)
     columns = (words.start, words.end, words.gap, kinds)

@@ -11,10 +11,11 @@ from features.acronyms import find_definitions
 from features.compiled import Codes, Column, Floats, Rows
 from features.document import Document
 from features.hashing import number_distinct
+from features.headings import Zone
 from features.language import LANGUAGES, Kind, Language, language_of
 from features.scanner import Case, Gap
 from features.spelling import mend_split_words
-from features.structure import Zone, sections
+from features.structure import sections
 from features.words import split_words
 
 SHORTLIST = 400
@@ -49,16 +50,11 @@ class Candidates:
 
         # One more row, so that the last word has something after it too.
         self.gaps = np.concatenate((words.gap, _LAST_GAP))
-        self.kinds = ngrams.settle_kinds(
-            words.vocabulary["kind"].take(words.entry),
-            words.vocabulary["drafting"].take(words.entry),
-            np.array([document.is_patent for document in documents]).repeat(self.lengths),
-            self.gaps,
-            words.case,
-        )
-        may_end = (self.kinds < Kind.ARTICLE.value) & (self.kinds != Kind.POSSESSIVE.value)
-        if language.capitalises_nouns:
-            may_end[:-1] &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
+        kinds = words.vocabulary["kind"].take(words.entry)
+        in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
+        if in_patent.any():
+            kinds = np.where(in_patent, words.vocabulary["patent_kind"].take(words.entry), kinds)
+        self.kinds = ngrams.settle_kinds(kinds, in_patent, self.gaps, words.case)
         self.definitions = find_definitions(words, self.kinds)
         self.ids, table, self.ends, found = ngrams.shortlist(
             self.word_bounds[1:],
@@ -66,7 +62,7 @@ class Candidates:
             self.kinds,
             self.gaps,
             self.zones,
-            may_end,
+            self._edges(),
             *self.definitions,
             size,
         )
@@ -88,8 +84,19 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def _edges(self) -> Codes:
+        """Which words may start a term, and which may end one."""
+        kinds, words = self.kinds[:-1], self.words
+        may_start = kinds < Kind.ARTICLE.value
+        may_end = may_start & (kinds != Kind.POSSESSIVE.value)
+        if self.language.head_first:
+            may_start &= words.vocabulary["noun_like"].take(words.entry) | (words.case > 0)
+        if self.language.capitalises_nouns:
+            may_end &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
+        return may_start * np.uint8(ngrams.MAY_START) | may_end * np.uint8(ngrams.MAY_END)
+
     def _in_lower_case_text(self) -> Column:
-        """Words whose zone has no capitals in their document, such as a title set in all capitals."""
+        """Words of a zone without capitals, such as a title that was set in all capitals."""
         part = self.word_document * len(Zone) + self.zones
         without_capitals: Column = np.bincount(part, self.words.case)[part] == 0
         return without_capitals
@@ -113,9 +120,16 @@ class Candidates:
     @cached_property
     def span(self) -> tuple[Rows, Rows]:
         """The first word of each term's usual spelling, and the word after its last."""
-        words = self.words
+        words, noun_like = self.words, self.words.vocabulary["noun_like"].copy()
         return reductions.usual_spelling(
-            words.entry, self.gaps, words.case, self.zones, self.kinds, self._found, len(self)
+            words.entry,
+            noun_like,
+            self.gaps,
+            words.case,
+            self.zones,
+            self.kinds,
+            self._found,
+            len(self),
         )
 
     @cached_property

@@ -19,7 +19,7 @@ from features.usage import Usage, word_profiles
 STANDING_WHOLE, LISTED = KEYWORDS + 1, KEYWORDS + 2
 PHRASE_COLUMNS = LISTED + 1
 # Beside a collection's own document frequencies, the background counts as this many documents.
-BACKGROUND_WEIGHT = 30
+BACKGROUND_WEIGHT = 1000
 # About the share of candidates beside punctuation that are keywords.
 CUE_OF_PUNCTUATION = 0.04
 
@@ -92,10 +92,13 @@ class Corpus:
         return self._idf(self.general[TERMS], self.local[TERMS])
 
     def _idf(self, general: Floats, local: Floats) -> Floats:
-        prior = (general + 1) * (BACKGROUND_WEIGHT / (self.background.statistics.size + 1000))
+        size = self.collection.size
+        in_background = (general + 1) / (self.background.statistics.size + 1000)
         # One of the collection's documents that hold the term is the one in hand.
         others = np.maximum(local - 1, 0)
-        idf: Floats = -np.log2((others + prior) / (self.collection.size + BACKGROUND_WEIGHT))
+        idf: Floats = -np.log2(
+            (others + BACKGROUND_WEIGHT * in_background) / (size + BACKGROUND_WEIGHT)
+        )
         return np.maximum(idf, 0)
 
     @cached_property

@@ -11,25 +11,29 @@ import Stemmer
 
 from features.document import Document
 
-DETECTION_CHARACTERS = 600
+DETECTION_CHARACTERS = 540
+# A text is in a supported language if this much of it is.
+LEAST_PERCENT = 30
 
 
 class Kind(IntEnum):
     """What a word may do in a term. The kinds before ARTICLE can stand at its edge."""
 
     WORD = 0
-    TAIL = 1
-    POSSESSIVE = 2
-    LETTER = 3
-    NUMBER = 4
-    ARTICLE = 5
-    GENITIVE = 6
-    LINK = 7
-    SUBJECT = 8
-    COPULA = 9
-    STOP = 10
-    JUNK = 11
-    POINTER = 12  # settled in context, as WORD or JUNK
+    POSSESSIVE = 1
+    # These four make no term without one of the two above.
+    TAIL = 2
+    GENERAL = 3
+    LETTER = 4
+    NUMBER = 5
+    ARTICLE = 6
+    GENITIVE = 7
+    LINK = 8
+    SUBJECT = 9
+    COPULA = 10
+    STOP = 11
+    JUNK = 12
+    POINTER = 13  # settled in context, as WORD or JUNK
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +42,13 @@ class Language:
     stemmer: Stemmer.Stemmer
     kinds: dict[str, Kind]
     tails: frozenset[str]
-    drafting_words: frozenset[str]
+    patent_kinds: dict[str, Kind]
+    not_noun: re.Pattern[str]
     stop_pattern: re.Pattern[str] | None
     singular_rules: tuple[tuple[re.Pattern[str], str], ...]
     headings: dict[str, str]
     elides: bool
+    head_first: bool
     capitalises_nouns: bool
 
     @property
@@ -50,23 +56,27 @@ class Language:
         return frozenset(w for w, kind in self.kinds.items() if Kind.ARTICLE <= kind <= Kind.STOP)
 
 
+def _kinds(lists: dict[str, str]) -> dict[str, Kind]:
+    """A word in two lists takes the kind of the first."""
+    return {w: Kind[kind.upper()] for kind, words in reversed(lists.items()) for w in words.split()}
+
+
 def _load(code: str) -> Language:
     spec = tomllib.loads((files("features") / "languages" / f"{code}.toml").read_text("utf-8"))
-    drafting = spec["words"].pop("drafting").split()
-    # A word in two lists takes the kind of the first.
-    lists = reversed(spec["words"].items())
     return Language(
         code=code,
         stemmer=Stemmer.Stemmer(spec["stemmer"], 0),
-        kinds={word: Kind[kind.upper()] for kind, words in lists for word in words.split()},
+        kinds=_kinds(spec["words"]),
         tails=frozenset(spec["words"]["tail"].split()),
-        drafting_words=frozenset(drafting),
+        patent_kinds=_kinds(spec["patent_words"]),
+        not_noun=re.compile(spec.get("not_noun", "(?!)"), re.VERBOSE),
         stop_pattern=re.compile(spec["stop_pattern"]) if "stop_pattern" in spec else None,
         singular_rules=tuple(
             (re.compile(rule["pattern"]), rule["replace"]) for rule in spec.get("singular", ())
         ),
         headings=spec["headings"],
         elides=spec.get("elides", False),
+        head_first=spec.get("head_first", False),
         capitalises_nouns=spec.get("capitalises_nouns", False),
     )
 
@@ -82,9 +92,9 @@ _OTHER_NAMES = {
     }.items()
     for name in names.split()
 }
-_UNDECLARED = {"", "und", "unknown", "mul", "auto"}
+_UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
 # The detector refuses control characters, and would call "β-lactamase" Greek.
-_NOT_EVIDENCE = re.compile(r"[^\w ]+|(?<![α-ω])[α-ω](?![α-ω])")
+_NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
 
 
 def language_code(declared: str) -> str:
@@ -98,10 +108,15 @@ def language_of(document: Document) -> str:
     if code := language_code(document.language):
         return code
     body = document.abstract or document.text or " ".join(document.claims[:3])
-    # A third of the way in is past the authors, and past an abstract in another language.
-    start = len(body) // 3 if len(body) > 5 * DETECTION_CHARACTERS else 0
-    sample = f"{body[start : start + DETECTION_CHARACTERS]} {document.title[:200]}"
+    if len(body) > 2 * DETECTION_CHARACTERS:
+        # Several places, so that a table, or an abstract in another language, does not decide.
+        starts = (fifth * len(body) // 5 for fifth in (1, 2, 3))
+        body = " ".join(body[start : start + DETECTION_CHARACTERS // 3] for start in starts)
+    sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:200]}".replace("\n", " ")
     if not (sample.isascii() and sample.isprintable()):
         sample = _NOT_EVIDENCE.sub(" ", sample)
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
-    return language_code(guesses[0][1]) if reliable else "en"
+    for _, code, percent, _ in guesses:
+        if code in LANGUAGES and percent >= LEAST_PERCENT:
+            return str(code)
+    return (reliable and language_code(guesses[0][1])) or "en"

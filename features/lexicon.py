@@ -23,20 +23,13 @@ class Lexicon:
     @classmethod
     def of_anchors(cls, ids: Ids, keyphraseness: Column) -> "Lexicon":
         """A phrase given twice keeps its higher value."""
-        order = np.argsort(-keyphraseness)
-        distinct, firsts = np.unique(ids[order], return_index=True)
-        values = keyphraseness[order][firsts].astype(np.float32)
-        return cls(Table.empty(1), Table(distinct, values[:, None]))
+        return cls(Table.empty(1), Table.of(ids, keyphraseness[:, None], np.maximum))
 
     @classmethod
     def merge(cls, lexicons: Iterable["Lexicon"]) -> "Lexicon":
         parts = [cls(Table.empty(1), Table.empty(1)), *lexicons]
-        terms = cls.of_terms(np.concatenate([part.terms.ids for part in parts]))
-        anchors = cls.of_anchors(
-            np.concatenate([part.anchors.ids for part in parts]),
-            np.concatenate([part.anchors.values[:, 0] for part in parts]),
-        )
-        return cls(terms.terms, anchors.anchors)
+        terms = Table.combine((part.terms for part in parts), np.maximum)
+        return cls(terms, Table.combine((part.anchors for part in parts), np.maximum))
 
     def __len__(self) -> int:
         return len(self.terms) + len(self.anchors)

@@ -6,9 +6,9 @@ import numpy as np
 
 from features.compiled import Codes, Column, Ids, Rows, kernel
 from features.hashing import extend, find_slot, mask_for
+from features.headings import Zone
 from features.language import Kind
 from features.scanner import Case, Gap
-from features.structure import Zone
 
 MAX_WORDS = 5
 MAX_PARTS = 7  # "peer-to-peer" is one word of three parts
@@ -24,6 +24,8 @@ _ARTICLE, _LINK, _STOP, _JUNK = (
 )
 _HYPHEN = Gap.HYPHEN.value
 
+# What a word may do in a term.
+MAY_START, MAY_END = 1, 2
 # The columns of an occurrence and of an n-gram.
 START, END, TERM = range(3)
 COUNT, WHOLE, FIRST, LINKS, PROMINENT, LONGER_LEFT, LONGER_RIGHT, PARTNER, DEFINITION = range(9)
@@ -31,18 +33,14 @@ TERM_COLUMNS = 9
 
 
 @kernel
-def settle_kinds(
-    kinds: Codes, drafting: Column, in_patent: Column, gaps: Codes, cases: Codes
-) -> Codes:
+def settle_kinds(kinds: Codes, in_patent: Column, gaps: Codes, cases: Codes) -> Codes:
     """Each word's kind in its context. Like `gaps`, the result has a row for the end too."""
     settled = np.full(len(kinds) + 1, _JUNK, np.uint8)
     for word in range(len(kinds)):
         kind = kinds[word]
         hyphen_before, hyphen_after = gaps[word] == _HYPHEN, gaps[word + 1] == _HYPHEN
         following = kinds[word + 1] if word + 1 < len(kinds) else _JUNK
-        if in_patent[word] and drafting[word]:
-            kind = _JUNK
-        elif kind == Kind.POINTER.value:
+        if kind == Kind.POINTER.value:
             kind = _JUNK if following == _NUMBER and not hyphen_after else _WORD
         elif kind == _NUMBER:
             # "IL-6" and "5-fold" stay. Ranges, "FIG. 3A" and a patent's reference numerals go.
@@ -50,7 +48,11 @@ def settle_kinds(
                 kind = _NUMBER if settled[word - 1] < _NUMBER else _JUNK
             elif hyphen_after:
                 kind = _JUNK if following == _NUMBER else _NUMBER
-            elif in_patent[word] or gaps[word] != Gap.SPACE.value or settled[word - 1] != _WORD:
+            elif (
+                in_patent[word]
+                or gaps[word] != Gap.SPACE.value
+                or settled[word - 1] > Kind.GENERAL.value
+            ):
                 kind = _JUNK
         elif _ARTICLE <= kind <= _STOP:
             shouting = cases[word - 1] == Case.ACRONYM.value or (
@@ -72,17 +74,17 @@ def _list_ngrams(
     kinds: Codes,
     gaps: Codes,
     zones: Codes,
-    may_end: Column,
+    edges: Codes,
     slots: Rows,
     mask: int,
     ids: Ids,
     terms: Rows,
     found: Rows,
 ) -> tuple[int, int]:
-    """Fills `ids`, `terms` and `found` for one document; returns how many n-grams and occurrences."""
+    """Fills `ids`, `terms` and `found` for a document; returns how many of each it filled."""
     term_count = found_count = 0
     for start in range(begin, end):
-        if kinds[start] >= _ARTICLE or gaps[start] == _HYPHEN:
+        if not edges[start] & MAY_START or gaps[start] == _HYPHEN:
             continue
         opens = gaps[start] > _HYPHEN or kinds[start - 1] >= _ARTICLE
         term_id = words = links = 0
@@ -97,7 +99,7 @@ def _list_ngrams(
             has_content |= kind <= _POSSESSIVE
             after = gaps[last + 1]
             cuts_compound = after == _HYPHEN and kinds[last + 1] != _TAIL
-            if has_content and may_end[last] and not cuts_compound:
+            if has_content and edges[last] & MAY_END and not cuts_compound:
                 slot = find_slot(slots, mask, ids, term_id)
                 if slots[slot] < 0:
                     slots[slot], ids[term_count] = term_count, term_id
@@ -188,7 +190,7 @@ def shortlist(
     kinds: Codes,
     gaps: Codes,
     zones: Codes,
-    may_end: Column,
+    edges: Codes,
     long_forms: Rows,
     acronyms: Rows,
     acronym_ends: Rows,
@@ -212,7 +214,7 @@ def shortlist(
         mask = mask_for(MAX_PARTS * (end - begin) // 2 + 1)
         slots[: mask + 1] = -1
         term_count, found_count = _list_ngrams(
-            begin, end, stems, kinds, gaps, zones, may_end, slots, mask, ids, terms, found
+            begin, end, stems, kinds, gaps, zones, edges, slots, mask, ids, terms, found
         )
         _note_extensions(terms, found[:found_count])
         while definition < len(acronyms) and acronyms[definition] < end:

@@ -9,7 +9,7 @@ from features.tables import Table
 from features.usage import Usage
 
 # A word is a name where the background gives it a capital this often in mid-sentence.
-NAME_SHARE = 0.8
+NAME_SHARE = 0.65
 LONGEST_ACRONYM = 5
 
 _WORD = re.compile(r"[^\s/-]+")

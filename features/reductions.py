@@ -3,8 +3,9 @@
 import numpy as np
 
 from features.compiled import Codes, Column, Floats, Ids, Rows, kernel
+from features.headings import Zone
 from features.language import Kind
-from features.structure import Zone
+from features.scanner import Gap
 
 _MOST_SPELLINGS = 4
 
@@ -30,7 +31,7 @@ def over_occurrences(values: Floats, at: Rows, term: Rows, terms: int) -> tuple[
 
 @kernel
 def over_words(values: Floats, entry: Rows, kinds: Codes, starts: Rows, ends: Rows) -> Floats:
-    """The lowest, the highest and the mean of `values[entry]` in each span, but for "of" and such."""
+    """The lowest, highest and mean of `values[entry]` in each span, but for "of" and such."""
     result = np.empty((3, len(starts)), np.float32)
     for span in range(len(starts)):
         lowest = highest = total = values[entry[starts[span]]]
@@ -69,7 +70,14 @@ def ranks(values: Floats, ends: Rows) -> Floats:
 
 @kernel
 def usual_spelling(
-    entry: Rows, gaps: Codes, cases: Codes, zones: Codes, kinds: Codes, found: Rows, terms: int
+    entry: Rows,
+    noun_like: Column,
+    gaps: Codes,
+    cases: Codes,
+    zones: Codes,
+    kinds: Codes,
+    found: Rows,
+    terms: int,
 ) -> tuple[Rows, Rows]:
     """Each term's commonest spelling, as the start and end of its least capitalised occurrence."""
     spellings: Ids = np.zeros((terms, _MOST_SPELLINGS), np.int64)
@@ -90,7 +98,8 @@ def usual_spelling(
             if zones[start] == Zone.ABSTRACT.value
             else 1
         )
-        vote *= 2 if gaps[end] > 1 or kinds[end] > Kind.ARTICLE.value else 1
+        vote *= 2 if gaps[end] > Gap.HYPHEN.value or kinds[end] > Kind.ARTICLE.value else 1
+        vote *= 16 if noun_like[entry[end - 1]] else 1
         for slot in range(_MOST_SPELLINGS):
             is_new = votes[term, slot] == 0
             if is_new or spellings[term, slot] == spelling:

@@ -98,7 +98,7 @@ class Statistics:
             values = np.zeros((len(ids), 1 if is_pairs else len(COUNTS) - 1), np.float32)
             values[:, 0 if is_pairs else column] = numbers
             tables.append(Table(np.asarray(ids, np.int64), values))
-        return cls(size, Table.sum(tables[:-1]), Table.sum(tables[-1:]))
+        return cls(size, Table.combine(tables[:-1]), Table.combine(tables[-1:]))
 
     @classmethod
     def count(cls, tallies: Iterable[Tally], least: Mapping[str, int] = MIN_COUNT) -> "Statistics":
@@ -110,11 +110,11 @@ class Statistics:
             counts[name] = ids[numbers >= least[name]], numbers[numbers >= least[name]]
         return cls.from_counts(sum(len(tally.terms) > 0 for tally in listed), counts)
 
-    def to_arrays(self) -> dict[str, Column]:
-        size = {"size": np.array([self.size])}
-        return size | self.phrases.to_arrays("phrases") | self.pairs.to_arrays("pairs")
+    def to_arrays(self, prefix: str = "") -> dict[str, Column]:
+        tables = self.phrases.to_arrays(f"{prefix}phrases") | self.pairs.to_arrays(f"{prefix}pairs")
+        return {f"{prefix}size": np.array([self.size])} | tables
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Statistics":
-        phrases, pairs = (Table.from_arrays(arrays, name) for name in ("phrases", "pairs"))
-        return cls(int(arrays["size"][0]), phrases, pairs)
+    def from_arrays(cls, arrays: Mapping[str, Any], prefix: str = "") -> "Statistics":
+        phrases, pairs = (Table.from_arrays(arrays, prefix + name) for name in ("phrases", "pairs"))
+        return cls(int(arrays[f"{prefix}size"][0]), phrases, pairs)

@@ -2,28 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
 from features.document import Document
-from features.language import LANGUAGES
+from features.headings import Heading, Zone, find_headings, named_zone
 
 LONGEST_TITLE = 250
 # What stands in for the abstract of a text that has none, and the most that one may run to.
 OPENING_CHARACTERS = 1500
+SHORTEST_ABSTRACT = 200
 LONGEST_ABSTRACT = 4000
 LONGEST_FRONT = 5000
-
-
-class Zone(IntEnum):
-    TITLE = 0
-    ABSTRACT = 1
-    INTRODUCTION = 2
-    HEADING = 3
-    BODY = 4
-    CONCLUSION = 5
-    REFERENCES = 6
-    FRONT = 7  # authors, addresses, subject codes, acknowledgements
 
 
 class Section(NamedTuple):
@@ -31,24 +20,6 @@ class Section(NamedTuple):
     text: str
 
 
-class Heading(NamedTuple):
-    match: re.Match[str]
-    zone: Zone | None  # the zone that it names, if it is a customary one
-
-
-_NUMBER = r"(?:(?:\d{1,2}(?:\.\d{1,2}){0,3}\.?|[IVX]{1,4}\.|[A-H]\.)[ \t]+)"
-_MARKED_HEADING = re.compile(rf"\n#{{1,6}}[ \t]+{_NUMBER}?([^\n]+)")
-# A short line that starts with a capital and has no punctuation, before another line that does.
-_PLAIN_HEADING = re.compile(
-    rf"\n *+{_NUMBER}?([A-ZÀ-Þ][^\n.,;=()\[\]]{{3,90}}+)(?:\.[ \t]*)?(?=\n\s*+[^a-z])"
-)
-_NAMED_ZONE = re.compile(
-    "|".join(
-        f"(?P<{zone.upper()}>{'|'.join(each.headings[zone] for each in LANGUAGES.values())})"
-        for zone in LANGUAGES["en"].headings
-    ),
-    re.IGNORECASE,
-)
 _INLINE_ABSTRACT = re.compile(
     r"\n(abstract|résumé|zusammenfassung) ?[.:—–-]+ *(?=\w)", re.IGNORECASE
 )
@@ -85,7 +56,7 @@ def _calm(text: str) -> str:
 
 def _split_title(text: str) -> tuple[str, str]:
     first, _, rest = text.partition("\n")
-    if not rest or len(first) > LONGEST_TITLE or _NAMED_ZONE.fullmatch(first.strip("# :")):
+    if not rest or len(first) > LONGEST_TITLE or named_zone(first):
         return "", text
     second, _, after = rest.partition("\n")
     if rest[0].islower() or _RUNS_ON.search(first):
@@ -97,72 +68,41 @@ def _split_title(text: str) -> tuple[str, str]:
 
 def _body_sections(text: str, has_abstract: bool) -> Iterator[Section]:
     text = f"\n{text}"
-    if not has_abstract:
-        head = _INLINE_ABSTRACT.sub(r"\n\1\n", text[:LONGEST_FRONT], count=1)
-        text = head + text[LONGEST_FRONT:]
-    headings = list(_headings(text))
-    abstract_at = next((h.start() for h, zone in headings if zone is Zone.ABSTRACT), len(text) + 1)
-    abstract_follows = abstract_at < min(LONGEST_FRONT, len(text))
+    if not has_abstract and (inline := _INLINE_ABSTRACT.search(text, 0, LONGEST_FRONT)):
+        text = f"{text[: inline.start()]}\n{inline[1].title()}\n{text[inline.end() :]}"
+    headings = find_headings(text)
+    abstract_at = next((each.start for each in headings if each.zone is Zone.ABSTRACT), len(text))
     abstract_end = _end_of_structured_abstract(headings, abstract_at)
+    abstract_follows = abstract_at < min(LONGEST_FRONT, len(text))
     zone = Zone.FRONT if abstract_follows else Zone.BODY if has_abstract else Zone.ABSTRACT
     room = LONGEST_ABSTRACT if len(text) < LONGEST_ABSTRACT else OPENING_CHARACTERS
     position = 0
-    for heading, named in headings:
-        if abstract_at < heading.start() < abstract_end:
+    for start, end, heading, named, certain in headings:
+        # Authors' names and cited titles look like headings too.
+        in_list = zone is Zone.REFERENCES or (zone is Zone.FRONT and not certain)
+        too_soon = zone is Zone.ABSTRACT and not certain and start - position < SHORTEST_ABSTRACT
+        if abstract_at < start < abstract_end or (named is None and (in_list or too_soon)):
             continue
-        if named is None and not _may_end(zone, heading, heading.start() - position):
-            continue
-        yield from _bounded(zone, text[position : heading.start()], room)
-        position, room = heading.end(), LONGEST_ABSTRACT
+        yield from _bounded(zone, text[position:start], room)
+        position, room = end, LONGEST_ABSTRACT
         if named is None:
-            yield Section(Zone.HEADING, _calm(heading[1]))
-        late_summary = named is Zone.ABSTRACT and heading.start() > LONGEST_FRONT
+            yield Section(Zone.HEADING, _calm(heading))
+        late_summary = named is Zone.ABSTRACT and start > LONGEST_FRONT
         zone = Zone.CONCLUSION if late_summary else Zone.BODY if named is None else named
     yield from _bounded(zone, text[position:], room)
 
 
-def _may_end(zone: Zone, heading: re.Match[str], characters: int) -> bool:
-    """Authors' names and cited titles look like headings too."""
-    if heading.re is _MARKED_HEADING:
-        return True
-    if zone is Zone.FRONT:
-        return heading[0].lstrip()[0].isdigit()
-    return zone is not Zone.REFERENCES and (zone is not Zone.ABSTRACT or characters > 200)
-
-
 def _end_of_structured_abstract(headings: list[Heading], abstract_at: int) -> int:
     """An abstract that opens with a heading of its own runs to the end of its own conclusion."""
-    inner = [each for each in headings if 0 <= each.match.start() - abstract_at < LONGEST_ABSTRACT]
-    if len(inner) < 3 or inner[1].match.start() - inner[0].match.end() > 2:
+    inner = [each for each in headings if 0 <= each.start - abstract_at < LONGEST_ABSTRACT]
+    if len(inner) < 3 or inner[1].start - inner[0].end > 2:
         return 0
-    return next((each.match.end() for each in inner if each.zone is Zone.CONCLUSION), 0)
-
-
-def _headings(text: str) -> Iterator[Heading]:
-    marked = list(_MARKED_HEADING.finditer(text)) if "\n#" in text else []
-    # A stray "# comment" in a listing does not make a text marked up.
-    is_marked = len(marked) * 20_000 > len(text) and any(h[1][0].isupper() for h in marked)
-    for heading in marked if is_marked else _PLAIN_HEADING.finditer(text):
-        if named := _NAMED_ZONE.fullmatch(heading[1].strip(" \t:")):
-            yield Heading(heading, Zone[named.lastgroup or ""])
-        elif is_marked or _stands_alone(text, heading):
-            yield Heading(heading, None)
-
-
-def _stands_alone(text: str, heading: re.Match[str]) -> bool:
-    """Whether a short line is set off from the prose, unlike a line of a wrapped sentence."""
-    if heading[0].rstrip().endswith((".", ":", "-")):
-        return False
-    numbered = heading[0].lstrip()[0].isdigit()
-    before = text[max(0, heading.start() - 2) : heading.start()].rstrip(" ")
-    next_line_end = text.find("\n", heading.end() + 2)
-    before_prose = not 0 <= next_line_end < heading.end() + 1.5 * len(heading[0]) + 20
-    return numbered or (before_prose and (not before or before[-1] in ".\n0123456789"))
+    return next((each.end for each in inner if each.zone is Zone.CONCLUSION), 0)
 
 
 def _bounded(zone: Zone, text: str, room: int) -> Iterator[Section]:
     """An abstract or a front whose end is not marked must not swallow the body."""
-    limit = {Zone.ABSTRACT: room, Zone.FRONT: LONGEST_FRONT}.get(zone, len(text))
+    limit = room if zone is Zone.ABSTRACT else LONGEST_FRONT if zone is Zone.FRONT else len(text)
     if len(text) > limit and (end := _SENTENCE_END.search(text, min(limit, OPENING_CHARACTERS))):
         yield Section(zone, text[: end.end()])
         yield Section(Zone.BODY, text[end.end() :])

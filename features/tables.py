@@ -22,19 +22,19 @@ class Table:
         return cls(np.empty(0, np.int64), np.empty((0, columns), np.float32))
 
     @classmethod
-    def of(cls, ids: Ids, values: Column) -> "Table":
-        """Rows with the same id are added up."""
+    def of(cls, ids: Ids, values: Column, how: np.ufunc = np.add) -> "Table":
+        """Rows with the same id are made one."""
         if not len(ids):
             return cls.empty(values.shape[1])
         order = np.argsort(ids)
         ids = ids[order]
         firsts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1]))
-        return cls(ids[firsts], np.add.reduceat(values[order], firsts, dtype=np.float32))
+        return cls(ids[firsts], how.reduceat(values[order], firsts, dtype=np.float32))
 
     @classmethod
-    def sum(cls, tables: Iterable["Table"]) -> "Table":
+    def combine(cls, tables: Iterable["Table"], how: np.ufunc = np.add) -> "Table":
         ids, values = zip(*((table.ids, table.values) for table in tables), strict=True)
-        return cls.of(np.concatenate(ids), np.concatenate(values))
+        return cls.of(np.concatenate(ids), np.concatenate(values), how)
 
     def __len__(self) -> int:
         return len(self.ids)

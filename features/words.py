@@ -21,17 +21,13 @@ LONGEST_WORD = 40
 SUFFIX_LETTERS = 3
 
 _ENTRY = np.dtype(
-    [
-        ("id", "i8"),
-        ("stem", "i8"),
-        ("suffix", "i8"),
-        ("kind", "u1"),
-        ("drafting", "?"),
-        ("digit", "?"),
-    ],
+    {
+        "names": ["id", "stem", "suffix", "kind", "patent_kind", "noun_like"],
+        "formats": ["i8", "i8", "i8", "u1", "u1", "?"],
+    },
     align=True,
 )
-_pack_entry = struct.Struct("qqqB??5x").pack
+_pack_entry = struct.Struct("qqqBB?5x").pack
 # A number, perhaps with a letter as in "3A" or "12b". The exceptions are real words.
 _NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$)\d[\d.]*(?:[a-z]|st|nd|rd|th)?")
 # Host names, file names, abbreviations, identifiers and subject codes.
@@ -73,13 +69,14 @@ def _kind(word: str, language: Language) -> Kind:
 def _describe(language: Language, word: str) -> bytes:
     if not word.isascii():
         word = tidy(word).lower()
+    kind = _kind(word, language)
     return _pack_entry(
         text_id(word),
         text_id(stem(word.removesuffix("'s").removesuffix("'"), language)),
         text_id("-" + word[-SUFFIX_LETTERS:]),
-        _kind(word, language),
-        word in language.drafting_words,
-        not word.isalpha(),
+        kind,
+        language.patent_kinds.get(word, kind),
+        not language.not_noun.search(word),
     )
 
 

@@ -47,7 +47,7 @@ class Extractor:
         lexicon: Lexicon | None = None,
     ):
         self.model = model or Model.packaged()
-        self.statistics = statistics or Statistics.empty()
+        self.statistics = self.model.with_learned(statistics or Statistics.empty())
         self.lexicon = lexicon or Lexicon.merge([])
 
     def extract(
@@ -94,7 +94,7 @@ class Extractor:
         first_scores = self.model.rank(columns)
         # Step 5: the best in the light of one another.
         scores = self.model.post_rank(columns, first_scores)
-        return _Ranking(columns, first_scores, list(select(terms, scores, top, min_score)))
+        return _Ranking(columns, first_scores, list(select(columns.corpus, scores, top, min_score)))
 
     def readable(self, phrase: str, language: str = "en") -> str:
         """The phrase as a label: in lower case, but for names and acronyms."""

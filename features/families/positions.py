@@ -1,10 +1,13 @@
 """Where in its document a term stands."""
 
+import numpy as np
+
 from features.candidates import Candidates
 from features.compiled import Column
 from features.corpus import Corpus
 from features.families.registry import feature
-from features.structure import Zone
+from features.headings import Zone
+from features.language import Kind
 
 
 @feature
@@ -89,3 +92,13 @@ def words_in_references(terms: Candidates, corpus: Corpus) -> Column:
 def document_length(terms: Candidates, corpus: Corpus) -> Column:
     """Words in the document."""
     return terms.document_length
+
+
+@feature
+def fit_in_title(terms: Candidates, corpus: Corpus) -> Column:
+    """How cleanly it stands in the title: before a stop word or punctuation, and after one."""
+    in_title = np.append(terms.zones == Zone.TITLE.value, False)
+    opens = in_title & (terms.context_before >= Kind.ARTICLE.value)
+    closes = np.roll(in_title, 1) & (terms.context_from >= Kind.ARTICLE.value)
+    opened = terms.over_occurrences(opens.astype(np.float32), terms.found_start)[1]
+    return opened + 2 * terms.over_occurrences(closes.astype(np.float32), terms.found_end)[1]

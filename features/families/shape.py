@@ -24,6 +24,8 @@ def characters(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def inner_stop_words(terms: Candidates, corpus: Corpus) -> Column:
     """Words such as "of" and "and" inside it."""
+    if terms.language.head_first:
+        return conjunctions(terms, corpus)
     return terms.links
 
 

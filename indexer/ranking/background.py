@@ -66,9 +66,11 @@ def _count_fold(fields: Sequence[Sequence[Labelled]], fold: int) -> _Counts:
     whole = np.concatenate([batch.terms.ids[batch.terms.whole > 0] for _, batch in batches])
     return _Counts(
         counted.size,
-        Table.sum([widened(counted.phrases), _counted(whole, STANDING_WHOLE)]),
+        Table.combine([widened(counted.phrases), _counted(whole, STANDING_WHOLE)]),
         counted.pairs,
-        Table.sum(count_usage(batch.terms, batch.chosen, n, len(fields)) for n, batch in batches),
+        Table.combine(
+            count_usage(batch.terms, batch.chosen, n, len(fields)) for n, batch in batches
+        ),
     )
 
 
@@ -80,9 +82,9 @@ def count_backgrounds(
     listed = [_counted(np.unique(ids), LISTED, flag) for flag, ids in lexicons.items()]
     total = _Counts(
         sum(fold.size for fold in folds),
-        _common(Table.sum([*(fold.phrases for fold in folds), *listed])),
-        Table.sum(fold.pairs for fold in folds),
-        Table.sum(fold.usage for fold in folds),
+        _common(Table.combine([*(fold.phrases for fold in folds), *listed])),
+        Table.combine(fold.pairs for fold in folds),
+        Table.combine(fold.usage for fold in folds),
     )
     return total.background(), [
         _Counts(

@@ -13,14 +13,14 @@ RESAMPLES = 1000
 
 # The protocol's own stemmer, and not ours, so that figures compare with published ones.
 _stem = lru_cache(1 << 17)(PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)
-_LETTERS = re.compile("[a-z]+")
+LETTERS = re.compile("[a-z]+")
 
 # For each gold phrase: the stems of its accepted forms.
 Gold = Sequence[frozenset[str]]
 
 
 def stem_phrase(phrase: str) -> str:
-    return _LETTERS.sub(lambda run: _stem(run[0]), " ".join(phrase.lower().split()))
+    return LETTERS.sub(lambda run: _stem(run[0]), " ".join(phrase.lower().split()))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from features.candidates import Candidates
 from features.compiled import Floats
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.finalists import Finalists
+from features.headings import Zone
 from features.spelling import tidy
-from features.structure import Zone
 from indexer.ranking.model import HUMB_ALPHA, Columns, Model
 from indexer.ranking.selection import KeyTerm, Winner
 

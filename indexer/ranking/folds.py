@@ -1,7 +1,7 @@
 """Keyworded documents in folds, so that no document's features see its own keywords."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from features.candidates import Candidates, find_candidates
 from features.compiled import Column
 from features.document import Document
-from features.statistics import Statistics, Tally, tally_batch
+from features.statistics import MIN_COUNT, Statistics, Tally, tally_batch
 
 FOLDS = 5
 
@@ -39,7 +39,7 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
     """Copies of a document stay together, or one would give away the other's keywords."""
     copies: dict[str, list[Document]] = {}
     for document in documents:
-        opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}"
+        opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}".lower()
         copies.setdefault(opening, []).append(document)
     groups = list(copies.values())
     random.Random(0).shuffle(groups)
@@ -50,10 +50,15 @@ def in_folds(documents: Iterable[Document]) -> list[Labelled]:
     return [batch for fold, part in enumerate(split(documents)) for batch in label(part, fold)]
 
 
-def collection_of(batches: Iterable[Labelled], without_fold: int | None = None) -> Statistics:
+def collection_of(
+    batches: Iterable[Labelled],
+    without_fold: int | None = None,
+    least: Mapping[str, int] = MIN_COUNT,
+) -> Statistics:
     """What an index of these documents would count, less the keywords of one fold, or of all."""
-    return Statistics.count(
+    tallies = (
         tally if without_fold not in (None, batch.fold) else Tally(tally.terms, tally.keywords[:0])
         for batch in batches
         for tally in batch.tallies
     )
+    return Statistics.count(tallies, least)

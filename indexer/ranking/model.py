@@ -17,6 +17,7 @@ from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.finalists import Finalists
 from features.lexicon import Lexicon
 from features.statistics import Statistics
+from features.tables import Table
 from indexer import archive
 from indexer.errors import FormatError, InputError
 from indexer.ranking.forest import Forest
@@ -29,6 +30,7 @@ HUMB_ALPHA = 0.8
 Preset = Literal["default", "humb"]
 
 _NO_BACKGROUND = Background.empty()
+_NO_STATISTICS = Statistics.empty()
 
 
 class Columns:
@@ -67,11 +69,24 @@ class Model:
     first: Forest  # scores every candidate
     later: tuple[Forest, ...]  # score the finalists again; their values add up
     background: Background
+    learned: Statistics = _NO_STATISTICS  # of the documents that a user trained it on
+
+    def background_for(self, terms: Candidates) -> Background:
+        """The background is English, and would mislead in another language."""
+        return self.background if terms.language.code == "en" else _NO_BACKGROUND
 
     def corpus(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Corpus:
-        """The background is English, and would mislead in another language."""
-        background = self.background if terms.language.code == "en" else _NO_BACKGROUND
-        return Corpus(terms, background, collection, lexicon)
+        return Corpus(terms, self.background_for(terms), collection, lexicon)
+
+    def with_learned(self, collection: Statistics) -> Statistics:
+        """The higher of each count, since the training documents may be the collection's own."""
+        if not self.learned.size:
+            return collection
+        size = max(self.learned.size, collection.size)
+        phrases = Table.combine([self.learned.phrases, collection.phrases], np.maximum)
+        return Statistics(
+            size, phrases, Table.combine([self.learned.pairs, collection.pairs], np.maximum)
+        )
 
     def rank(self, columns: Columns) -> Floats:
         values = self.first.predict(columns.of_candidates(self.first.features))
@@ -106,7 +121,7 @@ class Model:
         return digest.hexdigest()[:16]
 
     def to_bytes(self) -> bytes:
-        arrays = self.background.to_arrays()
+        arrays = self.background.to_arrays() | self.learned.to_arrays("learned.")
         forests = (self.first, *self.later)
         for number, forest in enumerate(forests):
             arrays |= forest.to_arrays(f"forest{number}")
@@ -125,7 +140,11 @@ class Model:
                 "Upgrade keyterms."
             )
         return cls(
-            details["preset"], forests[0], tuple(forests[1:]), Background.from_arrays(arrays)
+            details["preset"],
+            forests[0],
+            tuple(forests[1:]),
+            Background.from_arrays(arrays),
+            Statistics.from_arrays(arrays, "learned."),
         )
 
     @classmethod

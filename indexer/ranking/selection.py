@@ -6,10 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Floats
+from features.compiled import Column, Floats
+from features.corpus import STANDING_WHOLE, Corpus
 from features.finalists import best_rows
 from features.keys import term_key
 from features.spelling import tidy
+from features.statistics import TERMS
+
+KNOWN_KEYWORD = 0.03
+FRAGMENT_WHOLE_SHARE = 0.1
 
 
 class KeyTerm(NamedTuple):
@@ -28,9 +33,13 @@ class Winner(NamedTuple):
     keyterm: KeyTerm
 
 
-def select(terms: Candidates, scores: Floats, top: int, min_score: float) -> Iterator[list[Winner]]:
+def select(corpus: Corpus, scores: Floats, top: int, min_score: float) -> Iterator[list[Winner]]:
     """Each document's best terms, one for each concept."""
+    terms = corpus.terms
+    enclosed, fragment = _enclosed(corpus)
+    scores = np.where(fragment, np.float32(-1), scores)
     rows, ends = best_rows(scores, terms.ends, 2 * top + 10)
+    is_enclosed = enclosed.take(rows).tolist()
     words, language = terms.words, terms.language.code
     starts = words.start.take(terms.span[0].take(rows)).tolist()
     stops = words.end.take(terms.span[1].take(rows) - 1).tolist()
@@ -45,6 +54,8 @@ def select(terms: Candidates, scores: Floats, top: int, min_score: float) -> Ite
             if len(winners) == top or rounded[place] < min_score:
                 break
             term = tidy(words.text[starts[place] : stops[place]])
+            if is_enclosed[place] and any(term.lower() in w.keyterm.term.lower() for w in winners):
+                continue
             long_form, acronym = _defined_pair(terms, definitions[place])
             key = term_key(long_form or term, language)
             solid = (long_form or term).lower().replace("-", "").replace(" ", "").removesuffix("s")
@@ -55,6 +66,19 @@ def select(terms: Candidates, scores: Floats, top: int, min_score: float) -> Ite
                 winners.append(Winner(row_list[place], keyterm))
         begin = end
         yield winners
+
+
+def _enclosed(corpus: Corpus) -> tuple[Column, Column]:
+    """Terms that occur only inside one longer phrase, and are not known as keywords.
+
+    Such a term is dropped behind a longer one. It is a fragment, and dropped in any case, where
+    the background too hardly ever has it standing whole, as with "wide web".
+    """
+    terms, general = corpus.terms, corpus.general
+    enclosed = np.maximum(terms.longer_left, terms.longer_right) >= terms.pooled_frequency
+    enclosed &= (corpus.chosen <= KNOWN_KEYWORD * corpus.offered) & (corpus.listed & 1 == 0)
+    never_whole = general[STANDING_WHOLE] + 1 < FRAGMENT_WHOLE_SHARE * general[TERMS]
+    return enclosed, enclosed & never_whole
 
 
 def _defined_pair(terms: Candidates, definition: int) -> tuple[str, str]:

@@ -11,14 +11,13 @@ from features.corpus import Background, Corpus
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.finalists import Finalists
 from features.lexicon import Lexicon
-from features.statistics import Statistics
+from features.statistics import MIN_COUNT, Statistics
 from indexer.ranking import fitting
 from indexer.ranking.fitting import Examples
 from indexer.ranking.folds import Labelled
 from indexer.ranking.model import Columns, Model
 
 ALL_FEATURES = (*FEATURES, *NEIGHBOUR_FEATURES)
-# Cheap ones, since every candidate needs them.
 FIRST_PASS_FEATURES = tuple(name for name in FEATURES if name != "keywords_wanted")
 # The same for all terms of a document, so calibration cannot reorder them.
 CALIBRATION_FEATURES = ("document_length", "competition", "familiar_subject")
@@ -39,10 +38,12 @@ HUMB_FEATURES = {
     "terminology": ("in_any_lexicon",),
     "Wikipedia": ("wikipedia_keyphraseness",),
 }
+# The paper's post-ranking trusts a pair that it has seen once.
+HUMB_LEAST = MIN_COUNT | {"keywords": 1, "pairs": 1}
 
-_TREES = {"max_leaf_nodes": None, "l2_regularization": 30, "max_bins": 127}
+_TREES = {"max_leaf_nodes": None, "l2_regularization": 60, "max_bins": 127}
 _FIRST_PASS = {"max_iter": 50, "max_depth": 5, "learning_rate": 0.25, "max_features": 0.5}
-_SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.07, "max_features": 0.2}
+_SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.065, "max_features": 0.2}
 
 
 class Lesson(NamedTuple):
@@ -91,7 +92,7 @@ def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
     model = Model("default", first, (), background)
 
     examples = Examples.join([_second_pass(lesson, model, n) for n, lesson in enumerate(lessons)])
-    second = fitting.boost(examples, min_samples_leaf=60, **_TREES, **_SECOND_PASS)
+    second = fitting.boost(examples, min_samples_leaf=100, **_TREES, **_SECOND_PASS)
     model = replace(model, later=(second,))
 
     by_authors = [lesson for lesson in lessons if lesson.by_authors]
@@ -123,5 +124,8 @@ def train_humb(lessons: Sequence[Lesson], background: Background, without: str =
         name for group, members in HUMB_FEATURES.items() if group != without for name in members
     ]
     examples = Examples.join([candidate_examples(lesson, names) for lesson in lessons])
+    # The paper asks only whether a term is in a zone. Trees fitted so split between 0 and 1.
+    zones = np.isin(names, HUMB_FEATURES["structure"])
+    examples.columns[zones] = examples.columns[zones] > 0
     forest = fitting.bag(examples, trees=20, max_depth=10, min_samples_leaf=10)
     return Model("humb", forest, (), background)
