@@ -19,6 +19,8 @@ from indexer.retrieval.topics import Topic, topic_of
 from indexer.settings import load_settings
 
 BM25, OURS = "BM25", "keyterms"
+# The engine gives each string the standard analyser, which does not stem. Dates stay text.
+UNSTEMMED = {"mappings": {"date_detection": False}}
 System = Callable[[Document], Ranking]
 Scores = dict[str, list[float]]
 
@@ -57,8 +59,7 @@ def systems(cluster: Cluster, task: Task, index: str) -> dict[str, System]:
         found["- classes off"] = replace(ours, change=lambda _, t: replace(t, classes=()))
         found["- age off"] = replace(ours, change=lambda _, t: replace(t, is_patent=False))
     if task.collection != "acm":  # to spare a second copy of the one large collection
-        # With no mapping, the engine gives text the standard analyser, which does not stem.
-        unstemmed = Searcher.open(prepared(cluster, task, f"{index}-unstemmed", {}), cluster)
+        unstemmed = Searcher.open(prepared(cluster, task, f"{index}-unstemmed", UNSTEMMED), cluster)
         found["- on an index that does not stem"] = replace(ours, searcher=unstemmed)
     return found | {"- its printed query alone": ours.printed_query}
 

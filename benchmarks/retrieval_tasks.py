@@ -1,6 +1,7 @@
 """The five retrieval tasks, and the indices that they are run on."""
 
 import argparse
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -86,7 +87,7 @@ def prepared(cluster: Cluster, task: Task, index: str, template: Any = None) -> 
     if not exists(cluster, index):
         if template is not None:
             cluster.create_index(index, template)
-        load_documents(cluster, index, collection_of(task), on_failure=print)
+        load_documents(cluster, index, collection_of(task), on_failure=sys.exit)
     run_index(cluster.settings, cluster, Job(index))
     return index
 

@@ -16,12 +16,12 @@ from indexer.retrieval.topics import topic_of_query
 from indexer.settings import load_settings
 
 GRID = {
-    "engine": (0.75, 1.5, 2.5),
+    "engine": (0.75, 1.5),
     "cosine": (0.0, 0.4),
     "shared_terms": (0.0, 0.3),
     "term_likeness": (0.0, 0.3),
     "feedback": (0.3, 0.6, 0.9),
-    "smoothing": (0.0, 0.3),
+    "smoothing": (0.0, 0.2),
 }
 # One collection alone has classes and dates, so these are chosen on half its topics at a time.
 PATENT_GRID = {"classes": (0.5, 1.0, 1.5), "class_likeness": (0.0, 0.15), "age": (0.0, 1.5, 3.0)}

@@ -178,7 +178,7 @@ def _cut_off(document: Document) -> tuple[str, str]:
 def _counted_words(
     document: Document, terms: Sequence[Term], language: Language
 ) -> Iterable[tuple[str, float]]:
-    boilerplate = language.drafting_words if document.is_patent else frozenset()
+    boilerplate = language.patent_kinds if document.is_patent else {}
 
     def subject_words(text: str) -> Counter[str]:
         counts = Counter(content_words(text, language))
