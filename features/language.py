@@ -14,6 +14,7 @@ from features.document import Document
 DETECTION_CHARACTERS = 540
 # A text is in a supported language if this much of it is.
 LEAST_PERCENT = 30
+SHORTEST_EVIDENCE = 100
 
 
 class Kind(IntEnum):
@@ -92,6 +93,9 @@ _OTHER_NAMES = {
     }.items()
     for name in names.split()
 }
+_LIKELY_IN_LATIN_SCRIPT = re.compile(
+    "af|az|bs|ca|cs|cy|da|es|et|eu|fi|gl|hr|hu|id|is|it|lt|lv|ms|nl|no|pl|pt|ro|sk|sl|sq|sr|sv|tr|vi"
+)
 _UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
 # The detector refuses control characters, and would call "β-lactamase" Greek.
 _NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
@@ -119,4 +123,9 @@ def language_of(document: Document) -> str:
     for _, code, percent, _ in guesses:
         if code in LANGUAGES and percent >= LEAST_PERCENT:
             return str(code)
-    return (reliable and language_code(guesses[0][1])) or "en"
+    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
+    code = language_code(guesses[0][1])
+    other_script = len(sample.encode("ascii", "ignore")) < 0.8 * len(sample)
+    enough = len(sample) >= SHORTEST_EVIDENCE or not sample.isascii()
+    likely = other_script or (enough and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code))
+    return code if code and reliable and likely else "en"

@@ -49,6 +49,13 @@ def sections(document: Document) -> list[Section]:
     return [section for section in found + body if section.text]
 
 
+def title_of(document: Document) -> str:
+    """Its own, else the one that its text starts with."""
+    if document.title or document.abstract:
+        return document.title
+    return " ".join(_split_title(document.text[:LONGEST_FRONT].strip())[0].split())
+
+
 def _calm(text: str) -> str:
     """Text in all capitals says nothing about names or acronyms."""
     return text.lower() if text.isupper() and (" " in text or len(text) > 6) else text
@@ -61,7 +68,7 @@ def _split_title(text: str) -> tuple[str, str]:
     second, _, after = rest.partition("\n")
     if rest[0].islower() or _RUNS_ON.search(first):
         # Either a title on two lines, or a wrapped paragraph.
-        is_title = len(second) <= len(first) * 1.3 and not (after[:1].islower() or "." in second)
+        is_title = len(second) <= LONGEST_TITLE // 2 and not (after[:1].islower() or "." in second)
         return (f"{first} {second}", after) if is_title and after else ("", text)
     return first.lstrip("# "), rest
 

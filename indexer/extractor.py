@@ -11,6 +11,7 @@ from features.document import MAX_CHARACTERS, Document
 from features.lexicon import Lexicon
 from features.readable import readable
 from features.statistics import Statistics
+from features.structure import title_of
 from indexer.errors import InputError, UsageError
 from indexer.ranking.explanation import Explanation, explain
 from indexer.ranking.model import Columns, Model
@@ -26,7 +27,7 @@ class Extraction(NamedTuple):
 
     def to_json(self, document: Document) -> dict[str, Any]:
         """A line of `--format jsonl`."""
-        line = {"id": document.id, "title": document.title, "language": self.language}
+        line = {"id": document.id, "title": title_of(document), "language": self.language}
         keyterms = {"keyterms": [keyterm.to_json() for keyterm in self.terms]}
         return line | keyterms | ({} if self.supported else {"unsupported": True})
 

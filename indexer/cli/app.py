@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -61,8 +60,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in COMMAND_MODULES:
-    if find_spec(f"indexer.cli.{_name}"):
-        app.add_typer(import_module(f"indexer.cli.{_name}").app)
+    app.add_typer(import_module(f"indexer.cli.{_name}").app)
 
 
 def _print_version(wanted: bool) -> None:

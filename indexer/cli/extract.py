@@ -50,6 +50,9 @@ def extract(
     field: FieldOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes (default: one a core).")
+    ] = None,
 ) -> None:
     """Print the key-terms of files, folders or "-". This needs no cluster."""
     from indexer.spread import analyse_on_all_cores
@@ -101,7 +104,9 @@ def explain(
 
 
 def _heading(document: "Document") -> str:
-    return f"{document.id}: {document.title}" if document.title else document.id
+    from features.structure import title_of
+
+    return ": ".join(filter(None, (document.id, title_of(document))))
 
 
 def _lines(explanation: "Explanation") -> Iterator[str]:

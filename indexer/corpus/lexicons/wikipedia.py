@@ -100,7 +100,7 @@ def _commonest_anchors(source: Iterable[Article], language: str) -> Ids:
 def _with_anchors(counted: Table, fresh: list[Ids]) -> Table:
     ids = np.concatenate([counted.ids[:0], *fresh])
     ids = ids[ids != 0]
-    table = Table.sum([counted, Table(ids, np.ones((len(ids), 1), np.float32))])
+    table = Table.combine([counted, Table(ids, np.ones((len(ids), 1), np.float32))])
     return table.where(np.sort(np.argsort(-table.values[:, 0])[:MAX_ANCHORS]))
 
 

@@ -1,0 +1,66 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from indexer import Extractor, Model, archive
+from indexer.errors import FormatError
+from indexer.ranking import fitting
+from indexer.ranking.model import FORMAT_VERSION
+
+
+@pytest.fixture(scope="module")
+def examples():
+    generator = np.random.default_rng(0)
+    columns = generator.normal(size=(3, 2000)).astype(np.float32)
+    chosen = columns[0] * columns[1] + generator.normal(size=2000) > 0
+    return fitting.Examples(("a", "b", "c"), columns, chosen, np.ones(2000))
+
+
+def test_boosted_trees_predict_as_scikit_learn_does(examples):
+    options = {"max_iter": 20, "max_depth": 4}
+    theirs = HistGradientBoostingClassifier(early_stopping=False, random_state=0, **options)
+    expected = theirs.fit(examples.columns.T, examples.chosen).decision_function(examples.columns.T)
+    assert fitting.boost(examples, **options).predict(examples.columns) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_bagged_trees_predict_as_scikit_learn_does(examples):
+    theirs = BaggingClassifier(DecisionTreeClassifier(max_depth=5), 4, random_state=0)
+    expected = theirs.fit(examples.columns.T, examples.chosen).predict_proba(examples.columns.T)
+    ours = fitting.bag(examples, trees=4, max_depth=5).predict(examples.columns)
+    assert ours == pytest.approx(expected[:, 1], abs=1e-5)
+
+
+def test_the_features_contributions_add_up_to_the_prediction(examples):
+    forest = fitting.boost(examples, max_iter=20, max_depth=4)
+    start = forest.bias + forest.values[:, 0].sum()
+    explained = start + forest.contributions(examples.columns[:, 7]).sum()
+    assert explained == pytest.approx(forest.predict(examples.columns)[7], abs=1e-4)
+
+
+def test_a_saved_model_and_a_worker_s_copy_give_the_same_terms(example_documents):
+    expected = Extractor().analyse(example_documents)
+    loaded = Model.from_bytes(Model.packaged().to_bytes(), "the copy")
+    assert Extractor(loaded).analyse(example_documents) == expected
+    assert pickle.loads(pickle.dumps(Extractor())).analyse(example_documents) == expected
+
+
+def test_the_packaged_model_is_within_its_size_limit():
+    assert len(Model.packaged().to_bytes()) <= 25_000_000
+
+
+def test_a_model_that_is_cut_short_is_refused(cli, article, tmp_path):
+    data = Model.packaged().to_bytes()
+    (tmp_path / "half.model").write_bytes(data[: len(data) // 2])
+    result = cli("extract", article, "--model", tmp_path / "half.model")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "half.model is cut short" in result.stderr
+
+
+def test_a_model_of_a_newer_format_is_refused():
+    with pytest.raises(FormatError, match="Upgrade keyterms"):
+        Model.from_bytes(archive.pack("model", FORMAT_VERSION + 1, {}), "new.model")
