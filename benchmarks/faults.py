@@ -72,8 +72,13 @@ def two_nodes(version):
 
 
 def wait_for_green(cluster):
-    params = {"wait_for_status": "green", "wait_for_nodes": 2, "timeout": "100s"}
-    cluster.request("GET", "/_cluster/health", params=params)
+    params = {"wait_for_status": "green", "wait_for_nodes": 2, "timeout": "20s"}
+    for _ in range(15):
+        if cluster.request("GET", "/_cluster/health", params=params, allow=(408,)):
+            return
+        # Recoveries that a restart cut off may have used up a shard's attempts.
+        cluster.request("POST", "/_cluster/reroute", params={"retry_failed": True})
+    raise RuntimeError(cluster.request("GET", "/_cluster/allocation/explain"))
 
 
 class Writer(threading.Thread):
@@ -228,6 +233,7 @@ def trial(nodes, kills, seed, documents, restarts, into=False):
         writer.join()
         if writer.error:
             raise writer.error
+        wait_for_green(cluster)
         subprocess.run(command, check=True, stdout=sys.stderr)
     cluster.refresh(INDEX)
     return {
@@ -260,12 +266,12 @@ def watching(command, mischief):
 
 
 def restart(node, cluster, crash):
+    wait_for_green(cluster)
     if crash:
         node.process().kill()
         time.sleep(2)
     node.stop()
     node.start()
-    wait_for_green(cluster)
 
 
 def main():

@@ -49,20 +49,22 @@ class Pipeline:
         sizer = Sizer(rate)
         self.workers.begin_pass()
         queue: deque[tuple[Batch, Future[Report]]] = deque()
-        started, done = time.monotonic(), 0
+        # Timed from the first report, which has waited for the kernels to load or compile.
+        warm_since, done = 0.0, 0
 
         def oldest() -> tuple[Batch, Report]:
-            nonlocal done
+            nonlocal warm_since, done
             report = self._result(queue[0][1])
             sizer.learn(report.counts.read, report.characters)
             done += report.counts.read
             if done:
+                warm_since = warm_since or time.monotonic()
                 self.progress(Progress(phase, done, total))
-                self._widen_if_long(time.monotonic() - started, done, total)
+                self._widen_if_long(time.monotonic() - warm_since, done, total)
             return queue.popleft()[0], report
 
         try:
-            next_turn = started
+            next_turn = time.monotonic()
             for task, batch in work(sizer):
                 if self.cancel.wait(next_turn - time.monotonic()):
                     break
@@ -91,7 +93,7 @@ class Pipeline:
 
     def _widen_if_long(self, seconds: float, done: int, total: int) -> None:
         rate = self.bench.settings.rate
-        held_back = rate is not None and done / seconds > rate / 2
+        held_back = rate is not None and done > seconds * rate / 2
         to_go = seconds * (total - done) / done
         if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
             self.workers.start_processes()

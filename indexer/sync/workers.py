@@ -112,8 +112,8 @@ class Workers:
 
 
 def collect_garbage_seldom() -> None:
-    """A batch is a great many small objects and no cycles. Checking them took a sixth of a run."""
-    gc.set_threshold(200_000)
+    """A batch is a great many small objects. By default, checking them is a sixth of a run."""
+    gc.set_threshold(20_000)
 
 
 def _start_process(lifeline: Connection) -> None:
