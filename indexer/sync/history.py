@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.queries import delete_matching, equal, every
+from indexer.corpus.queries import Query, delete_matching, equal, every
 from indexer.errors import ClusterError
 
 log = logging.getLogger(__name__)
@@ -71,15 +71,23 @@ class Run:
         return run
 
 
-def list_runs(cluster: Cluster, index: str | None = None, limit: int = 20) -> list[Run]:
+def list_runs(
+    cluster: Cluster, index: str | None = None, limit: int = 20, query: Query | None = None
+) -> list[Run]:
     """The newest first. One that was killed shows as "lost"."""
     body = {
-        "query": every(equal("index", index) if index else None),
+        "query": every(equal("index", index) if index else None, query),
         "size": limit,
         "sort": [{"started": {"order": "desc"}}],
     }
     found = cluster.search(cluster.state_index("runs", create=False), body, allow=(404,))
     return [Run.from_json(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+
+
+def find_run(cluster: Cluster, id: str) -> Run | None:
+    target = path(cluster.state_index("runs", create=False), "_doc", id)
+    found = cluster.request("GET", target, allow=(404,))
+    return Run.from_json(found["_source"]) if found else None
 
 
 def forget_runs(cluster: Cluster, index: str) -> None:
@@ -89,7 +97,7 @@ def forget_runs(cluster: Cluster, index: str) -> None:
 @contextmanager
 def recorded(cluster: Cluster, run: Run) -> Iterator[None]:
     """Keep the run's record current until the block ends, and then say how it ended."""
-    _save(cluster, run)
+    save_run(cluster, run)
     ended = threading.Event()
     keeper = threading.Thread(target=_keep_current, args=(cluster, run, ended), daemon=True)
     keeper.start()
@@ -104,7 +112,7 @@ def recorded(cluster: Cluster, run: Run) -> Iterator[None]:
         run.status = "finished" if run.status == "running" else run.status
         run.finished = _now()
         try:
-            _save(cluster, run)
+            save_run(cluster, run)
             _forget_old_runs(cluster)
         except ClusterError as error:
             log.warning("The end of this run is not on record: %s", error)
@@ -116,10 +124,10 @@ def _keep_current(cluster: Cluster, run: Run, ended: threading.Event) -> None:
         if run.counts.read != read or time.monotonic() - saved >= _IDLE_SECONDS:
             read, saved = run.counts.read, time.monotonic()
             with suppress(ClusterError):  # the run itself reports a cluster that is down
-                _save(cluster, run, visible=False)
+                save_run(cluster, run, visible=False)
 
 
-def _save(cluster: Cluster, run: Run, visible: bool = True) -> None:
+def save_run(cluster: Cluster, run: Run, visible: bool = True) -> None:
     run.updated = _now()
     target = path(cluster.state_index("runs"), "_doc", run.id)
     cluster.request("PUT", target, params={"refresh": visible}, body=run.to_json())

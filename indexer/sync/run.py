@@ -21,7 +21,7 @@ from indexer.sync.upkeep import Snapshotter, Sweeper
 from indexer.sync.workbench import Workbench
 from indexer.sync.workers import Workers
 
-__all__ = ["Progress", "refresh_statistics", "retry_failures", "run_index"]
+__all__ = ["Progress", "perform", "refresh_statistics", "retry_failures", "run_index"]
 
 log = logging.getLogger(__name__)
 OnProgress = Callable[[Progress], None]
@@ -55,7 +55,7 @@ def run_index(
     A long run starts processes, so a script calls this under `if __name__ == "__main__":`.
     """
     run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
-    return _perform(run, settings, cluster, job, progress, cancel, dask, full)
+    return perform(run, settings, cluster, job, progress, cancel, dask, full)
 
 
 def retry_failures(
@@ -66,7 +66,7 @@ def retry_failures(
     cancel: threading.Event | None = None,
 ) -> Run:
     """A run that first goes over the documents that have failed."""
-    return _perform(Run(job.index, "retry"), settings, cluster, job, progress, cancel)
+    return perform(Run(job.index, "retry"), settings, cluster, job, progress, cancel)
 
 
 def refresh_statistics(
@@ -78,11 +78,11 @@ def refresh_statistics(
     trigger: str = "manual",
 ) -> Snapshot | None:
     """Bring the records up to date and take a snapshot. None if it was stopped before that."""
-    run = _perform(Run(job.index, "statistics", trigger), settings, cluster, job, progress, cancel)
+    run = perform(Run(job.index, "statistics", trigger), settings, cluster, job, progress, cancel)
     return current_snapshot(cluster, job.destination) if run.status == "finished" else None
 
 
-def _perform(
+def perform(
     run: Run,
     settings: Settings,
     cluster: Cluster,
@@ -92,7 +92,8 @@ def _perform(
     dask: str | None = None,
     full: bool = False,
 ) -> Run:
-    cancel = cancel or threading.Event()
+    """Carry out a run whose id the caller needs beforehand."""
+    cancel, full = cancel or threading.Event(), full or run.mode == "full"
     with ExitStack() as stack:
         bench = Workbench(settings, cluster, job)
         # The failure of a saved job belongs in its history. A mistyped name leaves no trace.

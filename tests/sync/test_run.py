@@ -14,7 +14,7 @@ def counts(outcome):
 
 def test_each_run_writes_only_what_is_new_or_changed(papers_index, run):
     documents = papers(300)
-    owner = papers_index.create(number_of_shards=2, refresh_interval=-1)
+    owner = papers_index.create(number_of_shards=2, refresh_interval="-1")
     owner.put(documents, refresh=False)
 
     assert counts(run(owner)) == [300, 300, 0, 0]
