@@ -31,7 +31,7 @@ def invent_records():
             one, other = generator.sample(subjects, 2)
             name = "".join(generator.choice("bdklmt") + generator.choice("aou") for _ in range(5))
             abstract = (
-                f"We apply {one} to {other}. Both {one} and {other} raise the prediction accuracy of "
+                f"We apply {one} to {other}. Both {one} and {other} raise the accuracy of "
                 f"a recommender system with a graph database. The samples came from {name}."
             )
             title = f"{one} and {other}, part {number}"

@@ -12,8 +12,9 @@ def zones(**fields):
 
 def test_the_parts_of_a_plain_paper_are_found():
     text = (
-        f"Routing in\nsensor networks\nDepartment of Radio\nABSTRACT\nWe route.\n1. INTRODUCTION\nOpening.\n"
-        f"2.1 Energy Model\n{PROSE}\nA line that wraps\nonto the next one.\nConclusions\nIt works.\n"
+        "Routing in\nsensor networks\nDepartment of Radio\nABSTRACT\nWe route.\n"
+        f"1. INTRODUCTION\nOpening.\n2.1 Energy Model\n{PROSE}\n"
+        "A line that wraps\nonto the next one.\nConclusions\nIt works.\n"
         "References\nA Cited Title\nAnother Cited Title"
     )
     assert zones(text=text) == [
