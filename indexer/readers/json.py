@@ -24,9 +24,12 @@ _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 def read(source: Source) -> Iterator[Item]:
     textless: Document | None = None
     has_text = False
-    for item in _items(source):
-        if isinstance(item, Document) and not has_text:
-            has_text, textless = bool(item.characters), item
+    for number, item in enumerate(_items(source)):
+        if isinstance(item, Document):
+            if not has_text:
+                has_text, textless = bool(item.characters), item
+            if has_text and number == 0:
+                _warn_of_other_case(source, item)
         yield item
     if textless and not has_text and textless.extra.keys() - DOCUMENT_FIELDS:
         log.warning(
@@ -35,6 +38,20 @@ def read(source: Source) -> Iterator[Item]:
             " or ".join(source.fields.text_paths),
             ", ".join(map(ascii, textless.extra))[:200],
         )
+
+
+def _warn_of_other_case(source: Source, document: Document) -> None:
+    """Names in JSON are exact, as in an index, so "Abstract" would be passed over in silence."""
+    for written in document.extra:
+        name = written.lower()
+        if written != name and name in source.fields.paths.get(name, ()):
+            log.warning(
+                '%s: "%s" is not read, since case matters in JSON. Add: --field %s=%s',
+                source.name,
+                written,
+                name,
+                written,
+            )
 
 
 def _items(source: Source) -> Iterator[Item]:

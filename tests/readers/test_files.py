@@ -58,6 +58,34 @@ def test_records_with_no_text_field_get_a_warning_that_lists_their_fields(read, 
     assert "'body'" in caplog.text
 
 
+def test_a_json_field_in_another_case_gets_a_warning_until_it_is_mapped(read_one, caplog):
+    record = '{"title": "Pump", "Abstract": "A heat pump."}'
+    assert read_one("a.jsonl", record, "abstract=Abstract").abstract == "A heat pump."
+    assert not caplog.text
+    read_one("a.jsonl", record)
+    assert "--field abstract=Abstract" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("RIS", "\ufeffTY  - JOUR\r\nTI  - Pumps\r\nER  - \r\n"),
+        ("MEDLINE", "\nPMID- 123\nTI  - Pumps\n"),
+        ("Web of Science", "FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\n"),
+        ("BibTeX", "% Saved today\n\n@article{a,\n  title = {Pumps}\n}\n"),
+        ("LaTeX", "\\documentclass[a4paper]{article}\n\\title{Pumps}\n"),
+        ("RTF", "{\\rtf1\\ansi Pumps\\par}"),
+    ],
+)
+def test_tagged_text_is_refused_by_name_and_not_read_as_prose(refusal, name, content):
+    assert f"This is {name}" in refusal("export.txt", content)
+
+
+def test_prose_that_quotes_tagged_text_is_read(read_one):
+    text = "Writing papers\n\nBegin with\n\\documentclass{article}\nand cite\n@article{a}"
+    assert read_one("a.txt", text).text == text
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
