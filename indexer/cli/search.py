@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from features.document import Document
     from indexer.retrieval.results import Results
     from indexer.retrieval.searcher import Searcher
+    from indexer.retrieval.topics import Topic
     from indexer.settings import Settings
 
 app = typer.Typer()
@@ -85,7 +86,7 @@ def search(
     top = hits or format.default_top
 
     def answer(asked: Document) -> "Results":
-        text = f"{asked.title} {asked.abstract} {asked.text}".strip()
+        text = " ".join((asked.title, asked.abstract, asked.text, *asked.keywords)).strip()
         if queries and not text:
             raise InputError('It has no "text" to search for.')
         return searcher.search(
@@ -128,7 +129,11 @@ def similar(
 
     def answer(document: "Document") -> "Results":
         return searcher.similar(
-            document, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
+            _with_words(searcher.topic(document)),
+            filters,
+            top=top,
+            offset=(page - 1) * top,
+            highlight=format.shows_passages,
         )
 
     _each(Usable(settings, files or [], field), _indexed(searcher, ids), _printer(answer, format))
@@ -168,9 +173,7 @@ def topic(
         layout, extractor = Layout(), extractor_for(settings)
 
     def show(document: "Document") -> None:
-        described = describe_topic(document, extractor)
-        if not described.words:
-            raise InputError("It has no words that could describe it.")
+        described = _with_words(describe_topic(document, extractor))
         if format is TopicFormat.TABLE:
             print_topic(described)
         elif format is TopicFormat.JSON:
@@ -186,6 +189,12 @@ def _require_documents(files: list[Path] | None, ids: list[str] | None) -> None:
         raise UsageError("No document is given. Name a file, or an indexed document with --id.")
 
 
+def _with_words(topic: "Topic") -> "Topic":
+    if not topic.words:
+        raise InputError("It has no words that could describe it.")
+    return topic
+
+
 def _indexed(searcher: "Searcher", ids: list[str] | None) -> "Iterable[Document]":
     return (searcher.collection.get(id).document for id in ids or ())
 
@@ -194,8 +203,12 @@ def _printer(
     answer: "Callable[[Document], Results]", format: Format
 ) -> "Callable[[Document], None]":
     told: set[str] = set()
+    done: set[str] = set()
 
     def show(document: "Document") -> None:
+        if format is Format.TREC and document.id in done:
+            raise InputError("An earlier one has this id, and a run needs each once. Rename it.")
+        done.add(document.id)
         results = answer(document)
         print_results(document, results, format)
         for text in results.notes:

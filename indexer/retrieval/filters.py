@@ -9,7 +9,7 @@ from typing import Any
 from features.document import Document
 from indexer.corpus.queries import Query, any_of, every
 from indexer.corpus.searchable import class_levels, first_day
-from indexer.errors import UsageError
+from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Collection, Entry, Layout
 from indexer.retrieval.facets import label_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
@@ -70,6 +70,11 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
 
 def exclusions(layout: Layout, topic: Topic) -> list[Query]:
     """What cannot be prior art. A document without a date may be, so it stays."""
+    if topic.before and not first_day(topic.before):
+        raise InputError(
+            f'Its {topic.before_is} is "{topic.before}", which is not clearly one date, so prior '
+            "art cannot be told from later work. Write it like 2019-03-07."
+        )
     clauses: list[Query] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
     if topic.before and (layout.date or layout.has_keyterms):
         clauses.append(_dated(layout, {"gte": topic.before}))

@@ -81,5 +81,5 @@ def _spans(text: str, marks: Iterable[_Mark]) -> tuple[Span, ...]:
 def _marks(text: str, wanted: Container[str], language: Language) -> Iterator[_Mark]:
     stem_of = stemmer(language)
     for word in WORD.finditer(text):
-        if (stem := stem_of(word[0].lower())) in wanted:
+        if (stem := stem_of(word[0].lower()) or word[0]) in wanted:
             yield _Mark(word.start(), word.end(), stem)

@@ -11,7 +11,7 @@ from indexer.corpus.searchable import first_day
 from indexer.retrieval.collection import Collection, Entry
 from indexer.retrieval.highlights import Span, marked, passage
 from indexer.retrieval.topics import Term, Topic
-from indexer.retrieval.words import stems
+from indexer.retrieval.words import is_acronym, rules_of, stems
 
 FEEDBACK_HITS = 10
 FEEDBACK_TERMS = 15
@@ -72,7 +72,7 @@ def hits_of(entries: Sequence[Entry], topic: Topic, offset: int) -> list[Hit]:
             date=_day_of(entry.document.date),
             classes=entry.document.classes,
             labels=entry.labels,
-            shared=[term.term for term in entry.terms if term.key in keys],
+            shared=_outermost([term for term in entry.terms if term.key in keys], entry.language),
         )
         for rank, entry in enumerate(entries, start=offset + 1)
     ]
@@ -86,7 +86,7 @@ def highlighted(
     language: Language,
 ) -> list[Hit]:
     """The passage is from the abstract, unless the topic's words are only in the text."""
-    wanted = topic.stem_weights(language).keys()
+    wanted = {*topic.stem_weights(language), *(w.word for w in topic.words if is_acronym(w.word))}
     elsewhere = [
         wanted.isdisjoint(stems(entry.document.abstract, language))
         if wanted
@@ -117,6 +117,16 @@ def feedback_terms(ranked: Sequence[Entry]) -> list[Term]:
             spellings.setdefault(term.key, term.term)
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:FEEDBACK_TERMS]
     return [Term(spellings[key], key, scores[key]) for key in best]
+
+
+def _outermost(terms: Sequence[Term], language: str) -> list[str]:
+    """Without "support vector" where there is "support vector machine"."""
+    runs = [f" {' '.join(stems(term.term, rules_of(language)))} " for term in terms]
+    return [
+        term.term
+        for term, run in zip(terms, runs, strict=True)
+        if not any(run != other and run in other for other in runs)
+    ]
 
 
 def _day_of(date: str) -> str:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from features.document import Document
 from features.keys import term_key
-from features.language import Language, language_of
+from features.language import Kind, Language, language_of
 from indexer.corpus.searchable import first_day
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
-from indexer.retrieval.words import STOP, WORD, content_words, rules_of, stemmer
+from indexer.retrieval.words import STOP, WORD, content_words, is_acronym, rules_of, stemmer
 
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
@@ -162,29 +162,29 @@ def family_id(document: Document) -> str:
 
 
 def _cut_off(document: Document) -> tuple[str, str]:
+    """The date's name and its day. One that is unclear stays as written, for a search to refuse."""
     for name in ("priority_date", "filing_date", "date"):
         if written := getattr(document, name):
             # A patent may claim several priorities, and the earliest counts.
             days = [first_day(iso_date(part.strip())) or "" for part in re.split("[|;]", written)]
-            if all(days):
-                return name, min(days)
-            raise InputError(
-                f'The {name} of "{document.id}" is "{written}", which is not clearly one date, '
-                "so prior art cannot be told from later work. Write it like 2019-03-07."
-            )
+            return name, min(days) if all(days) else written
     return "", ""
 
 
 def _counted_words(
     document: Document, terms: Sequence[Term], language: Language
 ) -> Iterable[tuple[str, float]]:
-    boilerplate = language.patent_kinds if document.is_patent else {}
+    kinds = language.patent_kinds if document.is_patent else {}
+    # "IT" and "WHO" are told from the stop words of a heading in capitals by being in a key-term.
+    named = {word for term in terms for word in term.term.split() if is_acronym(word)}
 
     def subject_words(text: str) -> Counter[str]:
         counts = Counter(content_words(text, language))
         for word in list(counts):
             lower = word.lower()
-            is_stop = lower in boilerplate or not stemmer(language)(lower)
+            is_stop = kinds.get(lower) is Kind.JUNK or not (
+                stemmer(language)(lower) or word in named
+            )
             if is_stop or len(word) == 1 or word.isdecimal():
                 del counts[word]
         return counts
@@ -220,7 +220,7 @@ def _strongest(counted: Iterable[tuple[str, float]], language: Language) -> tupl
 
 def _phrases(query: str, language: Language) -> tuple[Term, ...]:
     words = WORD.findall(query)
-    is_edge = [bool(stemmer(language)(word.lower())) for word in words]
+    is_edge = [stemmer(language)(word.lower()) or is_acronym(word) for word in words]
     phrases = (
         " ".join(words[first : last + 1])
         for first in range(len(words))

@@ -69,8 +69,8 @@ def content_words(text: str, language: Language) -> list[str]:
         words = [_CLITICS.sub("", word) for word in words]
     stem_of = stemmer(language)
     has_acronyms = len(words) == 1 or not text.isupper()
-    return [word for word in words if stem_of(word.lower()) or (has_acronyms and _is_acronym(word))]
+    return [word for word in words if stem_of(word.lower()) or (has_acronyms and is_acronym(word))]
 
 
-def _is_acronym(word: str) -> bool:
+def is_acronym(word: str) -> bool:
     return len(word) > 1 and word.isupper() and word not in _OPERATORS

@@ -71,7 +71,8 @@ def test_a_batch_writes_a_trec_run_and_names_the_queries_that_fail(fill, cli, js
             {"id": "q1", "text": "training vector machines"},
             {"id": "q2", "text": ""},
             {"id": "q3", "text": "of the"},
-            {"id": "q 4", "text": "zeolite membranes"},
+            {"id": "q 4", "text": "Keywords: zeolite, membranes"},
+            {"id": "q1", "text": "lipids"},
         ]
     )
 
@@ -86,6 +87,7 @@ def test_a_batch_writes_a_trec_run_and_names_the_queries_that_fail(fill, cli, js
     ]
     assert float(rows[0][4]) > float(rows[1][4])
     assert result.exit_code == 1
+    assert "q1: An earlier one has this id" in result.stderr
     assert "q2" in result.stderr
     assert "q3: The query has only stop words" in result.stderr
 
@@ -183,6 +185,18 @@ def test_an_analyser_that_makes_many_clauses_of_a_word_still_works(fill, found, 
     noise = " ".join(f"{n:09}" for n in range(10**8, 10**8 + 79 * 1234567, 1234567))
 
     assert found("search", f"zeolite zeolite {noise}")[0] == "zeolite"
+
+
+def test_an_acronym_that_is_spelt_like_a_stop_word_is_kept(fill, cluster, index):
+    abstract = "IT governance is hard, and it is costly. We survey IT governance in banks."
+    fill([{"id": "1", "title": "IT governance in banks", "abstract": abstract}])
+    searcher = Searcher.open(index, cluster)
+
+    (hit,) = searcher.search("IT governance").hits
+
+    assert [span.text for span in hit.passage if span.marked] == ["IT", "governance"] * 2
+    assert hit.shared == ["IT governance"]
+    assert "IT" in [word.word for word in searcher.topic_for("1").words]
 
 
 def test_french_is_stemmed_as_french(fill, cluster, index):

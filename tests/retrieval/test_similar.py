@@ -85,6 +85,7 @@ def test_a_topic_that_cannot_be_used_is_named_and_the_rest_are_done(fill, cli, j
     assert (result.exit_code, result.stdout.split()[:3]) == (1, ["good", "Q0", "old"])
     assert "vague" in result.stderr
     assert "01/02/2000" in result.stderr
+    assert cli("topic", topics).exit_code == 0
     assert 'no document with the id "x"' in cli("similar", index, "--id", "x").stderr
     assert cli("similar", index).exit_code == 2
 
