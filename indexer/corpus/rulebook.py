@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.names import collection_for
+from indexer.corpus.names import collection_for, join_collection
 from indexer.corpus.queries import digest
 from indexer.corpus.rules import Rule, Rules
 from indexer.errors import ClusterError, FormatError, InputError
@@ -35,7 +35,7 @@ def _load(cluster: Cluster, collection: str, revision: int) -> Rules:
 
 def change_rules(cluster: Cluster, name: str, change: Callable[[Rules], Rules]) -> Rules:
     """Save what `change` makes of the rules. It runs again if someone else saved meanwhile."""
-    collection = collection_for(cluster, name)
+    collection = join_collection(cluster, name)
 
     def attempt() -> Rules:
         found = _get(cluster, collection)

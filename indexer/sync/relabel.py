@@ -7,15 +7,16 @@ from features.keys import term_key
 from features.language import LANGUAGES
 from indexer.cluster import Cluster
 from indexer.corpus.counts import EVERYTHING, LABELS, MAX_VALUES, Counter
+from indexer.corpus.jobs import Job
 from indexer.corpus.labelled import Labelled
-from indexer.corpus.queries import Hit, Query, any_of, refused_write, scroll
+from indexer.corpus.queries import Hit, Query, any_of, every, refused_write, scroll
 from indexer.corpus.registry import Registry
 from indexer.corpus.rulebook import load_rules
 from indexer.corpus.rules import Rules
 from indexer.errors import ClusterError
 from indexer.retry import Transient, retry
 from indexer.sync.payload import FIELD, labelled_fields, stored_in
-from indexer.sync.source import may_refresh
+from indexer.sync.source import may_refresh, parts_for
 from indexer.sync.write_back import is_superseded, send, update_of
 
 _RULES = "keyterms.rules"
@@ -39,14 +40,14 @@ def changes(
     cluster: Cluster, collection: str, rules: Rules, source: Sequence[str] = ()
 ) -> Iterator[list[Change]]:
     """What `rules` would change, a page at a time. `source` names other fields to read."""
-    body = {
-        "query": _suspects(cluster, collection, rules),
-        "_source": [FIELD, *source],
-        "seq_no_primary_term": True,
-    }
-    for hits in scroll(cluster, collection, body, _PAGE):
-        page = (_change(hit, rules) for hit in hits)
-        yield [change for change in page if change.before.to_json() != change.after.to_json()]
+    suspects = _suspects(cluster, collection, rules)
+    wanted = {"_source": [FIELD, *source], "seq_no_primary_term": True}
+    # Not by its name: a pattern may also match another job's copies, which have their own rules.
+    for part in parts_for(cluster, Job(collection)):
+        body = {"query": every(part.filter, suspects), **wanted}
+        for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
+            page = (_change(hit, rules) for hit in hits)
+            yield [change for change in page if change.before.to_json() != change.after.to_json()]
 
 
 def relabel(cluster: Cluster, collection: str) -> Relabelled:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from indexer.cluster import path
-from indexer.corpus.rulebook import parse_rules
+from indexer.corpus.rulebook import load_rules, parse_rules
 from indexer.errors import KeytermsError
 from indexer.sync import relabel
 from indexer.sync.curation import settle
@@ -128,3 +128,16 @@ def test_mistakes_are_named_and_change_nothing(shelf, cli):
 def test_a_faulty_rules_file_is_refused_whole(content, message):
     with pytest.raises(KeytermsError, match=message):
         parse_rules(content.encode(), "rules.json")
+
+
+def test_rules_reach_an_index_that_allows_only_small_pages(shelf, cluster, index):
+    shelf.add("laser; valve", "laser", "laser")
+    cluster.request("PUT", path(index, "_settings"), body={"index.max_result_window": 2})
+    assert "Documents changed: 3" in shelf.curate("block", "laser")
+
+
+def test_a_rule_made_before_the_first_label_holds_for_an_alias_too(shelf, cluster, index):
+    shelf.create()
+    shelf.curate("block", "laser")
+    cluster.request("PUT", path(index, "_alias", alias := f"{index}-alias"))
+    assert [rule.term for rule in load_rules(cluster, alias).rules] == ["laser"]

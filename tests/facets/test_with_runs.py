@@ -84,3 +84,13 @@ def test_an_index_and_its_alias_share_labels_and_rules(shelf, cli, cluster, inde
     counts = shelf.facets()
     assert counts["zeolite membranes"] == 2
     assert "gas separation" not in counts
+
+
+def test_the_rules_of_a_pattern_leave_another_jobs_copies_alone(cli, cluster, index, tmp_path):
+    pattern, copies = f"{index}-a*", f"{index}-a-copies"
+    for name in (index, f"{index}-a"):
+        load(cli, name, tmp_path, PAPER | {"id": "1"})
+    assert cli("run", index, "--into", copies).exit_code == 0
+    assert cli("run", pattern).exit_code == 0
+    assert "Documents changed: 1" in cli("curate", "block", pattern, "gas separation").stdout
+    assert "gas separation" in labels_once_written(cluster, copies, "1")
