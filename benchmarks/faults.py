@@ -169,7 +169,8 @@ class Mischief:
     def __call__(self, exchange):
         if exchange.writes_to(self.destination):
             self.writing.set()
-        draw = self.chance.random()
+        # A cluster that has never answered is taken for a wrong address, and is not tried again.
+        draw = 1 if exchange.endpoint == "/" else self.chance.random()
         if draw < 0.02:
             self.injected["429"] += 1
             return exchange.refuse(429)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.queries import digest
+from indexer.corpus.queries import Query, digest, every
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 
 _MOST_JOBS = 10_000
@@ -34,21 +34,23 @@ def job_for(cluster: Cluster, index: str) -> Job:
     """The saved job; else one with the fields that the same documents have under another name."""
     if job := saved_job(cluster, index):
         return job
-    state = cluster.state_index("jobs", create=False)
-    query = {"terms": {"uuids": _uuids(cluster, index)}}
-    found = cluster.search(state, {"query": query, "size": 1, "sort": ["index"]}, allow=(404,))
-    hits = found["hits"]["hits"] if found else []
-    return Job(index, _job(hits[0]["_source"]).fields) if hits else Job(index)
+    others = jobs_sharing(cluster, index)
+    return Job(index, others[0].fields) if others else Job(index)
 
 
 def fields_for(cluster: Cluster, index: str) -> Fields:
     return job_for(cluster, index).fields
 
 
-def list_jobs(cluster: Cluster) -> list[Job]:
-    state = cluster.state_index("jobs", create=False)
-    found = cluster.search(state, {"size": _MOST_JOBS, "sort": ["index"]}, allow=(404,))
+def list_jobs(cluster: Cluster, query: Query | None = None) -> list[Job]:
+    body = {"query": every(query), "size": _MOST_JOBS, "sort": ["index"]}
+    found = cluster.search(cluster.state_index("jobs", create=False), body, allow=(404,))
     return [_job(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+
+
+def jobs_sharing(cluster: Cluster, index: str) -> list[Job]:
+    """The saved jobs that reach any of the same concrete indices."""
+    return list_jobs(cluster, {"terms": {"uuids": _uuids(cluster, index)}})
 
 
 def save_job(cluster: Cluster, job: Job, parts: Iterable[str] | None = None) -> None:

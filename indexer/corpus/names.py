@@ -4,15 +4,15 @@ Each name that has been run points to a collection, which is called by the first
 """
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.jobs import _uuids
-from indexer.corpus.queries import count, digest, equal, every
+from indexer.corpus.jobs import jobs_sharing
+from indexer.corpus.queries import count, digest, equal
 
 
 def collection_for(cluster: Cluster, name: str) -> str:
     """The name's own collection, else that of another name of the same indices."""
     if collection := _pointer(cluster, name):
         return collection
-    others = _other_names(cluster, name)
+    others = (job.index for job in jobs_sharing(cluster, name) if not job.into)
     return next(filter(None, (_pointer(cluster, other) for other in others)), name)
 
 
@@ -33,13 +33,6 @@ def leave_collection(cluster: Cluster, name: str) -> str | None:
         target = path(index, "_doc", _id(name))
         cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
     return None if count(cluster, index, equal("collection", collection)) else collection
-
-
-def _other_names(cluster: Cluster, name: str) -> list[str]:
-    query = every({"terms": {"uuids": _uuids(cluster, name)}}, equal("into", ""))
-    jobs = cluster.state_index("jobs", create=False)
-    found = cluster.search(jobs, {"query": query, "sort": ["index"]}, allow=(404,))
-    return [hit["_source"]["index"] for hit in found["hits"]["hits"]] if found else []
 
 
 def _pointer(cluster: Cluster, name: str) -> str | None:

@@ -33,11 +33,23 @@ def check_target(cluster: Cluster, job: Job) -> None:
     found = cluster.request("GET", path(job.into, "_settings", "index.uuid"), allow=(404,))
     if job.into == job.index or {"*", ","} & set(job.into) or set(found or ()) - {job.into}:
         raise UsageError(f'--into needs the name of one other index, and "{job.into}" is not that.')
+    if found is None:
+        _check_templates(cluster, job.into)
     cluster.request("POST", path(job.into, "_refresh"), allow=(404,))
     if count(cluster, job.into, every(but=[IS_COPY])):
         raise UsageError(
             f'Index "{job.into}" holds documents that are not ours, which could be overwritten.\n'
             "Nothing was written. Give --into the name of a new index."
+        )
+
+
+def _check_templates(cluster: Cluster, target: str) -> None:
+    simulated = path("_index_template", "_simulate_index", target)
+    found = cluster.request("POST", simulated, allow=(400, 403, 404)) or {}
+    if aliases := found.get("template", {}).get("aliases"):
+        raise UsageError(
+            f'An index template would put "{target}" into the alias "{min(aliases)}", whose users '
+            "would see our copies.\nNothing was written. Give --into a name that it does not match."
         )
 
 

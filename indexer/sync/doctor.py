@@ -6,14 +6,13 @@ from typing import Literal
 
 from indexer.cluster import Cluster, connect
 from indexer.corpus.jobs import Job
-from indexer.corpus.queries import count
 from indexer.corpus.resources import extractor_for
 from indexer.errors import KeytermsError
 from indexer.settings import Settings
 from indexer.sync import copies, safety
 from indexer.sync.fields import check_fields
 from indexer.sync.privileges import missing_privileges
-from indexer.sync.source import Part, may_refresh, parts_for, shards_of
+from indexer.sync.source import Part, count_documents, may_refresh, parts_for, shards_of
 from indexer.sync.status import index_status
 
 
@@ -125,7 +124,7 @@ def _fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
         f"{name} from {path}" if name != path else name: found
         for name, paths in job.fields.paths.items()
         for path in paths
-        if name != "id" and (found := count(cluster, job.index, {"exists": {"field": path}}))
+        if name != "id" and (found := count_documents(cluster, parts, {"exists": {"field": path}}))
     }
     listed = ", ".join(f"{name} ({found:,})" for name, found in counts.items())
     return f"Documents with each: {listed}." if counts else "They are in _source, though unmapped."

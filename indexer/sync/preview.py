@@ -13,7 +13,7 @@ from indexer.sync import safety
 from indexer.sync.failures import Failure
 from indexer.sync.payload import MAPPING
 from indexer.sync.reading import wanted_fields
-from indexer.sync.source import Part, Shard, parts_in, uuid_of
+from indexer.sync.source import Part, Shard, count_documents, parts_in, uuid_of
 from indexer.sync.survey import Surveyor
 from indexer.sync.workbench import Workbench
 from indexer.sync.writing import Item, extract, read_item
@@ -52,7 +52,7 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
     """Raises what a run would refuse with."""
     parts = check_job(cluster, job)
     bench = Workbench(settings, cluster, job, dry_run=True)
-    documents = count(cluster, job.index)
+    documents = count_documents(cluster, parts)
     items = [
         read_item(bench, Shard(part), "", hit, held={})
         for part in parts

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from features.keys import KEY_VERSION
 from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, saved_job
-from indexer.corpus.queries import Interrupted, count, digest, refresh
+from indexer.corpus.queries import Interrupted, digest, refresh
 from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot
 from indexer.corpus.statistics import sample_share
 from indexer.errors import KeytermsError
@@ -16,7 +16,7 @@ from indexer.sync.history import Counts, Run
 from indexer.sync.leases import Holding, Lease, holding
 from indexer.sync.passes import Passes
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
-from indexer.sync.source import Shard, may_refresh, parts_in
+from indexer.sync.source import Shard, count_documents, may_refresh, parts_in
 from indexer.sync.survey import Surveyor
 from indexer.sync.sweep import drop_copies
 from indexer.sync.upkeep import Snapshotter, Sweeper, save_parts
@@ -89,7 +89,7 @@ class Rounds:
         return counts
 
     def _work(self, held: Holding, shards: list[Shard]) -> Counts:
-        documents = count(self.cluster, self.job.index)
+        documents = count_documents(self.cluster, parts_in(shards))
         recipe = self._recipe_for(shards, documents)
         self._acquire(held, shards, recipe, documents / len(shards))
         ours = [shard for shard in shards if shard.part.key in held.leases]
@@ -97,7 +97,7 @@ class Rounds:
         if self._is_watching and ours:
             self._check_not_overtaken(passes)
         if self._refresh(passes):
-            documents = count(self.cluster, self.job.index)
+            documents = count_documents(self.cluster, parts_in(shards))
             passes.recipe = replace(recipe, share=sample_share(documents))
         passes.begin(self.rewinds)
         self._recipes = {shard.key: recipe.writing for shard in shards}

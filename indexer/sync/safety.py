@@ -18,7 +18,8 @@ class Unsafe(KeytermsError):
 
 
 def _unsafe(part: Part, cause: str) -> Unsafe:
-    other = part.name.removeprefix(".ds-").lstrip(".") + "-keyterms"
+    # A name that began like the owner's would match their patterns and index templates.
+    other = f"keyterms-of-{part.name.removeprefix('.ds-')}"
     return Unsafe(
         f'Index "{part.name}" {cause}.\n'
         f"It is left as it is. To write the key-terms to another index, add: --into {other}"

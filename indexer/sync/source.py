@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from http import HTTPStatus
 from typing import Any
 
 from indexer.cluster import Cluster, Refusal, path
 from indexer.corpus.jobs import Job
-from indexer.corpus.queries import Interrupted, Query, digest
+from indexer.corpus.queries import Interrupted, Query, any_of, count, digest, equal, every
 from indexer.retry import Transient, retry
 
 # In the `_meta` of an index that `--into` created.
@@ -22,6 +23,8 @@ _STATS_WANTED = ",".join(
 )
 # With an asynchronous translog, the checkpoint trails the writes by five seconds.
 _SECONDS_TO_CATCH_UP = 10
+# A request's first line may have 4 kB, and an index's name 255 bytes.
+_NAMES_AT_ONCE = 15
 
 
 @dataclass(frozen=True)
@@ -116,9 +119,28 @@ def _is_meant(job: Job, name: str, entry: dict[str, Any]) -> bool:
 
 
 def _part(job: Job, name: str, entry: dict[str, Any], shares_ids: bool) -> Part:
-    filter = entry.get("aliases", {}).get(job.index, {}).get("filter")
+    filter = _filter(job.index.split(","), name, entry.get("aliases", {}))
     key = digest(entry["settings"]["index.uuid"], filter, job.into, shares_ids)
     return Part(name, key, filter, entry["settings"], entry.get("mappings", {}), shares_ids)
+
+
+def _filter(patterns: list[str], index: str, aliases: dict[str, Any]) -> Query | None:
+    """As the engines have it: what any alias lets through that one of the patterns names."""
+    reached = [
+        entry.get("filter")
+        for name, entry in sorted({**aliases, index: {}}.items())
+        if any(fnmatchcase(name, pattern) for pattern in patterns)
+    ]
+    return any_of(*reached) if reached and all(reached) else None
+
+
+def count_documents(cluster: Cluster, parts: list[Part], query: Query | None = None) -> int:
+    """Unlike a count on the job's name, it leaves out what a pattern was not meant to catch."""
+    if len(parts) > _NAMES_AT_ONCE:
+        halves = parts[::2], parts[1::2]
+        return sum(count_documents(cluster, half, query) for half in halves)
+    own = any_of(*(every(equal("_index", part.name), part.filter) for part in parts))
+    return count(cluster, ",".join(part.name for part in parts), every(own, query))
 
 
 def parts_in(shards: list[Shard]) -> list[Part]:

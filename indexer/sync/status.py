@@ -10,7 +10,7 @@ from indexer.sync.cursors import Cursor
 from indexer.sync.failures import count_failures
 from indexer.sync.leases import read_leases
 from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import parts_for, shards_of
+from indexer.sync.source import Part, count_documents, parts_for, shards_of
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,18 @@ class Status:
 
 def index_status(cluster: Cluster, job: Job) -> Status:
     """Goes by what is searchable: it neither refreshes nor writes."""
+    parts = parts_for(cluster, job)
     return Status(
-        backlog=_backlog(cluster, job),
-        documents=count(cluster, job.index),
-        covered=count(cluster, job.destination, HAS_KEYTERMS),
+        documents=count_documents(cluster, parts),
+        covered=count(cluster, job.into, HAS_KEYTERMS)
+        if job.into
+        else count_documents(cluster, parts, HAS_KEYTERMS),
+        backlog=_backlog(cluster, job, parts),
         failed=count_failures(cluster, job.index),
     )
 
 
-def _backlog(cluster: Cluster, job: Job) -> int | None:
-    parts = parts_for(cluster, job)
+def _backlog(cluster: Cluster, job: Job, parts: list[Part]) -> int | None:
     shards = shards_of(cluster, job, parts, refreshable=True)
     leases = read_leases(cluster, [part.key for part in parts]).values()
     cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}

@@ -55,7 +55,7 @@ def test_an_unsafe_index_is_refused_and_into_is_the_way_out(papers_index, cli, r
     for command in (["run"], ["run", "--dry-run"], ["doctor"]):
         result = cli(*command, owner.name)
         assert result.exit_code == 1
-        assert cause in result.output and f"--into {target.name}" in result.output
+        assert cause in result.output and f"--into keyterms-of-{owner.name}" in result.output
     assert run(owner, "--into", target.name)["written"] == 3
     assert target.terms()["1"][0] == "neural network"
     assert owner.state() == before

@@ -21,6 +21,18 @@ def test_a_pattern_and_a_filtered_alias_reach_just_their_documents(papers_index,
     assert all(one.terms().values()) and all(two.terms().values()) and len(two.hits()) == 12
 
 
+def test_filtered_aliases_keep_their_filters_in_a_list_or_a_pattern(papers_index, cli, run):
+    name = papers_index.name
+    aliases = {f"{name}-g{n}": {"filter": {"term": {"n": {"value": n}}}} for n in range(3)}
+    owner = papers_index.create({"properties": {"n": {"type": "long"}}}, aliases).put(papers(6))
+    assert run(f"{name}-g0,{name}-g1")["written"] == 2
+    assert run(f"{name}-g*")["written"] == 1
+    assert "3 of 3 documents" in cli("doctor", f"{name}-g*").stdout
+    assert run(f"{name}*")["written"] == 3
+    cli("undo", f"{name}-g*")
+    assert {id for id, terms in owner.terms().items() if terms} == {"3", "4", "5"}
+
+
 def test_an_index_made_again_under_its_name_is_processed_from_the_start(papers_index, run):
     owner = papers_index.put(papers(20))
     run(owner)
@@ -118,6 +130,27 @@ def test_into_keeps_equal_ids_apart_and_drops_an_index_that_has_gone(papers_inde
     assert run(pattern)["read"] == 0
     assert target.terms().keys() == {f"{one.name}:0", f"{one.name}:1"}
     assert run(papers_index.name + "*")["written"] == 2, "another pattern leaves the copies alone"
+
+
+def test_a_new_destination_needs_an_undo_so_that_no_terms_go_stale(papers_index, cli, run):
+    owner = papers_index.put(papers(2))
+    run(owner)
+    for suffix in ("-one", "-two"):
+        assert "keyterms undo" in cli("run", owner.name, "--into", owner.name + suffix).stderr
+        cli("undo", owner.name)
+        assert run(owner, "--into", owner.name + suffix)["written"] == 2
+
+
+def test_into_refuses_a_name_that_a_template_would_put_into_an_alias(papers_index, cli):
+    owner, template = papers_index.put(papers(2)), path("_index_template", papers_index.name)
+    aliases = {"aliases": {owner.name + "-live": {}}}
+    body = {"index_patterns": [owner.name + "*"], "template": aliases, "priority": 900}
+    owner.cluster.request("PUT", template, body=body)
+    try:
+        assert "-live" in cli("run", owner.name, "--into", owner.name + "-out").stderr
+        assert not owner.other("-out").exists()
+    finally:
+        owner.cluster.request("DELETE", template)
 
 
 def test_into_refuses_an_index_that_holds_other_documents(papers_index, cli):
