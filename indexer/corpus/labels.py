@@ -11,7 +11,7 @@ from indexer.cluster import Cluster
 from indexer.corpus.labelled import Alias, Labelled
 from indexer.corpus.names import leave_collection
 from indexer.corpus.registry import Proposal, Registry, delete_labels
-from indexer.corpus.rulebook import delete_rules, load_rules
+from indexer.corpus.rulebook import check_no_rule_is_lost, delete_rules, load_rules
 
 if TYPE_CHECKING:
     from indexer.extractor import Extraction, KeyTerm
@@ -42,6 +42,7 @@ class Labels:
         readable: Callable[[str, str], str],
         dry_run: bool = False,
     ) -> None:
+        check_no_rule_is_lost(cluster, index)
         self._cluster = cluster
         self._index = index
         self._readable = readable

@@ -10,10 +10,15 @@ from indexer.corpus.queries import count, digest, equal
 
 def collection_for(cluster: Cluster, name: str) -> str:
     """The name's own collection, else that of another name of the same indices."""
+    return next(iter(collections_for(cluster, name).values()), name)
+
+
+def collections_for(cluster: Cluster, name: str) -> dict[str, str]:
+    """The name's own collection, or else each that it could join, by a name that has it."""
     if collection := _pointer(cluster, name):
-        return collection
+        return {name: collection}
     others = (job.index for job in jobs_sharing(cluster, name) if not job.into)
-    return next(filter(None, (_pointer(cluster, other) for other in others)), name)
+    return {other: found for other in others if (found := _pointer(cluster, other))}
 
 
 def join_collection(cluster: Cluster, name: str) -> str:

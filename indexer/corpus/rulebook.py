@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.names import collection_for, join_collection
+from indexer.corpus.names import collection_for, collections_for, join_collection
 from indexer.corpus.queries import digest
 from indexer.corpus.rules import Rule, Rules
-from indexer.errors import ClusterError, FormatError, InputError
+from indexer.errors import ClusterError, FormatError, InputError, KeytermsError
 from indexer.retry import Transient, retry
 
 FORMAT = 1
@@ -31,6 +31,23 @@ def load_rules(cluster: Cluster, name: str) -> Rules:
 @lru_cache(maxsize=8)
 def _load(cluster: Cluster, collection: str, revision: int) -> Rules:
     return _rules_in(_get(cluster, collection))
+
+
+def check_no_rule_is_lost(cluster: Cluster, name: str) -> None:
+    """A new name for several collections takes the rules of the first, and would undo the rest."""
+    names = list(collections_for(cluster, name))
+    for other in names[1:]:
+        if _curated(cluster, other) - _curated(cluster, names[0]):
+            raise KeytermsError(
+                f'"{name}" would follow the curation rules of "{names[0]}", and undo those of '
+                f'"{other}".\nNothing was written. To keep both: '
+                f"keyterms curate export {other} > rules.json, "
+                f"then keyterms curate import {names[0]} rules.json"
+            )
+
+
+def _curated(cluster: Cluster, name: str) -> set[str]:
+    return {rule.describe() for rule in load_rules(cluster, name).rules if not rule.is_automatic}
 
 
 def change_rules(cluster: Cluster, name: str, change: Callable[[Rules], Rules]) -> Rules:

@@ -94,3 +94,20 @@ def test_the_rules_of_a_pattern_leave_another_jobs_copies_alone(cli, cluster, in
     assert cli("run", pattern).exit_code == 0
     assert "Documents changed: 1" in cli("curate", "block", pattern, "gas separation").stdout
     assert "gas separation" in labels_once_written(cluster, copies, "1")
+
+
+def test_a_pattern_over_indices_that_were_curated_apart_undoes_no_rule(
+    cli, cluster, index, tmp_path
+):
+    first, second, pattern = f"{index}-a", f"{index}-b", f"{index}-*"
+    for name, term in (first, "steel"), (second, "gas separation"):
+        load(cli, name, tmp_path, PAPER | {"id": "1"})
+        assert cli("run", name).exit_code == 0
+        assert cli("curate", "block", name, term).exit_code == 0
+    refused = cli("run", pattern, "--full")
+    assert refused.exit_code == 1
+    assert f"curate export {second}" in refused.stderr
+    (file := tmp_path / "rules.json").write_text(cli("curate", "export", second).stdout)
+    assert cli("curate", "import", first, file).exit_code == 0
+    assert cli("run", pattern, "--full").exit_code == 0
+    assert "gas separation" not in labels_once_written(cluster, second, "1")
