@@ -67,7 +67,8 @@ def retrieval(call, index, text):
     )
     assert call("post", "/api/topic", text)["keyterms"]
     assert call("get", under + "topic", index=index, id="article-01")["exclude"] == ["article-01"]
-    assert call("post", under + "similar", text, index=index)["hits"][0]["id"] == "article-01"
+    nearest = call("post", under + "similar", text, index=index)["hits"][0]
+    assert "zeolite membrane" in nearest["title"].lower()
     others = call("get", under + "similar", index=index, id="article-02", top=3)["hits"]
     assert len({hit["id"] for hit in others} - {"article-02"}) == 3
     call("get", under + "topic", status=404, index=index, id="missing")

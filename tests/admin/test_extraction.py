@@ -3,6 +3,9 @@ import json
 
 import pytest
 
+from indexer.admin import extractors
+from indexer.corpus.resources import MODEL
+from indexer.corpus.store import put_blob
 from tests.admin.harness import ABSTRACT
 
 CHINESE = "沸石膜可以从烟气中分离二氧化碳。我们在氧化铝管上生长了薄沸石膜，并研究了离子交换的影响。"
@@ -71,3 +74,18 @@ def test_what_cannot_be_tried_is_explained_and_the_form_keeps_its_text(lone_serv
     assert broken.page.xpath("//textarea/text()") == ["kept"]
     assert "Paste some text" in admin.post("/try", text=" ").words
     assert 'seems to be in "zh"' in admin.post("/try", text=CHINESE).words
+
+
+def test_new_statistics_are_taken_up_and_a_damaged_model_is_not(
+    server, cluster, cli, added, monkeypatch
+):
+    def extracted():
+        return server.api.post("/api/extract", json={"text": ABSTRACT, "index": added}).json
+
+    monkeypatch.setattr(extractors, "FRESH_SECONDS", 0)
+    before = extracted()
+    assert cli("stats", added).exit_code == 0
+    counted = extracted()
+    assert counted["keyterms"] != before["keyterms"]
+    put_blob(cluster, MODEL, b"half a model")
+    assert extracted() == counted
