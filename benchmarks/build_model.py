@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from benchmarks import corpora
 from features.corpus import Background, Listed
+from features.headings import Zone
 from features.lexicon import Lexicon
 from features.statistics import Statistics
+from features.structure import sections
 from features.words import term_ids
 from indexer import archive, ranking
 from indexer.ranking.background import count_backgrounds
@@ -33,14 +35,16 @@ SOURCES = {
     "krapivin-train": Source("computing", 2.5, True),
     "inspec-train": Source("computing", 2, False),
     "schutz-train": Source("biomedicine", 1.8, True),
-    "acm": Source("computing", 0.22, True),
+    "acm": Source("computing", 0.18, True),
 }
 LEXICONS = {
     Listed.SUBJECT: ("mesh-terms", "cso-topics", "wikicssh-categories"),
     Listed.NAME: ("go-terms", "chebi-terms", "wordnet-nouns"),
 }
-# All ACM records are counted, and every third batch of them is learned from.
-ACM_STEP = 3
+# All ACM records are counted, and every other batch of them is learned from.
+ACM_STEP = 2
+# Of a paper's abstract by itself. These keep abstracts of other fields from passing for Inspec's.
+ABSTRACT_WEIGHT = 0.6
 TARGET = Path(ranking.__file__).with_name(PACKAGED)
 
 
@@ -55,18 +59,53 @@ def lexicon_ids(data, names):
     return term_ids(terms)
 
 
+def untitled(document):
+    return replace(document, title="")
+
+
+def flattened(document):
+    """As one line, which is how many an index holds a text."""
+    return replace(document, text=" ".join(document.text.split()))
+
+
+def rotated(document):
+    """With its opening somewhere inside, as in a report whose subject comes late."""
+    words = document.text.split()
+    return replace(document, text=" ".join(words[len(words) // 4 :] + words[: len(words) // 4]))
+
+
+def abstract_only(document):
+    parts = dict(reversed(sections(document)))
+    return replace(
+        document, title=parts.get(Zone.TITLE, ""), abstract=parts.get(Zone.ABSTRACT, ""), text=""
+    )
+
+
+def reshaped(batches, reshape):
+    return [new for old in batches for new in label(list(map(reshape, old.documents)), old.fold)]
+
+
 def lessons_of(batches, source, without_fold):
-    """The model must work with any collection or none, with no title, and in any language."""
-    whole = collection_of(batches)
+    """The model must work with any collection or none, and in a language with no background."""
+    whole, lexicon = collection_of(batches), Lexicon.merge([])
     for number, batch in enumerate(batches):
-        nearby = batches[number : number + (1, 2, 4, 20)[number // 5 % 4]]
-        collection = (Statistics.empty(), whole, None, Statistics.empty(), whole)[number % 5]
-        collection = collection or collection_of(nearby)
+        nearby = batches[number : number + (1, 2, 4, 20)[number // 4 % 4]]
+        collection = (Statistics.empty(), whole, Statistics.empty(), None)[number % 4]
         background = Background.empty() if number % 9 == 6 else without_fold[batch.fold]
-        untitled = [replace(document, title="") for document in batch.documents]
-        for shown in label(untitled, batch.fold) if number % 13 == 3 else [batch]:
-            lexicon = Lexicon.merge([])
-            yield Lesson(shown, background, collection, lexicon, source.weight, source.by_authors)
+        collection = collection or collection_of(nearby)
+        yield Lesson(batch, background, collection, lexicon, source.weight, source.by_authors)
+
+
+def variations(batches, source):
+    """The batches as they are, and some again in the other shapes that documents come in."""
+    yield batches, source
+    if not batches[0].documents[0].text:
+        yield reshaped(batches[::9], untitled), source
+        return
+    lighter = source._replace(weight=source.weight / 2)
+    yield reshaped(batches[::8], flattened) + reshaped(batches[1::4], rotated), lighter
+    if source.by_authors:
+        yield reshaped(batches, abstract_only), source._replace(weight=ABSTRACT_WEIGHT)
 
 
 def main(data, target=TARGET):
@@ -84,8 +123,9 @@ def main(data, target=TARGET):
     batches["acm"] = batches["acm"][::ACM_STEP]
     lessons = [
         lesson
-        for name, source in SOURCES.items()
-        for lesson in lessons_of(batches[name], source, without_fold)
+        for name in SOURCES
+        for shown, source in variations(batches[name], SOURCES[name])
+        for lesson in lessons_of(shown, source, without_fold)
     ]
     packed = train_default(lessons, background).to_bytes()
     archive.save(Path(target), packed)

@@ -19,6 +19,8 @@ from features.structure import sections
 from features.words import split_words
 
 SHORTLIST = 400
+# A text without headings may not be a paper, so past its opening no place counts as later.
+OPENING_WORDS = 400
 # Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
 BATCH_CHARACTERS = 200_000
 BATCH_DOCUMENTS = 128
@@ -54,7 +56,9 @@ class Candidates:
         in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
         if in_patent.any():
             kinds = np.where(in_patent, words.vocabulary["patent_kind"].take(words.entry), kinds)
-        self.kinds = ngrams.settle_kinds(kinds, in_patent, self.gaps, words.case)
+        self.kinds = ngrams.settle_kinds(
+            kinds, in_patent, self.gaps, words.case, words.start, words.end
+        )
         self.definitions = find_definitions(words, self.kinds)
         self.ids, table, self.ends, found = ngrams.shortlist(
             self.word_bounds[1:],
@@ -165,8 +169,15 @@ class Candidates:
         return reductions.ranks(values, self.ends)
 
     @cached_property
+    def has_sections(self) -> Column:
+        marked = (self.zones > Zone.ABSTRACT.value) & (self.zones != Zone.BODY.value)
+        running = np.concatenate((_ZERO, marked.cumsum(dtype=np.int32))).take(self.word_bounds)
+        return self.per_document(running[1:] > running[:-1])
+
+    @cached_property
     def first_offset(self) -> Column:
-        return self.first - self.per_document(self.word_bounds[:-1].astype(np.int32))
+        offset = self.first - self.per_document(self.word_bounds[:-1].astype(np.int32))
+        return np.where(self.has_sections, offset, np.minimum(offset, OPENING_WORDS))
 
     @cached_property
     def last_offset(self) -> Floats:
@@ -271,6 +282,6 @@ def find_candidates(documents: Iterable[Document], size: int = SHORTLIST) -> Ite
             by_language.setdefault(language_of(document), []).append(position)
         for code, positions in by_language.items():
             language = LANGUAGES.get(code)
-            terms = language and Candidates([chunk[p] for p in positions], language, size)
+            terms = Candidates([chunk[p] for p in positions], language, size) if language else None
             yield Batch([offset + p for p in positions], code, terms)
         offset += len(chunk)

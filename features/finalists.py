@@ -129,7 +129,15 @@ class Finalists:
     def rank(self) -> Column:
         return np.arange(len(self.rows)) - np.append(0, self.ends).take(self.document)
 
-    def document_sum(self, values: Column) -> Column:
+    @cached_property
+    def total_score(self) -> Column:
+        return self._document_sum(self.score)
+
+    def document_mean(self, values: Column) -> Column:
+        """Over each one's document, weighted by score."""
+        return self._document_sum(values * self.score) / self.total_score
+
+    def _document_sum(self, values: Column) -> Column:
         return np.bincount(self.document, values).take(self.document)
 
     @cached_property

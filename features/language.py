@@ -14,7 +14,10 @@ from features.document import Document
 DETECTION_CHARACTERS = 540
 # A text is in a supported language if this much of it is.
 LEAST_PERCENT = 30
-SHORTEST_EVIDENCE = 100
+SHORTEST_EVIDENCE = 50
+# Text with less than this share of ASCII is in another script.
+LEAST_ASCII = 0.6
+UNDETERMINED = "und"
 
 
 class Kind(IntEnum):
@@ -34,7 +37,9 @@ class Kind(IntEnum):
     COPULA = 10
     STOP = 11
     JUNK = 12
-    POINTER = 13  # settled in context, as WORD or JUNK
+    # These two are settled in context.
+    POINTER = 13
+    BOUND = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +130,7 @@ def language_of(document: Document) -> str:
             return str(code)
     # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
     code = language_code(guesses[0][1])
-    other_script = len(sample.encode("ascii", "ignore")) < 0.8 * len(sample)
+    if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
+        return code or UNDETERMINED
     enough = len(sample) >= SHORTEST_EVIDENCE or not sample.isascii()
-    likely = other_script or (enough and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code))
-    return code if code and reliable and likely else "en"
+    return code if reliable and enough and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"

@@ -33,14 +33,20 @@ TERM_COLUMNS = 9
 
 
 @kernel
-def settle_kinds(kinds: Codes, in_patent: Column, gaps: Codes, cases: Codes) -> Codes:
+def settle_kinds(
+    kinds: Codes, in_patent: Column, gaps: Codes, cases: Codes, starts: Rows, ends: Rows
+) -> Codes:
     """Each word's kind in its context. Like `gaps`, the result has a row for the end too."""
     settled = np.full(len(kinds) + 1, _JUNK, np.uint8)
     for word in range(len(kinds)):
         kind = kinds[word]
-        hyphen_before, hyphen_after = gaps[word] == _HYPHEN, gaps[word + 1] == _HYPHEN
         following = kinds[word + 1] if word + 1 < len(kinds) else _JUNK
-        if kind == Kind.POINTER.value:
+        if following == Kind.BOUND.value:
+            gaps[word + 1] = max(gaps[word + 1], _HYPHEN)
+        hyphen_before, hyphen_after = gaps[word] == _HYPHEN, gaps[word + 1] == _HYPHEN
+        if kind == Kind.BOUND.value:
+            kind = _WORD
+        elif kind == Kind.POINTER.value:
             kind = _JUNK if following == _NUMBER and not hyphen_after else _WORD
         elif kind == _NUMBER:
             # "IL-6" and "5-fold" stay. Ranges, "FIG. 3A" and a patent's reference numerals go.
@@ -58,7 +64,16 @@ def settle_kinds(kinds: Codes, in_patent: Column, gaps: Codes, cases: Codes) -> 
             shouting = cases[word - 1] == Case.ACRONYM.value or (
                 word + 1 < len(kinds) and cases[word + 1] == Case.ACRONYM.value
             )
-            if hyphen_before or hyphen_after:  # "on-line", "two-phase"
+            capital = ends[word] - starts[word] == 1 and cases[word] == Case.CAPITALISED.value
+            in_title_case = (
+                following == _WORD
+                and gaps[word + 1] == Gap.SPACE.value
+                and cases[word + 1]
+                and cases[word - 1]
+            )
+            after_word = gaps[word] == Gap.SPACE.value and settled[word - 1] == _WORD
+            # "on-line", "two-phase", "vitamin A"
+            if hyphen_before or hyphen_after or (capital and after_word and not in_title_case):
                 kind = Kind.LETTER.value
             elif cases[word] == Case.ACRONYM.value and not shouting and following != _NUMBER:
                 kind = _WORD  # "IT", "WHO"
@@ -95,6 +110,8 @@ def _list_ngrams(
             links += kind >= _ARTICLE
             if kind > _LINK or words > MAX_WORDS or links > MAX_LINKS:
                 break
+            if last > start and stems[last] == stems[last - 1] and gaps[last] != _HYPHEN:
+                break  # "laser laser"
             term_id = extend(term_id, stems[last])
             has_content |= kind <= _POSSESSIVE
             after = gaps[last + 1]

@@ -29,7 +29,7 @@ _LOWER, _UPPER, _DIGIT, _MARK = range(4)
 _SPACE, _NEWLINE, _HYPHEN, _APOSTROPHE, _DOT, _PAUSE, _BRACKET, _END, _SYMBOL = range(4, 13)
 _PLANE = 0x10000
 _FIRST_UNSPACED_SCRIPT = 0x2E80
-_AT, _SLASH, _COLON, _PLUS, _HASH, _BACKSLASH, _AMPERSAND = map(ord, "@/:+#\\&")
+_AT, _SLASH, _COLON, _PLUS, _HASH, _BACKSLASH, _AMPERSAND, _COMMA = map(ord, "@/:+#\\&,")
 
 
 def _character_tables() -> tuple[Codes, Column]:
@@ -78,10 +78,12 @@ def _word_end(text: Column, classes: Codes, start: int, elides: bool) -> int:
             if not (version or dotted):
                 return end
         elif here == _APOSTROPHE and following <= _UPPER:
-            if elides and (end - start == 1 or text[end - 1] == ord("u")):
+            if elides and (end - start == 1 or text[end - 1] == ord("u")):  # "l'eau", "qu'il"
                 return end + 1
-        elif text[end] == _AMPERSAND and last == following == _UPPER:
-            pass
+        elif (text[end] == _AMPERSAND and last == following == _UPPER) or (
+            text[end] == _COMMA and last == following == _DIGIT
+        ):
+            pass  # "R&D", "2,4-D"
         elif last <= _DIGIT and classes[start] <= _UPPER and text[end] in (_PLUS, _HASH):
             end_of_signs = end + 2 if text[end + 1] == _PLUS else end + 1
             return end_of_signs if classes[end_of_signs] > _MARK else end
@@ -98,7 +100,7 @@ def _gap(text: Column, classes: Codes, start: int, end: int, lines_break: bool) 
         if classes[start] == _HYPHEN or (text[start] == _SLASH and abbreviations):
             return Gap.HYPHEN.value
     if end - start == 2 and classes[start] == _DOT and classes[end] == _LOWER:
-        genus = classes[start - 1] == _UPPER and classes[start - 2] > _MARK
+        genus = classes[start - 1] == _UPPER and _MARK < classes[start - 2] != _DOT
         if genus and classes[start + 1] <= _NEWLINE:  # "E. coli"
             return Gap.SPACE.value
     gap, lines = Gap.SPACE.value, 0

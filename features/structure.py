@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from features.document import Document
 from features.headings import Heading, Zone, find_headings, named_zone
+from features.markup import without_markup
 
 LONGEST_TITLE = 250
 # What stands in for the abstract of a text that has none, and the most that one may run to.
@@ -31,14 +32,14 @@ _RUNS_ON = re.compile(
 
 def sections(document: Document) -> list[Section]:
     """All of the document's text in reading order, but for headings such as "Introduction"."""
-    text = document.text.strip()
+    text = without_markup(document.text).strip()
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    title = document.title
-    if not title and not document.abstract:
+    title, abstract = without_markup(document.title), without_markup(document.abstract)
+    if not title and not abstract:
         title, text = _split_title(text)
     body = list(_body_sections(text, has_abstract=bool(document.abstract))) if text else []
-    found = [Section(Zone.TITLE, _calm(title)), Section(Zone.ABSTRACT, _calm(document.abstract))]
+    found = [Section(Zone.TITLE, _calm(title)), Section(Zone.ABSTRACT, _calm(abstract))]
     if document.claims:
         # Independent claims state the invention, as an introduction states a paper's subject.
         independent = set(document.independent_claims)

@@ -22,14 +22,14 @@ SUFFIX_LETTERS = 3
 
 _ENTRY = np.dtype(
     {
-        "names": ["id", "stem", "suffix", "kind", "patent_kind", "noun_like"],
-        "formats": ["i8", "i8", "i8", "u1", "u1", "?"],
+        "names": ["id", "stem", "suffix", "kind", "patent_kind", "noun_like", "letters"],
+        "formats": ["i8", "i8", "i8", "u1", "u1", "?", "u1"],
     },
     align=True,
 )
-_pack_entry = struct.Struct("qqqBB?5x").pack
+_pack_entry = struct.Struct("qqqBB?B4x").pack
 # A number, perhaps with a letter as in "3A" or "12b". The exceptions are real words.
-_NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$)\d[\d.]*(?:[a-z]|st|nd|rd|th)?")
+_NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$|(?:16|18|23)s$)\d[\d.,]*(?:[a-z]|st|nd|rd|th)?")
 # Host names, file names, abbreviations, identifiers and subject codes.
 _JUNK = re.compile(r".*_|.*\.(?!js$|net$)[a-z]|[a-z]\.\d\.|www\.|.*\d{5}")
 
@@ -77,6 +77,7 @@ def _describe(language: Language, word: str) -> bytes:
         kind,
         language.patent_kinds.get(word, kind),
         not language.not_noun.search(word),
+        min(len(word), LONGEST_WORD),
     )
 
 

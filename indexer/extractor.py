@@ -61,6 +61,8 @@ class Extractor:
         self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
     ) -> Iterator[list[KeyTerm]]:
         """The same as `extract` for each, but faster. It reads only a batch ahead."""
+        if isinstance(documents, str):
+            raise InputError("extract_many takes several texts. For one, call extract.")
         for chunk in in_chunks(map(_checked, documents)):
             for extraction in self.analyse(chunk, top, min_score):
                 yield extraction.terms
@@ -111,8 +113,8 @@ class Extractor:
 
 
 def _shortlist(top: int) -> int:
-    if top < 1:
-        raise UsageError(f"top must be at least 1, not {top}.")
+    if not 1 <= top <= MAX_CHARACTERS:
+        raise UsageError(f"top must be at least 1 and at most {MAX_CHARACTERS:,}, not {top}.")
     return max(SHORTLIST, 2 * top)
 
 

@@ -9,8 +9,8 @@ from features.families.registry import feature
 from features.usage import Usage
 
 LONGEST_ABSTRACT = 1000
-# Of an abstract in the background's language, and of anything else. Chosen on the dev sets.
-KEYWORDS_WANTED = (6, 5)
+# Chosen on the dev sets. A higher number favours an indexer's longer terms over an author's.
+WANTED, WANTED_OF_ABSTRACT, WANTED_OF_LONE_ABSTRACT = 5, 6, 8
 
 
 @feature
@@ -97,5 +97,6 @@ def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
 def keywords_wanted(terms: Candidates, corpus: Corpus) -> Column:
     """Keywords that one would assign to a document of this length."""
     # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
-    is_abstract = terms.document_length < LONGEST_ABSTRACT
-    return np.where(is_abstract & (corpus.background.statistics.size > 0), *KEYWORDS_WANTED)
+    is_abstract = (terms.document_length < LONGEST_ABSTRACT) & (terms.language.code == "en")
+    of_abstract = WANTED_OF_ABSTRACT if corpus.collection.size else WANTED_OF_LONE_ABSTRACT
+    return np.where(is_abstract, of_abstract, WANTED)

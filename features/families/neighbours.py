@@ -38,7 +38,7 @@ def first_pass_rank(finalists: Finalists) -> Column:
 @neighbour_feature
 def competition(finalists: Finalists) -> Column:
     """Sum of the scores of the document's best candidates."""
-    return finalists.document_sum(finalists.score)
+    return finalists.total_score
 
 
 @neighbour_feature
@@ -68,5 +68,10 @@ def shared_words(finalists: Finalists) -> Column:
 @neighbour_feature
 def familiar_subject(finalists: Finalists) -> Column:
     """Share of the document's best candidates that authors have used as keywords."""
-    known = finalists.document_sum(finalists.score * (finalists.keyword_count > 0))
-    return known / finalists.document_sum(finalists.score)
+    return finalists.document_mean(finalists.keyword_count > 0)
+
+
+@neighbour_feature
+def subject_popularity(finalists: Finalists) -> Column:
+    """How often authors have used the document's best candidates as keywords."""
+    return finalists.document_mean(np.log1p(finalists.keyword_count))

@@ -102,3 +102,9 @@ def fit_in_title(terms: Candidates, corpus: Corpus) -> Column:
     closes = np.roll(in_title, 1) & (terms.context_from >= Kind.ARTICLE.value)
     opened = terms.over_occurrences(opens.astype(np.float32), terms.found_start)[1]
     return opened + 2 * terms.over_occurrences(closes.astype(np.float32), terms.found_end)[1]
+
+
+@feature
+def has_sections(terms: Candidates, corpus: Corpus) -> Column:
+    """The document has headings, so that position says more."""
+    return terms.has_sections

@@ -18,7 +18,9 @@ def length(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def characters(terms: Candidates, corpus: Corpus) -> Column:
     """Characters in the term."""
-    return terms.words.end.take(terms.span[1] - 1) - terms.words.start.take(terms.span[0])
+    # Not from the text, where a ligature or a soft hyphen would change the count.
+    letters = terms.words.vocabulary["letters"].take(terms.words.entry)
+    return terms.count_inside(letters + 1) + letters.take(terms.span[0])
 
 
 @feature

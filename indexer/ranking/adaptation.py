@@ -9,7 +9,7 @@ from features.lexicon import Lexicon
 from features.statistics import MIN_COUNT, Statistics
 from indexer.errors import InputError
 from indexer.ranking.evaluation import CUTOFFS
-from indexer.ranking.folds import Labelled, collection_of, in_folds
+from indexer.ranking.folds import Labelled, collection_of, identity, in_folds
 from indexer.ranking.gold import with_gold_as_keywords
 from indexer.ranking.model import Model, Preset
 from indexer.ranking.training import ALL_FEATURES, HUMB_LEAST, Lesson, corrected, train_humb
@@ -71,4 +71,5 @@ def fit(batches: Sequence[Labelled], preset: Preset, lexicon: Lexicon) -> Model:
             max_features=0.3,
         )
     tallies = (tally for batch in batches for tally in batch.tallies)
-    return replace(model, learned=Statistics.count(tallies, _LEAST[preset]))
+    seen = frozenset(identity(document) for batch in batches for document in batch.documents)
+    return replace(model, learned=Statistics.count(tallies, _LEAST[preset]), trained_on=seen)

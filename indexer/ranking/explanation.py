@@ -10,6 +10,7 @@ import numpy as np
 from features.candidates import Candidates
 from features.compiled import Floats
 from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families.neighbours import co_occurrence
 from features.finalists import Finalists
 from features.headings import Zone
 from features.spelling import tidy
@@ -56,7 +57,7 @@ def explain(
     first = columns.of_candidates(model.first.features)
     later = [columns.of_finalists(forest.features, finalists) for forest in model.later]
     explanations = []
-    for row, keyterm in winners:
+    for row, keyterm, _ in winners:
         values = dict(zip(model.first.features, first[:, row].tolist(), strict=True))
         effects: Counter[str] = Counter()
         effects.update(dict(zip(values, model.first.contributions(first[:, row]), strict=True)))
@@ -66,7 +67,7 @@ def explain(
                 values.update(zip(forest.features, matrix[:, place].tolist(), strict=True))
                 effects.update(dict(zip(forest.features, moved, strict=True)))
             if model.preset == "humb":
-                values["co_occurrence"] = NEIGHBOUR_FEATURES["co_occurrence"](finalists)[place]
+                values["co_occurrence"] = co_occurrence(finalists)[place]
                 effects.update({"co_occurrence": values["co_occurrence"] / HUMB_ALPHA})
         reasons = [
             Reason(name, _describe(name), float(values[name]), float(effect))

@@ -9,6 +9,7 @@ import numpy as np
 from features.candidates import Candidates, find_candidates
 from features.compiled import Column
 from features.document import Document
+from features.hashing import text_id
 from features.statistics import MIN_COUNT, Statistics, Tally, tally_batch
 
 FOLDS = 5
@@ -35,12 +36,17 @@ def label(documents: Sequence[Document], fold: int) -> Iterable[Labelled]:
             yield Labelled(own, batch.terms, tallies, np.concatenate(chosen), fold)
 
 
+def identity(document: Document) -> int:
+    """The same for copies of a document, whatever their ids."""
+    opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}"
+    return text_id(opening.lower().encode(errors="replace").decode())
+
+
 def split(documents: Iterable[Document]) -> list[list[Document]]:
     """Copies of a document stay together, or one would give away the other's keywords."""
-    copies: dict[str, list[Document]] = {}
+    copies: dict[int, list[Document]] = {}
     for document in documents:
-        opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}".lower()
-        copies.setdefault(opening, []).append(document)
+        copies.setdefault(identity(document), []).append(document)
     groups = list(copies.values())
     random.Random(0).shuffle(groups)
     return [[each for group in groups[fold::FOLDS] for each in group] for fold in range(FOLDS)]

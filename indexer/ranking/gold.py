@@ -21,7 +21,8 @@ def _gold_forms(document: Document) -> dict[str, list[list[str]]]:
     )
     if not well_formed:
         raise InputError(
-            f'The "gold" of document "{document.id}" must look like {{"author": [["form", "other form"]]}}. '
+            f'The "gold" of document "{document.id}" must look like '
+            '{"author": [["form", "other form"]]}. '
             'Or leave it out, and list the right terms in "keywords".'
         )
     return {kind: phrases for kind, phrases in gold.items() if phrases}

@@ -11,9 +11,10 @@ from typing import Literal
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Floats
+from features.compiled import Column, Floats
 from features.corpus import Background, Corpus
 from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families.neighbours import co_occurrence
 from features.finalists import Finalists
 from features.lexicon import Lexicon
 from features.statistics import Statistics
@@ -70,6 +71,7 @@ class Model:
     later: tuple[Forest, ...]  # score the finalists again; their values add up
     background: Background
     learned: Statistics = _NO_STATISTICS  # of the documents that a user trained it on
+    trained_on: frozenset[int] = frozenset()  # the identities of those documents
 
     def background_for(self, terms: Candidates) -> Background:
         """The background is English, and would mislead in another language."""
@@ -96,7 +98,7 @@ class Model:
         """The final scores. No other candidate passes a finalist."""
         finalists = Finalists.of(columns.corpus, scores)
         if self.preset == "humb":
-            final = finalists.score + NEIGHBOUR_FEATURES["co_occurrence"](finalists) / HUMB_ALPHA
+            final: Column = finalists.score + co_occurrence(finalists) / HUMB_ALPHA
         else:
             final = logistic(self.finalist_logits(columns, finalists))
         lowest = np.ones(len(finalists.ends), np.float32)
@@ -122,6 +124,7 @@ class Model:
 
     def to_bytes(self) -> bytes:
         arrays = self.background.to_arrays() | self.learned.to_arrays("learned.")
+        arrays["trained_on"] = np.array(sorted(self.trained_on), np.int64)
         forests = (self.first, *self.later)
         for number, forest in enumerate(forests):
             arrays |= forest.to_arrays(f"forest{number}")
@@ -145,6 +148,7 @@ class Model:
             tuple(forests[1:]),
             Background.from_arrays(arrays),
             Statistics.from_arrays(arrays, "learned."),
+            frozenset(arrays["trained_on"].tolist()),
         )
 
     @classmethod

@@ -20,7 +20,7 @@ from indexer.ranking.model import Columns, Model
 ALL_FEATURES = (*FEATURES, *NEIGHBOUR_FEATURES)
 FIRST_PASS_FEATURES = tuple(name for name in FEATURES if name != "keywords_wanted")
 # The same for all terms of a document, so calibration cannot reorder them.
-CALIBRATION_FEATURES = ("document_length", "competition", "familiar_subject")
+CALIBRATION_FEATURES = ("document_length", "competition", "familiar_subject", "keywords_wanted")
 HUMB_FEATURES = {
     "TF-IDF": ("informativeness",),
     "first position": ("first_position",),
@@ -43,7 +43,7 @@ HUMB_LEAST = MIN_COUNT | {"keywords": 1, "pairs": 1}
 
 _TREES = {"max_leaf_nodes": None, "l2_regularization": 60, "max_bins": 127}
 _FIRST_PASS = {"max_iter": 50, "max_depth": 5, "learning_rate": 0.25, "max_features": 0.5}
-_SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.065, "max_features": 0.2}
+_SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.075, "max_features": 0.2}
 
 
 class Lesson(NamedTuple):
@@ -97,7 +97,7 @@ def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
 
     by_authors = [lesson for lesson in lessons if lesson.by_authors]
     return corrected(
-        model, by_authors, CALIBRATION_FEATURES, max_iter=2, max_depth=2, learning_rate=0.3
+        model, by_authors, CALIBRATION_FEATURES, max_iter=2, max_depth=3, learning_rate=0.3
     )
 
 

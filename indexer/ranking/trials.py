@@ -1,7 +1,8 @@
 """Scoring models, and a TF-IDF baseline, on documents whose keywords they have not seen."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from features.document import Document
 from features.families.content import informativeness
@@ -9,10 +10,12 @@ from features.lexicon import Lexicon
 from features.statistics import Statistics
 from indexer.errors import InputError
 from indexer.ranking.evaluation import CUTOFFS, Scores, score
-from indexer.ranking.folds import FOLDS, Labelled, collection_of, in_folds
+from indexer.ranking.folds import FOLDS, Labelled, collection_of, identity, in_folds
 from indexer.ranking.gold import answers
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import select
+
+log = logging.getLogger(__name__)
 
 BASELINE = "TF-IDF"
 
@@ -48,6 +51,13 @@ def evaluate(
     batches = in_folds(judged)
     if not batches:
         raise no_keywords()
+    if seen := sum(identity(document) in model.trained_on for document in judged):
+        model = replace(model, learned=Statistics.empty())
+        log.warning(
+            "The model was trained on %d of these documents. Its counts of their keywords are left "
+            "out, but its trees have seen them: for a fair score, use other documents.",
+            seen,
+        )
     predicted: dict[int, Predictions] = {}
     for fold in range(FOLDS):
         collection = collection_of(batches, fold) if as_collection else Statistics.empty()
