@@ -4,9 +4,11 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+from features.statistics import Statistics
 from indexer import Extractor, Model
 from indexer.corpus.resources import extractor_for
 from indexer.ranking.folds import collection_of, in_folds
@@ -96,6 +98,17 @@ def test_a_trained_model_learns_what_its_keywords_are_like(
     assert scores["trained"] > scores["default"] + 10
     found = Extractor(Model.load(output)).extract(document_from_record(unseen), top=3)
     assert unseen["keywords"][0] in [keyterm.term for keyterm in found]
+
+
+def test_evaluating_on_the_training_documents_does_not_use_their_keywords(
+    cli, invent_records, write_records, tmp_path
+):
+    path, output = write_records(invent_records(30)), tmp_path / "own.model"
+    cli("train", path, "-o", output)
+    result = cli("evaluate", path, "--model", output, "--json")
+    assert "trained on 30 of these documents" in result.stderr
+    output.write_bytes(replace(Model.load(output), learned=Statistics.empty()).to_bytes())
+    assert cli("evaluate", path, "--model", output, "--json").stdout == result.stdout
 
 
 def test_no_document_sees_its_own_keywords_even_through_a_copy(invent_records):

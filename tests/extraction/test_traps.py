@@ -73,7 +73,20 @@ def test_a_longer_list_starts_with_the_shorter_one(example_documents):
 
 @pytest.mark.parametrize(
     "name",
-    ["IL-6", "H.264", "802.11ax", "C++", "COVID-19", "E. coli", "β-lactamase", "3D printing"],
+    [
+        "IL-6",
+        "H.264",
+        "802.11ax",
+        "C++",
+        "COVID-19",
+        "E. coli",
+        "β-lactamase",
+        "3D printing",
+        "vitamin A",
+        "in vitro fertilization",
+        "2,4-dichlorophenol",
+        "16S rRNA",
+    ],
 )
 def test_technical_names_survive_whole(name):
     text = f"A study of {name}\nWe review {name} in practice. Why is {name} new?"
@@ -138,6 +151,8 @@ def test_a_repeated_word_is_one_term():
         ("zeolite ", "zeolite\xa0"),
         ("ï", "i\u0308"),
         ("\n", "\r\n"),
+        ("zeolite", "<italic>zeolite</italic>"),
+        ("é", "&eacute;"),
     ],
 )
 def test_typography_does_not_change_the_terms(plain, typeset):
@@ -148,6 +163,16 @@ def test_thousands_of_phrases_without_a_full_stop_give_short_terms():
     found = terms(" ".join(f"alpha{number} system" for number in range(5000)), 15)
     assert found
     assert all(len(term.split()) <= 5 for term in found)
+
+
+def test_a_short_sentence_gives_its_phrases():
+    assert {"Zeolite membranes", "flue gas"} <= set(terms("Zeolite membranes clean flue gas.", 15))
+
+
+def test_at_most_two_of_the_top_ten_stand_inside_another(example_documents):
+    for document in example_documents:
+        ten = [f" {term.lower()} " for term in terms(document, 10)]
+        assert sum(any(one != other and one in other for other in ten) for one in ten) <= 2
 
 
 def test_a_fragment_of_a_set_phrase_is_not_a_term():
@@ -163,10 +188,13 @@ def test_a_fragment_of_a_set_phrase_is_not_a_term():
     [
         ("本文提出了一种基于深度学习的图像分割方法，并在 ImageNet 数据集上进行了验证。", "zh"),
         ("Este artículo presenta un método para la segmentación de las imágenes médicas.", "es"),
+        ("Влияние изменения климата на сельское хозяйство", "ru|und"),
     ],
 )
 def test_another_language_is_marked_and_gets_no_junk(text, language):
-    assert Extractor().analyse([text]) == [(language, False, [])]
+    (found,) = Extractor().analyse([text])
+    assert re.fullmatch(language, found.language)
+    assert (found.supported, found.terms) == (False, [])
 
 
 def test_french_phrases_run_across_des_and_lose_their_elided_article():
