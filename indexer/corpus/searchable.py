@@ -26,10 +26,6 @@ class Scored(Protocol):
     def score(self) -> float: ...
 
 
-def search_fields(document: Document, terms: Sequence[Scored]) -> dict[str, Any]:
-    return {"text": term_text(terms), **filter_fields(document)}
-
-
 def term_text(terms: Sequence[Scored]) -> str:
     """The key-term language model, as text that the engine can index with its usual scoring."""
     return "; ".join(t.term for t in terms for _ in range(math.ceil(t.score / SCORE_STEP)))

@@ -6,7 +6,7 @@ from es_templates import load_template
 from features.document import Document
 from indexer.corpus.labelled import Labelled
 from indexer.corpus.queries import Hit
-from indexer.corpus.searchable import search_fields
+from indexer.corpus.searchable import filter_fields, term_text
 from indexer.errors import FormatError, InputError
 
 FIELD = "keyterms"
@@ -24,7 +24,7 @@ def payload(
         "format": FORMAT,
         "fingerprint": fingerprint,
         "language": language,
-        **search_fields(document, ()),
+        **filter_fields(document),
         **labelled_fields(labelled),
     }
 
@@ -34,7 +34,7 @@ def labelled_fields(labelled: Labelled) -> dict[str, Any]:
     return {
         **labelled.to_json(),
         "keys": [term.key for term in labelled.terms],
-        "text": search_fields(Document(), labelled.terms)["text"],
+        "text": term_text(labelled.terms),
     }
 
 
