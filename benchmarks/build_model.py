@@ -35,14 +35,14 @@ SOURCES = {
     "krapivin-train": Source("computing", 2.5, True),
     "inspec-train": Source("computing", 2, False),
     "schutz-train": Source("biomedicine", 1.8, True),
-    "acm": Source("computing", 0.18, True),
+    "acm": Source("computing", 0.26, True),
 }
 LEXICONS = {
     Listed.SUBJECT: ("mesh-terms", "cso-topics", "wikicssh-categories"),
     Listed.NAME: ("go-terms", "chebi-terms", "wordnet-nouns"),
 }
-# All ACM records are counted, and every other batch of them is learned from.
-ACM_STEP = 2
+# All ACM records are counted, and every third batch of them is learned from.
+ACM_STEP = 3
 # Of a paper's abstract by itself. These keep abstracts of other fields from passing for Inspec's.
 ABSTRACT_WEIGHT = 0.6
 TARGET = Path(ranking.__file__).with_name(PACKAGED)
@@ -103,7 +103,7 @@ def variations(batches, source):
         yield reshaped(batches[::9], untitled), source
         return
     lighter = source._replace(weight=source.weight / 2)
-    yield reshaped(batches[::8], flattened) + reshaped(batches[1::4], rotated), lighter
+    yield reshaped(batches[::8], flattened) + reshaped(batches[4::8], rotated), lighter
     if source.by_authors:
         yield reshaped(batches, abstract_only), source._replace(weight=ABSTRACT_WEIGHT)
 

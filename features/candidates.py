@@ -22,7 +22,7 @@ SHORTLIST = 400
 # A text without headings may not be a paper, so past its opening no place counts as later.
 OPENING_WORDS = 400
 # Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
-BATCH_CHARACTERS = 200_000
+BATCH_CHARACTERS = 800_000
 BATCH_DOCUMENTS = 128
 
 # What stands beside a term is a word of some Kind, or a Gap at this offset.

@@ -45,7 +45,7 @@ def best_rows(scores: Floats, ends: Rows, size: int) -> tuple[Rows, Rows]:
 
 
 @kernel
-def _contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int) -> bool:
+def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int) -> bool:
     length = inner_end - inner_start
     for offset in range(start, end - length + 1):
         matched = 0
@@ -77,14 +77,14 @@ def _overlaps(
                 ):
                     continue
                 relation = -1
-                if _contains(stems, starts[other], stops[other], starts[row], stops[row]):
+                if contains(stems, starts[other], stops[other], starts[row], stops[row]):
                     relation = 0
-                elif _contains(stems, starts[row], stops[row], starts[other], stops[other]):
+                elif contains(stems, starts[row], stops[row], starts[other], stops[other]):
                     relation = 1
                 else:
                     for word in range(starts[row], stops[row]):
                         is_content = kinds[word] < Kind.ARTICLE.value
-                        if is_content and _contains(
+                        if is_content and contains(
                             stems, starts[other], stops[other], word, word + 1
                         ):
                             relation = 2

@@ -1,7 +1,6 @@
 """The key of a term. Users' indices hold keys, so any change here needs a new KEY_VERSION."""
 
 import re
-from functools import lru_cache
 
 from features.language import LANGUAGES, Language
 from features.spelling import tidy, unaccented
@@ -15,7 +14,8 @@ _POSSESSIVE = re.compile(r"'[sS]\b")
 
 def stem(word: str, language: Language) -> str:
     """The stem of a tidy, lower-case word."""
-    return unaccented(language.stemmer.stemWord(word) if len(word) > 2 else word)
+    stemmed = language.stemmer.stemWord(word) if len(word) > 2 else word
+    return stemmed if stemmed.isascii() else unaccented(stemmed)
 
 
 def _singular(word: str, language: Language) -> str:
@@ -34,11 +34,11 @@ def _singular(word: str, language: Language) -> str:
 
 
 def _words(phrase: str) -> list[str]:
-    phrase = tidy(phrase)
+    if not phrase.isascii():
+        phrase = tidy(phrase)
     return _WORD.findall(_POSSESSIVE.sub("", phrase) if "'" in phrase else phrase)
 
 
-@lru_cache(maxsize=1 << 16)
 def term_key(phrase: str, language: str = "en") -> str:
     """A phrase's stems. A word alone is only made singular: "animal" is not "animation"."""
     rules, words = LANGUAGES.get(language, LANGUAGES["en"]), _words(phrase)

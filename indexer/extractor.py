@@ -15,7 +15,7 @@ from features.structure import title_of
 from indexer.errors import InputError, UsageError
 from indexer.ranking.explanation import Explanation, explain
 from indexer.ranking.model import Columns, Model
-from indexer.ranking.selection import KeyTerm, Winner, select
+from indexer.ranking.selection import KeyTerm, Winners, select
 
 __all__ = ["Extraction", "Extractor", "KeyTerm"]
 
@@ -35,7 +35,7 @@ class Extraction(NamedTuple):
 class _Ranking(NamedTuple):
     columns: Columns
     first_scores: Floats
-    winners: list[list[Winner]]
+    winners: list[Winners]
 
 
 class Extractor:
@@ -76,10 +76,9 @@ class Extractor:
         for positions, language, terms in find_candidates(
             map(_checked, documents), _shortlist(top)
         ):
-            lists = self._rank(terms, top, min_score).winners if terms else [[]] * len(positions)
+            lists = self._rank(terms, top, min_score).winners if terms else [{}] * len(positions)
             for position, winners in zip(positions, lists, strict=True):
-                keyterms = [winner.keyterm for winner in winners]
-                found[position] = Extraction(language, terms is not None, keyterms)
+                found[position] = Extraction(language, terms is not None, list(winners.values()))
         return [found[position] for position in range(len(found))]
 
     def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:

@@ -10,7 +10,7 @@ from features.usage import Usage
 
 LONGEST_ABSTRACT = 1000
 # Chosen on the dev sets. A higher number favours an indexer's longer terms over an author's.
-WANTED, WANTED_OF_ABSTRACT, WANTED_OF_LONE_ABSTRACT = 5, 6, 8
+WANTED, WANTED_OF_ABSTRACT, WANTED_OF_LONE_ABSTRACT = 5, 6, 7
 
 
 @feature

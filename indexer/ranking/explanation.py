@@ -1,7 +1,7 @@
 """Why a term was chosen: where it occurs, and which features moved its score."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from features.finalists import Finalists
 from features.headings import Zone
 from features.spelling import tidy
 from indexer.ranking.model import HUMB_ALPHA, Columns, Model
-from indexer.ranking.selection import KeyTerm, Winner
+from indexer.ranking.selection import KeyTerm, Winners
 
 CONTEXT_WORDS = 6
 _FIRST_PASS = ("first_pass_score", "first_pass_rank")
@@ -51,13 +51,13 @@ class Explanation:
 
 
 def explain(
-    model: Model, columns: Columns, first_scores: Floats, winners: Sequence[Winner]
+    model: Model, columns: Columns, first_scores: Floats, winners: Winners
 ) -> list[Explanation]:
     finalists = Finalists.of(columns.corpus, first_scores)
     first = columns.of_candidates(model.first.features)
     later = [columns.of_finalists(forest.features, finalists) for forest in model.later]
     explanations = []
-    for row, keyterm, _ in winners:
+    for row, keyterm in winners.items():
         values = dict(zip(model.first.features, first[:, row].tolist(), strict=True))
         effects: Counter[str] = Counter()
         effects.update(dict(zip(values, model.first.contributions(first[:, row]), strict=True)))

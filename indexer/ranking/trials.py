@@ -89,7 +89,7 @@ def predict(
             select(columns.corpus, informativeness(batch.terms, columns.corpus), top, 0)
         )
         for row, document in enumerate(batch.documents):
-            yield document, {name: [w.keyterm.term for w in lists[name][row]] for name in lists}
+            yield document, {name: [k.term for k in lists[name][row].values()] for name in lists}
 
 
 def results(

@@ -1,0 +1,90 @@
+"""The order of a document's best candidates, with fragments dropped and nesting held down."""
+
+import numpy as np
+
+from features.compiled import Column, Floats, Ids, Rows, kernel
+from features.corpus import STANDING_WHOLE, Corpus, Listed
+from features.finalists import best_rows, contains
+from features.statistics import TERMS
+
+# Of the first HEAD terms, at most this many stand inside another of them.
+HEAD, MOST_NESTED = 10, 2
+# A term is a known keyword if it was chosen in this share of the documents that offered it.
+KNOWN_KEYWORD = 0.03
+FRAGMENT_WHOLE_SHARE = 0.1
+
+
+def ordered(corpus: Corpus, scores: Floats, top: int) -> tuple[Rows, Floats, Rows]:
+    """Some more than `top` rows of each document, their scores, and where each document ends."""
+    terms, general = corpus.terms, corpus.general
+    # Only ever inside one longer phrase, and not known as a keyword.
+    enclosed = np.maximum(terms.longer_left, terms.longer_right) >= terms.pooled_frequency
+    enclosed &= corpus.chosen <= KNOWN_KEYWORD * corpus.offered
+    enclosed &= corpus.listed & Listed.SUBJECT.value == 0
+    # The background hardly ever has "wide web" standing whole either.
+    fragment = enclosed & (general[STANDING_WHOLE] + 1 < FRAGMENT_WHOLE_SHARE * general[TERMS])
+    scores = np.where(fragment, np.float32(-1), scores)
+    rows, ends = best_rows(scores, terms.ends, 2 * max(top, HEAD) + HEAD)
+    always_enclosed = enclosed & (terms.frequency > 1)
+    return _order(
+        rows, ends, scores, always_enclosed, terms.definition, terms.words.stem, *terms.span
+    )
+
+
+@kernel
+def _nested(rows: Rows, stems: Ids, starts: Rows, stops: Rows) -> int:
+    count = 0
+    for row in rows:
+        for other in rows:
+            if other != row and contains(
+                stems, starts[other], stops[other], starts[row], stops[row]
+            ):
+                count += 1
+                break
+    return count
+
+
+@kernel
+def _order(
+    rows: Rows,
+    ends: Rows,
+    scores: Floats,
+    enclosed: Column,
+    definitions: Rows,
+    stems: Ids,
+    starts: Rows,
+    stops: Rows,
+) -> tuple[Rows, Floats, Rows]:
+    kept, kept_ends = np.empty_like(rows), np.empty_like(ends)
+    kept_scores = np.empty(len(rows), np.float32)
+    begin = count = 0
+    for document, end in enumerate(ends):
+        first = head_end = count
+        for row in rows[begin:end]:
+            # It adds nothing to its own acronym or long form, or to itself with one more word.
+            redundant = scores[row] < 0
+            if enclosed[row] or definitions[row] >= 0:
+                for other in kept[first:count]:
+                    start, stop = starts[other], stops[other]
+                    redundant |= 0 <= definitions[row] == definitions[other]
+                    if enclosed[row] and stop - start == stops[row] - starts[row] + 1:
+                        redundant |= contains(stems, start, stop, starts[row], stops[row])
+            if redundant:
+                continue
+            kept[count] = row
+            if head_end - first < HEAD:
+                # It passes the terms that wait behind the head, unless it has to wait too.
+                passed = kept[head_end]
+                kept[head_end] = row
+                if _nested(kept[first : head_end + 1], stems, starts, stops) > MOST_NESTED:
+                    kept[head_end] = passed
+                else:
+                    for place in range(head_end + 1, count + 1):
+                        kept[place], passed = passed, kept[place]
+                    head_end += 1
+            count += 1
+        lowest = np.float32(np.inf)
+        for place in range(first, count):
+            lowest = kept_scores[place] = min(lowest, scores[kept[place]])
+        kept_ends[document], begin = count, end
+    return kept[:count], kept_scores[:count], kept_ends
