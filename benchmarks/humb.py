@@ -62,7 +62,7 @@ def f1_without(part, training, test, background):
             scores = model.post_rank(columns, scores)
         golds += [answers(document)["combined"] for document in batch.documents]
         for winners in select(columns.corpus, scores, TOP, 0):
-            predictions.append([winner.keyterm.term for winner in winners])
+            predictions.append([keyterm.term for keyterm in winners.values()])
     return score(golds, predictions, TOP).f1
 
 
