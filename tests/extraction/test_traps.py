@@ -223,7 +223,7 @@ def test_german_terms_end_in_a_noun():
 def test_a_patent_loses_its_boilerplate_numerals_and_capitals():
     patent = Document(
         title="WASHING MACHINE WITH A BUBBLE GENERATOR",
-        abstract="The present invention is a device with a plurality of nozzles 12a and a tub (14).",
+        abstract="The present invention is a device with a plurality of nozzles 12a in a tub (14).",
         claims=("A washing machine 100 comprising said bubble generator 20 in one embodiment.",),
     )
     found = terms(patent)
