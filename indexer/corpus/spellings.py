@@ -18,7 +18,7 @@ _DOCUMENTS_READ = 20
 
 
 def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
-    """As "augment reality" to "augmented reality". Case, plural and hyphens are let be."""
+    """As "augment reality" to "augmented reality". Case and plural are let be."""
     source = {"includes": ["keyterms.terms", "keyterms.language"]}
     sample = {"size": _DOCUMENTS_READ, "_source": source}
     labels = {"field": LABELS, "size": _LABELS_CHECKED, "min_doc_count": MIN_DOCUMENTS}
@@ -37,14 +37,18 @@ def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
 
 def _better(label: str, hits: list[Any]) -> str | None:
     spellings = Counter(_spellings(label, hits))
-    rivals = Counter(fold(each) for each in spellings.elements() if fold(each) != fold(label))
+    rivals = Counter(_form(each) for each in spellings.elements() if _form(each) != _form(label))
     for form, uses in rivals.items():
         if uses >= max(MIN_DOCUMENTS, MAJORITY * spellings.total()):
-            own = [each for each, _ in spellings.most_common() if fold(each) == form]
+            own = [each for each, _ in spellings.most_common() if _form(each) == form]
             # Capitals mostly come from titles.
             plainest = min(own, key=lambda each: sum(map(str.isupper, each)))
             return plainest.lower() if label.islower() else plainest
     return None
+
+
+def _form(spelling: str) -> str:
+    return "-".join(map(fold, spelling.split("-")))
 
 
 def _spellings(label: str, hits: list[Any]) -> Iterator[str]:

@@ -87,11 +87,12 @@ def test_a_word_in_ics_and_its_adjective_are_one_value(shelf):
 
 
 def test_a_stray_first_spelling_gives_way_to_the_collections_once_and_can_be_kept(shelf):
-    shelf.add("augment reality; heat pump")
-    shelf.add(*["Augmented Reality; heat-pumps"] * MIN_DOCUMENTS)
+    shelf.add("augment reality; heat-pump")
+    shelf.add(*["Augmented Reality; heat pumps"] * MIN_DOCUMENTS)
     settle(shelf.cluster, shelf.index)
     shelf.add("augment reality; heat pump")
-    assert shelf.facets() == {"augmented reality": 7, "heat pump": 7}
-    shelf.curate("undo", 1)
+    assert shelf.facets() == {"augmented reality": 7, "heat pumps": 7}
+    for number in (1, 2):
+        shelf.curate("undo", number)
     settle(shelf.cluster, shelf.index)
-    assert shelf.facets() == {"augment reality": 7, "heat pump": 7}
+    assert shelf.facets() == {"augment reality": 7, "heat-pump": 7}
