@@ -13,6 +13,10 @@ LONGEST_ABSTRACT = 1000
 WANTED, WANTED_OF_ABSTRACT, WANTED_OF_LONE_ABSTRACT = 5, 6, 7
 
 
+def is_full_text(terms: Candidates) -> Column:
+    return terms.document_length >= LONGEST_ABSTRACT
+
+
 @feature
 def keywordness(terms: Candidates, corpus: Corpus) -> Column:
     """Documents that have it as an assigned keyword."""
@@ -97,6 +101,6 @@ def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
 def keywords_wanted(terms: Candidates, corpus: Corpus) -> Column:
     """Keywords that one would assign to a document of this length."""
     # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
-    is_abstract = (terms.document_length < LONGEST_ABSTRACT) & (terms.language.code == "en")
+    is_abstract = ~is_full_text(terms) & (terms.language.code == "en")
     of_abstract = WANTED_OF_ABSTRACT if corpus.collection.size else WANTED_OF_LONE_ABSTRACT
     return np.where(is_abstract, of_abstract, WANTED)

@@ -55,7 +55,7 @@ def explain(
 ) -> list[Explanation]:
     finalists = Finalists.of(columns.corpus, first_scores)
     first = columns.of_candidates(model.first.features)
-    later = [columns.of_finalists(forest.features, finalists) for forest in model.later]
+    later = model.later_inputs(columns, finalists)
     explanations = []
     for row, keyterm in winners.items():
         values = dict(zip(model.first.features, first[:, row].tolist(), strict=True))

@@ -14,6 +14,7 @@ from features.candidates import Candidates
 from features.compiled import Column, Floats
 from features.corpus import Background, Corpus
 from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families.lexical import is_full_text
 from features.families.neighbours import co_occurrence
 from features.finalists import Finalists
 from features.lexicon import Lexicon
@@ -27,6 +28,8 @@ FORMAT_VERSION = 1
 PACKAGED = "default.model"
 # The paper's post-ranking divides co-occurrence by this.
 HUMB_ALPHA = 0.8
+# Chosen by cross-validation on SemEval's training set, and on the dev sets.
+PLACES_OF_THE_AUTHOR, WANTED_BY_A_READER = 7, 15
 
 Preset = Literal["default", "humb"]
 
@@ -100,7 +103,7 @@ class Model:
         if self.preset == "humb":
             final: Column = finalists.score + co_occurrence(finalists) / HUMB_ALPHA
         else:
-            final = logistic(self.finalist_logits(columns, finalists))
+            final = self._rescored(columns, finalists)
         lowest = np.ones(len(finalists.ends), np.float32)
         np.minimum.at(lowest, finalists.document, final)
         scores = np.minimum(
@@ -109,10 +112,31 @@ class Model:
         scores[finalists.rows] = final
         return scores
 
-    def finalist_logits(self, columns: Columns, finalists: Finalists) -> Floats:
-        logits = np.zeros(len(finalists.rows), np.float32)
-        for forest in self.later:
-            logits += forest.predict(columns.of_finalists(forest.features, finalists))
+    def _rescored(self, columns: Columns, finalists: Finalists) -> Floats:
+        """A full text's weaker places go to the terms that a thorough reader would add."""
+        inputs = self.later_inputs(columns, finalists)
+        scores = logistic(self.later_logits(inputs, len(finalists.rows)))
+        rows = np.flatnonzero(is_full_text(columns.corpus.terms).take(finalists.rows))
+        if not len(rows):
+            return scores
+        inputs = [matrix.take(rows, axis=1) for matrix in inputs]
+        for forest, matrix in zip(self.later, inputs, strict=True):
+            matrix[np.array(forest.features) == "keywords_wanted"] = WANTED_BY_A_READER
+        by_reader = self.later_logits(inputs, len(rows))
+        document = finalists.document.take(rows)
+        places = np.lexsort((-scores.take(rows), document))
+        weaker = places[finalists.rank.take(rows) >= PLACES_OF_THE_AUTHOR]
+        reordered = weaker[np.lexsort((-by_reader[weaker], document[weaker]))]
+        scores[rows[reordered]] = scores[rows[weaker]]
+        return scores
+
+    def later_inputs(self, columns: Columns, finalists: Finalists) -> list[Floats]:
+        return [columns.of_finalists(forest.features, finalists) for forest in self.later]
+
+    def later_logits(self, inputs: Sequence[Floats], rows: int) -> Floats:
+        logits = np.zeros(rows, np.float32)
+        for forest, matrix in zip(self.later, inputs, strict=True):
+            logits += forest.predict(matrix)
         return logits
 
     @cached_property

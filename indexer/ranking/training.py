@@ -77,7 +77,8 @@ def finalist_examples(lesson: Lesson, model: Model, names: Sequence[str]) -> Fin
     matrix = columns.of_finalists(names, finalists)
     weights = np.full(len(finalists.rows), lesson.weight, np.float32)
     examples = Examples(names, matrix, lesson.batch.chosen[finalists.rows], weights)
-    return FinalistExamples(examples, finalists, model.finalist_logits(columns, finalists))
+    logits = model.later_logits(model.later_inputs(columns, finalists), len(finalists.rows))
+    return FinalistExamples(examples, finalists, logits)
 
 
 def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
