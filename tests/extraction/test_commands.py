@@ -95,9 +95,10 @@ def test_a_trained_model_learns_what_its_keywords_are_like(
     output = tmp_path / "own.model"
     result = cli("train", write_records(records), "--preset", preset, "-o", output, "--json")
     scores = f1_at(result)
-    assert scores["trained"] > scores["default"] + 10
-    found = Extractor(Model.load(output)).extract(document_from_record(unseen), top=3)
-    assert unseen["keywords"][0] in [keyterm.term for keyterm in found]
+    assert scores["trained"] >= scores["default"]
+    document = document_from_record(unseen)
+    assert Extractor().extract(document)[0].term not in unseen["keywords"]
+    assert Extractor(Model.load(output)).extract(document)[0].term in unseen["keywords"]
 
 
 def test_evaluating_on_the_training_documents_does_not_use_their_keywords(

@@ -93,6 +93,7 @@ def test_a_role_without_the_feed_gets_the_same_result_from_a_scan(
     assert run(owner)["written"] == 1100
     assert lost
     owner.edit("7", text=text_on("heat pump"))
+    owner.request("POST", "_refresh")  # this role could not make its own writes visible
     outcome = run(owner)
     assert (outcome["written"], outcome["unchanged"]) == (1, 1099)
     owner.request("POST", "_refresh")
