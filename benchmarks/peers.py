@@ -116,13 +116,16 @@ def chart(points, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default="../shared/data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--chart", type=Path)
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
         parser.error(f"{arguments.data} is not there: see docs/development.md for the data.")
-    for name, language in SETS.items():
+    for name in arguments.only:
+        language = SETS[name]
         documents = corpora.documents(arguments.data, name)
-        texts = [each.text or f"{each.title}\n{each.abstract}" for each in documents]
+        # The full stop tells the peers where a title ends.
+        texts = [each.text or f"{each.title}.\n{each.abstract}" for each in documents]
         golds = [answers(each)["author"] for each in documents]
         print(f"\n| {name} | F1@{K} | ms a document | times ours |\n|---|---|---|---|")
         points = {}

@@ -2,11 +2,12 @@
 
 import http.client
 import json
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.parse import urlsplit
+
+from tests.relay.server import Response, serving
 
 REJECTED = {"type": "es_rejected_execution_exception", "reason": "injected"}
 
@@ -59,50 +60,22 @@ class Exchange:
         return status, body, product
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def relay(self):
-        body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        own = ("host", "content-length")
-        headers = {name: value for name, value in self.headers.items() if name.lower() not in own}
-        exchange = Exchange(self.command, self.path, headers, body, self.server.upstream)
-        try:
-            reply = self.server.rule(exchange)
-        except (OSError, http.client.HTTPException):
-            reply = None
-        if reply is None:
-            self.close_connection = True
-            return
-        status, body, product = reply
-        self.send_response(status)
-        self.send_header("content-type", "application/json")
-        self.send_header("content-length", str(len(body)))
-        if product:
-            self.send_header("x-elastic-product", product)
-        self.end_headers()
-        self.wfile.write(body)
-
-    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
-
-    def log_message(self, *_):
-        pass
-
-
-class _Server(ThreadingHTTPServer):
-    def handle_error(self, *_):
-        """A client that is killed leaves a broken pipe."""
-
-
 @contextmanager
 def proxy(upstream, rule=Exchange.forward):
     """Gives the server: `.url` is its address, and `.rule` can be replaced at any time."""
-    with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.upstream, server.rule = upstream, rule
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    server = SimpleNamespace(upstream=upstream, rule=rule)
+
+    def answer(sent):
+        exchange = Exchange(sent.method, sent.target, sent.headers, sent.body, server.upstream)
         try:
-            yield server
-        finally:
-            server.shutdown()
+            reply = server.rule(exchange)
+        except (OSError, http.client.HTTPException):
+            return None
+        if reply is None:
+            return None
+        status, body, product = reply
+        headers = {"content-type": "application/json"}
+        return Response(status, body, headers | ({"x-elastic-product": product} if product else {}))
+
+    with serving(answer) as server.url:
+        yield server

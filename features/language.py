@@ -14,7 +14,7 @@ from features.document import Document
 DETECTION_CHARACTERS = 540
 # A text is in a supported language if this much of it is.
 LEAST_PERCENT = 30
-SHORTEST_EVIDENCE = 50
+FEWEST_WORDS = 7
 # Text with less than this share of ASCII is in another script.
 LEAST_ASCII = 0.6
 UNDETERMINED = "und"
@@ -132,5 +132,5 @@ def language_of(document: Document) -> str:
     code = language_code(guesses[0][1])
     if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
         return code or UNDETERMINED
-    enough = len(sample) >= SHORTEST_EVIDENCE or not sample.isascii()
+    enough = len(set(filter(str.isalpha, sample.split()))) >= FEWEST_WORDS or not sample.isascii()
     return code if reliable and enough and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"

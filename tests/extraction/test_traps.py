@@ -159,8 +159,9 @@ def test_typography_does_not_change_the_terms(plain, typeset):
     assert terms(CLEAN.replace(plain, typeset), 10) == terms(CLEAN, 10)
 
 
-def test_thousands_of_phrases_without_a_full_stop_give_short_terms():
-    found = terms(" ".join(f"alpha{number} system" for number in range(5000)), 15)
+@pytest.mark.parametrize("count", [5000, 50_000])
+def test_thousands_of_phrases_without_a_full_stop_give_short_terms(count):
+    found = terms(" ".join(f"alpha{number} system" for number in range(count)), 15)
     assert found
     assert all(len(term.split()) <= 5 for term in found)
 

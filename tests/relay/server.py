@@ -1,5 +1,6 @@
 """An HTTP server on loopback that hands each request to a function, which may pass it on."""
 
+import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +25,13 @@ class Response:
     status: int
     body: bytes = b"{}"
     headers: dict = field(default_factory=lambda: {"content-type": "application/json"})
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, *details):
+        # A client that is killed leaves a broken pipe.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(*details)
 
 
 def forward(url, request):
@@ -62,7 +70,7 @@ def serving(answer, tls=None):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with _Server(("127.0.0.1", 0), Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
