@@ -98,7 +98,11 @@ def chart(points, path):
 
     rcParams["svg.fonttype"] = "none"
     figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="tight")
+    # A peer's second setting would fall on its first.
     for name, (f1, milliseconds) in points.items():
+        if name.partition(",")[0] in points.keys() - {name}:
+            continue
+        name = name.replace(", ", ",\n")
         axes.scatter(
             1000 / milliseconds, f1, s=60, color="#0b6e4f" if name == "keyterms" else "#888"
         )
