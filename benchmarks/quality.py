@@ -26,12 +26,13 @@ class Task(NamedTuple):
     floor: float = 0.0
 
 
+# A floor is half a point under the packaged model's lower figure.
 DEV = (
-    Task("krapivin-dev", "author", 5, 30.0),
-    Task("acm-dev", "author", 5, 29.5),
-    Task("inspec-dev", "reader", 10, 41.0),
-    Task("pmc-dev", "author", 5, 28.0),
-    Task("taln-fr-dev", "author", 5, 14.0),
+    Task("krapivin-dev", "author", 5, 30.5),
+    Task("acm-dev", "author", 5, 28.7),
+    Task("inspec-dev", "reader", 10, 41.9),
+    Task("pmc-dev", "author", 5, 29.1),
+    Task("taln-fr-dev", "author", 5, 18.2),
 )
 TEST = (Task("semeval2010-test", "combined", 15), Task("inspec-test", "reader", 10))
 MOST_CALIBRATION_ERROR = 0.05
