@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.compiled import Codes, Rows
+from features.compiled import Codes, Column, Rows, kernel
 from features.language import Kind
-from features.scanner import Case, Gap
+from features.scanner import CLASSES, LAST_ALPHANUMERIC, LOWER_CASE, Case, Gap
 from features.words import Words
 
-LONGEST_ACRONYM = 10
-_CLOSERS = (")", "]", ",", ";")
+MOST_LETTERS = 10
+_CLOSERS = tuple(map(ord, ")],;"))
+_PLURAL = ord("s")
+_HYPHEN = Gap.HYPHEN.value
 
 
 class Definitions(NamedTuple):
@@ -21,50 +23,86 @@ class Definitions(NamedTuple):
     end: Rows
 
 
-def find_definitions(words: Words, kinds: Codes) -> Definitions:
-    found = []
-    bracketed = (words.gap == Gap.BRACKET.value) & (words.case == Case.ACRONYM.value)
-    for acronym in np.flatnonzero(bracketed).tolist():
-        end = acronym + 1
-        if end < len(words.gap) and words.gap[end] == Gap.HYPHEN.value:
-            end += 1
-        if not words.text.startswith(_CLOSERS, words.end[end - 1]):
+def find_definitions(words: Words, gaps: Codes, kinds: Codes) -> Definitions:
+    """`gaps` has a row for the end too."""
+    columns = words.start, words.end, gaps, words.case, kinds
+    return Definitions(*_definitions(words.characters, CLASSES, LOWER_CASE, *columns))
+
+
+@kernel
+def _definitions(
+    text: Column,
+    classes: Codes,
+    lower_case: Column,
+    starts: Rows,
+    ends: Rows,
+    gaps: Codes,
+    cases: Codes,
+    kinds: Codes,
+) -> tuple[Rows, Rows, Rows]:
+    found, count = np.empty((3, len(cases)), np.int32), 0
+    letters = np.empty(MOST_LETTERS + 1, lower_case.dtype)
+    for acronym in range(len(cases)):
+        if gaps[acronym] != Gap.BRACKET.value or cases[acronym] != Case.ACRONYM.value:
             continue
-        letters = [c for c in words.spelling(acronym, end - 1).removesuffix("s") if c.isalnum()]
-        if 2 <= len(letters) <= LONGEST_ACRONYM:
-            long_form = _long_form(words, kinds, acronym, "".join(letters).lower())
-            if long_form is not None:
-                found.append((long_form, acronym, end))
-    return Definitions(*np.ascontiguousarray(np.array(found, np.int32).reshape(-1, 3).T))
+        last = acronym + (gaps[acronym + 1] == _HYPHEN)
+        if text[ends[last]] not in _CLOSERS:
+            continue
+        size = 0
+        for character in text[starts[acronym] : ends[last] - (text[ends[last] - 1] == _PLURAL)]:
+            if classes[character] <= LAST_ALPHANUMERIC and size < len(letters):
+                letters[size] = lower_case[character]
+                size += 1
+        if 2 <= size <= MOST_LETTERS:
+            first = _long_form(text, lower_case, starts, ends, gaps, kinds, acronym, letters[:size])
+            found[0, count], found[1, count], found[2, count] = first, acronym, last + 1
+            count += first >= 0
+    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
 
 
-def _long_form(words: Words, kinds: Codes, acronym: int, letters: str) -> int | None:
+@kernel
+def _long_form(
+    text: Column,
+    lower_case: Column,
+    starts: Rows,
+    ends: Rows,
+    gaps: Codes,
+    kinds: Codes,
+    acronym: int,
+    letters: Column,
+) -> int:
     """The first word of the phrase that the letters abbreviate, by its initials if they fit."""
-    earliest = max(0, acronym - len(letters) - 3)
-    window = slice(earliest, acronym)
-    columns = (words.start, words.end, words.gap, kinds)
-    rows = list(zip(*(column[window].tolist() for column in columns), strict=True))
-    initials = all_initials = phrase = ""
-    loose, hyphenated = None, False
-    for first in reversed(range(earliest, acronym)):
-        start, end, gap, kind = rows[first - earliest]
-        word = words.text[start:end].lower()
-        phrase, all_initials = word + phrase, word[0] + all_initials
-        if kind < Kind.ARTICLE or hyphenated:
-            initials = word[0] + initials
-            if letters in (initials, all_initials):
+    # Going backwards: the letters left for the initials of all words, and of the content words.
+    for_all = for_content = len(letters)
+    loose, hyphenated = -1, False
+    for first in range(acronym - 1, max(0, acronym - len(letters) - 3) - 1, -1):
+        initial, gap = lower_case[text[starts[first]]], gaps[first]
+        for_all = for_all - 1 if for_all > 0 and letters[for_all - 1] == initial else -1
+        if kinds[first] < Kind.ARTICLE.value or hyphenated:
+            fits = for_content > 0 and letters[for_content - 1] == initial
+            for_content = for_content - 1 if fits else -1
+            if for_all == 0 or for_content == 0:
                 return first
-            if loose is None and gap != Gap.HYPHEN and _abbreviates(letters, phrase):
+            may_start = loose < 0 and gap != _HYPHEN and initial == letters[0]
+            phrase = starts[first:acronym], ends[first:acronym]
+            if may_start and _abbreviates(letters, text, lower_case, *phrase):
                 loose = first
-        elif kind > Kind.LINK and gap != Gap.HYPHEN:
+        elif kinds[first] > Kind.LINK.value and gap != _HYPHEN:
             break
-        if gap > Gap.HYPHEN:
+        if gap > _HYPHEN:
             break
-        hyphenated = gap == Gap.HYPHEN
+        hyphenated = gap == _HYPHEN
     return loose
 
 
-def _abbreviates(letters: str, phrase: str) -> bool:
-    remaining = iter(phrase)
-    fits = phrase[0] == letters[0] and len(phrase) > len(letters) + 2
-    return fits and all(letter in remaining for letter in letters)
+@kernel
+def _abbreviates(
+    letters: Column, text: Column, lower_case: Column, starts: Rows, ends: Rows
+) -> bool:
+    """Whether these words hold the letters in order, and a few more."""
+    matched = size = 0
+    for word in range(len(starts)):
+        for character in text[starts[word] : ends[word]]:
+            matched += matched < len(letters) and lower_case[character] == letters[matched]
+            size += 1
+    return matched == len(letters) and size > len(letters) + 2

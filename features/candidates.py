@@ -8,10 +8,11 @@ import numpy as np
 
 from features import ngrams, reductions
 from features.acronyms import find_definitions
-from features.compiled import Codes, Column, Floats, Rows
+from features.compiled import Codes, Column, Floats, Rows, pick, running_total
 from features.document import Document
 from features.hashing import number_distinct
 from features.headings import Zone
+from features.kinds import settle_kinds
 from features.language import LANGUAGES, Kind, Language, language_of
 from features.scanner import Case, Gap
 from features.spelling import mend_split_words
@@ -48,18 +49,17 @@ class Candidates:
         section_bounds = np.concatenate((_ZERO, words.text_ends))
         self.word_bounds = section_bounds[np.cumsum([0, *map(len, parts)])]
         self.lengths = np.diff(self.word_bounds)
-        self.zones: Codes = zones.repeat(np.diff(section_bounds))
+        self._section_zones, self._section_sizes = zones, np.diff(section_bounds)
+        self.zones: Codes = zones.repeat(self._section_sizes)
 
         # One more row, so that the last word has something after it too.
         self.gaps = np.concatenate((words.gap, _LAST_GAP))
-        kinds = words.vocabulary["kind"].take(words.entry)
+        kinds = self.of_each_word("kind")
         in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
         if in_patent.any():
-            kinds = np.where(in_patent, words.vocabulary["patent_kind"].take(words.entry), kinds)
-        self.kinds = ngrams.settle_kinds(
-            kinds, in_patent, self.gaps, words.case, words.start, words.end
-        )
-        self.definitions = find_definitions(words, self.kinds)
+            kinds = np.where(in_patent, self.of_each_word("patent_kind"), kinds)
+        self.kinds = settle_kinds(kinds, in_patent, self.gaps, words.case, words.start, words.end)
+        self.definitions = find_definitions(words, self.gaps, self.kinds)
         self.ids, table, self.ends, found = ngrams.shortlist(
             self.word_bounds[1:],
             words.stem,
@@ -94,23 +94,23 @@ class Candidates:
         may_start = kinds < Kind.ARTICLE.value
         may_end = may_start & (kinds != Kind.POSSESSIVE.value)
         if self.language.head_first:
-            may_start &= words.vocabulary["noun_like"].take(words.entry) | (words.case > 0)
+            may_start &= self.of_each_word("noun_like") | (words.case > 0)
         if self.language.capitalises_nouns:
             may_end &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
         return may_start * np.uint8(ngrams.MAY_START) | may_end * np.uint8(ngrams.MAY_END)
 
     def _in_lower_case_text(self) -> Column:
         """Words of a zone without capitals, such as a title that was set in all capitals."""
-        part = self.word_document * len(Zone) + self.zones
+        part = np.arange(len(self.lengths)).repeat(self.lengths) * len(Zone) + self.zones
         without_capitals: Column = np.bincount(part, self.words.case)[part] == 0
         return without_capitals
 
     def per_document(self, values: Column) -> Column:
         return values.repeat(self.sizes)
 
-    @cached_property
-    def word_document(self) -> Column:
-        return np.arange(len(self.lengths)).repeat(self.lengths)
+    def of_each_word(self, name: str) -> Column:
+        """A field of the vocabulary."""
+        return pick(self.words.vocabulary[name], self.words.entry)
 
     @cached_property
     def document_length(self) -> Floats:
@@ -143,11 +143,11 @@ class Candidates:
 
     @cached_property
     def first_entry(self) -> Rows:
-        return self.words.entry.take(self.span[0])
+        return pick(self.words.entry, self.span[0])
 
     @cached_property
     def last_entry(self) -> Rows:
-        return self.words.entry.take(self.span[1] - 1)
+        return pick(self.words.entry, self.span[1] - 1)
 
     def count_codes(self, codes: Codes, kinds: int, at: Rows) -> Floats:
         return reductions.count_codes(codes, kinds, at, self.found_term, len(self))
@@ -155,15 +155,38 @@ class Candidates:
     def over_occurrences(self, values: Floats, at: Rows) -> tuple[Floats, Floats]:
         return reductions.over_occurrences(values, at, self.found_term, len(self))
 
-    def over_words(self, values: Column, entry: Rows) -> Spread:
-        """`entry` gives each word's row in `values`."""
-        values = values.astype(np.float32, copy=False)
-        return Spread(*reductions.over_words(values, entry, self.kinds, *self.span))
+    @cached_property
+    def _content_words(self) -> tuple[Rows, Rows, Rows]:
+        """For each word of each term, but for "of" and such: its entry, stem number and term."""
+        words, term = reductions.content_words(self.kinds, *self.span)
+        return pick(self.words.entry, words), pick(self.stem_number, words), term
+
+    def over_words(self, values: Floats) -> Spread:
+        """`values` has a row for each word of the vocabulary."""
+        entry, _, term = self._content_words
+        return Spread(*reductions.over_words(values, entry, term, len(self)))
+
+    def over_stems(self, values: Floats) -> Spread:
+        """`values` has a row for each stem number."""
+        _, number, term = self._content_words
+        return Spread(*reductions.over_words(values, number, term, len(self)))
+
+    @cached_property
+    def previous_entry(self) -> Rows:
+        """For each occurrence: the word before it, or the row after the vocabulary's last."""
+        return self._neighbours(self.found_start, -1)
+
+    @cached_property
+    def next_entry(self) -> Rows:
+        return self._neighbours(self.found_end, 0)
+
+    def _neighbours(self, at: Rows, step: int) -> Rows:
+        words = self.words
+        return reductions.neighbours(words.entry, self.punctuated, at, step, len(words.vocabulary))
 
     def count_inside(self, marked: Column) -> Column:
         """The marked words of each term, not counting its first."""
-        running = marked.cumsum(dtype=np.int32)
-        return running.take(self.span[1] - 1) - running.take(self.span[0])
+        return reductions.sum_inside(marked.view(np.uint8), *self.span)
 
     def rank(self, values: Floats) -> Floats:
         return reductions.ranks(values, self.ends)
@@ -171,7 +194,7 @@ class Candidates:
     @cached_property
     def has_sections(self) -> Column:
         marked = (self.zones > Zone.ABSTRACT.value) & (self.zones != Zone.BODY.value)
-        running = np.concatenate((_ZERO, marked.cumsum(dtype=np.int32))).take(self.word_bounds)
+        running = running_total(marked).take(self.word_bounds)
         return self.per_document(running[1:] > running[:-1])
 
     @cached_property
@@ -181,8 +204,9 @@ class Candidates:
 
     @cached_property
     def last_offset(self) -> Floats:
-        offsets = np.arange(len(self.zones)) - self.word_bounds[:-1].repeat(self.lengths)
-        return self.over_occurrences(offsets.astype(np.float32), self.found_start)[1]
+        last = np.empty(len(self), np.int32)
+        last[self.found_term] = self.found_start  # they are in order, and the last one stays
+        return (last - self.per_document(self.word_bounds[:-1])).astype(np.float32)
 
     @cached_property
     def zone_counts(self) -> Floats:
@@ -191,9 +215,10 @@ class Candidates:
     @cached_property
     def telling_case(self) -> Codes:
         """Each word's Case, or one past the last where any word would have a capital."""
-        forced = (self.words.gap == Gap.SENTENCE.value) | _TITLE_CASED.take(self.zones)
-        telling = ~forced | (self.words.case == Case.ACRONYM.value)
-        return np.where(telling, self.words.case, np.uint8(len(Case)))
+        forced = _TITLE_CASED.take(self._section_zones).repeat(self._section_sizes)
+        forced |= self.words.gap == Gap.SENTENCE.value
+        forced &= self.words.case != Case.ACRONYM.value
+        return np.maximum(self.words.case, forced * np.uint8(len(Case)))
 
     @cached_property
     def case_counts(self) -> Floats:
@@ -214,7 +239,7 @@ class Candidates:
         return self.gaps > Gap.HYPHEN.value
 
     def _context(self, kinds: Codes) -> Codes:
-        return np.where(self.punctuated, self.gaps + np.uint8(GAP_CONTEXT), kinds)
+        return np.maximum(kinds, self.punctuated * (self.gaps + np.uint8(GAP_CONTEXT)))
 
     @cached_property
     def before(self) -> Floats:
@@ -228,7 +253,8 @@ class Candidates:
     @cached_property
     def stem_number(self) -> Rows:
         """Each word's number among the distinct stems of the documents, each document apart."""
-        return number_distinct(self.words.stem + self.word_document)[0]
+        groups, _ = number_distinct(self.words.vocabulary["stem"].copy())
+        return reductions.number_by_document(self.words.entry, groups, self.word_bounds[1:])
 
     @cached_property
     def stem_counts(self) -> Floats:
@@ -244,7 +270,7 @@ class Candidates:
 
     @cached_property
     def word_frequency(self) -> Spread:
-        return self.over_words(self.stem_frequency, self.stem_number)
+        return self.over_stems(self.stem_frequency)
 
 
 _ZERO = np.zeros(1, np.int32)

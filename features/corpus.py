@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from features.candidates import Candidates, Spread
-from features.compiled import Column, Floats, Ids, Rows
+from features.compiled import Column, Floats, Ids, Rows, pick
 from features.lexicon import Lexicon
 from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
 from features.tables import Table
@@ -22,8 +22,6 @@ PHRASE_COLUMNS = LISTED + 1
 BACKGROUND_WEIGHT = 1000
 # About the share of candidates beside punctuation that are keywords.
 CUE_OF_PUNCTUATION = 0.04
-
-_NO_WORD = np.zeros(1, np.float32)
 
 
 class Level(NamedTuple):
@@ -114,35 +112,27 @@ class Corpus:
     @cached_property
     def word_idf(self) -> Spread:
         local = self.collection.phrases.look_up(self.terms.words.vocabulary["stem"])
-        return self.over_words(self._idf(self.general_words[TERMS], local[TERMS]))
+        return self.terms.over_words(self._idf(self.general_words[TERMS], local[TERMS]))
 
     @cached_property
     def usage(self) -> Floats:
         return word_profiles(self.background.usage, self.terms.words.vocabulary)
 
-    @cached_property
-    def first_word(self) -> Floats:
-        return self.usage.take(self.terms.first_entry, axis=1)
+    def of_first_word(self, usage: Usage) -> Floats:
+        return pick(self.usage[usage], self.terms.first_entry)
 
-    @cached_property
-    def last_word(self) -> Floats:
-        return self.usage.take(self.terms.last_entry, axis=1)
-
-    def over_words(self, values: Column) -> Spread:
-        """`values` has a row for each word of the vocabulary."""
-        return self.terms.over_words(values, self.terms.words.entry)
+    def of_last_word(self, usage: Usage) -> Floats:
+        return pick(self.usage[usage], self.terms.last_entry)
 
     def of_previous_word(self, usage: Usage, at_punctuation: float) -> Level:
-        values = np.concatenate((_NO_WORD, self.usage[usage].take(self.terms.words.entry)))
-        return self._beside(values, self.terms.found_start, at_punctuation)
+        return self._beside(usage, self.terms.previous_entry, at_punctuation)
 
     def of_next_word(self, usage: Usage, at_punctuation: float) -> Level:
-        values = np.concatenate((self.usage[usage].take(self.terms.words.entry), _NO_WORD))
-        return self._beside(values, self.terms.found_end, at_punctuation)
+        return self._beside(usage, self.terms.next_entry, at_punctuation)
 
-    def _beside(self, values: Floats, at: Rows, at_punctuation: float) -> Level:
-        values = np.where(self.terms.punctuated, np.float32(at_punctuation), values)
-        total, highest = self.terms.over_occurrences(values, at)
+    def _beside(self, usage: Usage, entry: Rows, at_punctuation: float) -> Level:
+        values = np.concatenate((self.usage[usage], [at_punctuation]), dtype=np.float32)
+        total, highest = self.terms.over_occurrences(values, entry)
         return Level(total / self.terms.frequency, highest)
 
     @cached_property

@@ -3,6 +3,8 @@
 Statistics in users' clusters and models hold these ids: a change here is a new format.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
@@ -11,8 +13,9 @@ from features.compiled import Column, Ids, Rows, kernel
 _ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
 
 
-def text_id(text: str) -> int:
-    return xxh3_64_intdigest(text.encode()) >> 1
+def text_ids(texts: Iterable[str]) -> Ids:
+    digests = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64)
+    return (digests >> 1).view(np.int64)
 
 
 @kernel
@@ -37,11 +40,12 @@ def pair_ids(one: Ids, other: Ids) -> Ids:
 
 
 @kernel
-def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> int:
+def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> np.uint32:
     """In an open-addressed table of rows of `known`: the slot of `wanted`, or a free one (-1)."""
-    slot = ((wanted * _ODD) >> 32) & mask
-    while slots[slot] >= 0 and known[slots[slot]] != wanted:
-        slot = (slot + 1) & mask
+    slot = np.uint32(((wanted * _ODD) >> 32) & mask)
+    # One test for both, since it then nearly always fails, which the processor can foresee.
+    while (slots[slot] >= 0) & (known[np.uint32(max(slots[slot], 0))] != wanted):
+        slot = np.uint32((slot + 1) & mask)
     return slot
 
 
@@ -63,8 +67,8 @@ def number_distinct(ids: Ids) -> tuple[Rows, Rows]:
     count = 0
     for position in range(len(ids)):
         slot = find_slot(slots, mask, distinct, ids[position])
-        if slots[slot] < 0:
-            slots[slot], distinct[count], firsts[count] = count, ids[position], position
-            count += 1
-        numbers[position] = slots[slot]
+        is_new = slots[slot] < 0
+        numbers[position] = slots[slot] = slots[slot] + is_new * (count + 1)
+        distinct[count], firsts[count] = ids[position], position
+        count += is_new
     return numbers, firsts[:count]

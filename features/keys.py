@@ -1,30 +1,40 @@
 """The key of a term. Users' indices hold keys, so any change here needs a new KEY_VERSION."""
 
 import re
+from functools import lru_cache
 
-from features.language import LANGUAGES, Language
+from features.language import Language, rules_of
 from features.spelling import tidy, unaccented
 
 KEY_VERSION = 1
-LONGEST_ACRONYM = 4
+CACHED_WORDS = 1 << 15
+# Up to this length, a word that ends in a capital S is no plural: "GPS", "QoS".
+LONGEST_WITH_OWN_S = 4
 
 _WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'[sS]\b")
 
 
+def stems(words: list[str], language: Language) -> list[str]:
+    """The stems of tidy, lower-case words."""
+    stemmed = zip(words, language.stemmer.stemWords(words), strict=True)
+    found = [stem if len(word) > 2 else word for word, stem in stemmed]
+    return [stem if stem.isascii() else unaccented(stem) for stem in found]
+
+
+@lru_cache(CACHED_WORDS)
 def stem(word: str, language: Language) -> str:
-    """The stem of a tidy, lower-case word."""
-    stemmed = language.stemmer.stemWord(word) if len(word) > 2 else word
-    return stemmed if stemmed.isascii() else unaccented(stemmed)
+    return stems([word], language)[0]
 
 
+@lru_cache(CACHED_WORDS)
 def _singular(word: str, language: Language) -> str:
     lower = word.lower()
     if not language.singular_rules:
         return stem(lower, language)
     if word.endswith("s") and word[:-1].isupper() and len(word) > 2:  # "GPUs"
         return lower[:-1]
-    if word.endswith("S") and len(word) <= LONGEST_ACRONYM:  # "GPS", "QoS"
+    if word.endswith("S") and len(word) <= LONGEST_WITH_OWN_S:
         return lower
     if lower.endswith(("s", "x")):
         for pattern, replacement in language.singular_rules:
@@ -41,7 +51,7 @@ def _words(phrase: str) -> list[str]:
 
 def term_key(phrase: str, language: str = "en") -> str:
     """A phrase's stems. A word alone is only made singular: "animal" is not "animation"."""
-    rules, words = LANGUAGES.get(language, LANGUAGES["en"]), _words(phrase)
+    rules, words = rules_of(language), _words(phrase)
     if len(words) == 1:
         return _singular(words[0], rules)
     return " ".join([stem(word.lower(), rules) for word in words])
@@ -49,5 +59,5 @@ def term_key(phrase: str, language: str = "en") -> str:
 
 def fold(phrase: str, language: str = "en") -> str:
     """The same for spellings that differ in case, plural, hyphens or spacing."""
-    rules = LANGUAGES.get(language, LANGUAGES["en"])
+    rules = rules_of(language)
     return "".join([_singular(word, rules) for word in _words(phrase)])

@@ -89,6 +89,12 @@ def _load(code: str) -> Language:
 
 LANGUAGES = {code: _load(code) for code in ("en", "fr", "de")}
 
+
+def rules_of(code: str) -> Language:
+    """English stands in for a language that is not supported."""
+    return LANGUAGES.get(code) or LANGUAGES["en"]
+
+
 _OTHER_NAMES = {
     name: code
     for code, names in {

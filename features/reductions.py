@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from features.compiled import Codes, Column, Floats, Ids, Rows, kernel
+from features.compiled import Codes, Column, Floats, Ids, Rows, kernel, running_total
 from features.headings import Zone
 from features.language import Kind
 from features.scanner import Gap
 
 _MOST_SPELLINGS = 4
+_row = np.uint32  # Numba checks every other index for being negative
 
 
 @kernel
@@ -15,34 +16,81 @@ def count_codes(codes: Codes, kinds: int, at: Rows, term: Rows, terms: int) -> F
     """For each code and term: the occurrences whose word `at` has that code."""
     counts = np.zeros((kinds, terms), np.float32)
     for row in range(len(term)):
-        counts[codes[at[row]], term[row]] += 1
+        counts[codes[_row(at[row])], _row(term[row])] += np.float32(1)
     return counts
 
 
 @kernel
 def over_occurrences(values: Floats, at: Rows, term: Rows, terms: int) -> tuple[Floats, Floats]:
-    """For each term: the sum and the highest of the values of the words `at`."""
+    """For each term: the sum and the highest of the values `at` its occurrences."""
     total, highest = np.zeros(terms, np.float32), np.zeros(terms, np.float32)
     for row in range(len(term)):
-        total[term[row]] += values[at[row]]
-        highest[term[row]] = max(highest[term[row]], values[at[row]])
+        own, value = _row(term[row]), values[_row(at[row])]
+        total[own] += value
+        highest[own] = max(highest[own], value)
     return total, highest
 
 
 @kernel
-def over_words(values: Floats, entry: Rows, kinds: Codes, starts: Rows, ends: Rows) -> Floats:
-    """The lowest, highest and mean of `values[entry]` in each span, but for "of" and such."""
-    result = np.empty((3, len(starts)), np.float32)
+def neighbours(entry: Rows, punctuated: Column, at: Rows, step: int, otherwise: int) -> Rows:
+    """The entry of the word `step` from each word `at`, unless punctuation precedes the latter."""
+    found = np.empty(len(at), np.int32)
+    for row in range(len(at)):
+        word = entry[_row(min(max(at[row] + step, 0), len(entry) - 1))]
+        found[row] = word + punctuated[_row(at[row])] * (otherwise - word)
+    return found
+
+
+@kernel
+def sum_inside(values: Column, starts: Rows, ends: Rows) -> Rows:
+    """Over each span but its first word."""
+    before, sums = running_total(values), np.empty(len(starts), np.int32)
     for span in range(len(starts)):
-        lowest = highest = total = values[entry[starts[span]]]
-        count = 1
-        for word in range(starts[span] + 1, ends[span]):
-            if kinds[word] < Kind.ARTICLE.value:
-                value = values[entry[word]]
-                lowest, highest, total = min(lowest, value), max(highest, value), total + value
-                count += 1
-        result[0, span], result[1, span], result[2, span] = lowest, highest, total / count
-    return result
+        sums[span] = before[_row(ends[span])] - before[_row(starts[span] + 1)]
+    return sums
+
+
+@kernel
+def number_by_document(entry: Rows, groups: Rows, document_ends: Rows) -> Rows:
+    """Each word's number among the distinct groups of entries, with each document apart."""
+    numbers, latest = np.empty(len(entry), np.int32), np.full(len(groups), -1, np.int32)
+    begin = count = 0
+    for end in document_ends:
+        first = count
+        for word in range(_row(begin), _row(end)):
+            group = _row(groups[_row(entry[word])])
+            is_new = latest[group] < first
+            numbers[word] = latest[group] = max(latest[group], is_new * count)
+            count += is_new
+        begin = end
+    return numbers
+
+
+@kernel
+def content_words(kinds: Codes, starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
+    """The words in the spans, but for "of" and such, and the span of each."""
+    room = (ends - starts).sum()
+    words, spans, count = np.empty(room, np.int32), np.empty(room, np.int32), 0
+    for span in range(len(starts)):
+        for word in range(_row(starts[span]), _row(ends[span])):
+            words[count], spans[count] = word, span
+            count += kinds[word] < Kind.ARTICLE.value
+    return words[:count], spans[:count]
+
+
+@kernel
+def over_words(values: Floats, entries: Rows, spans: Rows, size: int) -> Floats:
+    """The lowest, highest and mean of `values[entries]` in each span."""
+    result = np.zeros((4, size), np.float32)
+    lowest, highest, total, count = result[0], result[1], result[2], result[3]
+    lowest[:], highest[:] = np.inf, -np.inf
+    for row in range(len(spans)):
+        span, value = _row(spans[row]), values[_row(entries[row])]
+        lowest[span], highest[span] = min(lowest[span], value), max(highest[span], value)
+        total[span] += value
+        count[span] += np.float32(1)
+    total /= count
+    return result[:3]
 
 
 @kernel

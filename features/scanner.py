@@ -1,6 +1,7 @@
 """Cutting text into words, and noting what stands between them."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class Case(IntEnum):
 # Classes of characters. Those up to _MARK make up words.
 _LOWER, _UPPER, _DIGIT, _MARK = range(4)
 _SPACE, _NEWLINE, _HYPHEN, _APOSTROPHE, _DOT, _PAUSE, _BRACKET, _END, _SYMBOL = range(4, 13)
+LAST_ALPHANUMERIC = _DIGIT
 _PLANE = 0x10000
 _FIRST_UNSPACED_SCRIPT = 0x2E80
 _AT, _SLASH, _COLON, _PLUS, _HASH, _BACKSLASH, _AMPERSAND, _COMMA = map(ord, "@/:+#\\&,")
@@ -65,9 +67,24 @@ PADDING = "\n\n\n\n"
 
 
 @kernel
-def _word_end(text: Column, classes: Codes, start: int, elides: bool) -> int:
+def _read(
+    text: Column, classes: Codes, lower_case: Column, start: int, stop: int
+) -> tuple[Any, Any, Any]:
+    """The end, hash and case of the letters from `start`, or of all up to a `stop` but 0."""
+    # Unsigned, since Numba checks every other index for being negative.
+    end = np.uint64(start + 1)
+    hashed, capitals = np.int64(lower_case[text[start]]), False
+    while end < np.uint64(stop) if stop else classes[end] <= _MARK:
+        hashed = hashed * 0x100000001B3 + lower_case[text[end]]
+        capitals |= classes[end] == _UPPER
+        end += np.uint64(1)
+    case = Case.ACRONYM.value if capitals else np.int64(classes[start] == _UPPER)
+    return np.int64(end), hashed, case
+
+
+@kernel
+def _word_end(text: Column, classes: Codes, start: int, end: int, elides: bool) -> int:
     """Where the word ends, given that "802.11ax", "H.264", "C++" and "Kamp's" are one each."""
-    end = start
     while True:
         while classes[end] <= _MARK:
             end += 1
@@ -147,11 +164,12 @@ def scan(
             if classes[position] > _DIGIT:
                 position += 1
                 continue
-            start = end = position
-            while classes[end] <= _MARK:
-                end += 1
+            start = position
+            end, hashed, case = _read(text, classes, lower_case, start, 0)
             if classes[end] != _SPACE:
-                end = _word_end(text, classes, start, elides)
+                whole = _word_end(text, classes, start, end, elides)
+                if whole > end:
+                    end, hashed, case = _read(text, classes, lower_case, start, whole)
                 linked = text[end] == _COLON and text[end + 1] == _SLASH
                 if text[end] == _SLASH:
                     for inner in range(start, end):
@@ -179,12 +197,6 @@ def scan(
             else:
                 gaps[count] = _gap(text, classes, ends[count - 1], start, lines_break[section])
             skipped = False
-            case = Case.CAPITALISED.value if classes[start] == _UPPER else Case.LOWER.value
-            hashed = np.int64(lower_case[text[start]])
-            for inner in range(start + 1, end):
-                hashed = hashed * 0x100000001B3 + lower_case[text[inner]]
-                if classes[inner] == _UPPER:
-                    case = Case.ACRONYM.value
             starts[count], ends[count], cases[count], hashes[count] = start, end, case, hashed
             count += 1
         word_ends[section] = count

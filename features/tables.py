@@ -9,7 +9,7 @@ import numpy as np
 
 from features.compiled import Column, Floats, Ids, Rows, kernel
 
-_BUCKET_BITS = 18
+_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,16 @@ class Table:
         """One array a column, with zeros for the ids that are not here."""
         if not len(self):
             return np.zeros((self.values.shape[1], len(ids)), np.float32)
-        return _look_up(self.ids, self._buckets, self.values, np.ascontiguousarray(ids))
+        return _look_up(self.ids, *self._buckets, self.values, np.ascontiguousarray(ids))
 
     def row(self, wanted: int) -> Column | None:
         place = self.ids.searchsorted(wanted)
         return self.values[place] if place < len(self) and self.ids[place] == wanted else None
 
     @cached_property
-    def _buckets(self) -> Rows:
-        return _bucket_starts(self.ids)
+    def _buckets(self) -> tuple[Rows, int]:
+        bits = len(self).bit_length() + 1
+        return _bucket_starts(self.ids, bits), bits
 
     def to_arrays(self, name: str) -> dict[str, Column]:
         """In the smallest type that loses nothing."""
@@ -71,29 +72,42 @@ class Table:
 
 
 @kernel
-def _bucket(term_id: int) -> int:
-    return (term_id >> (64 - _BUCKET_BITS)) + (1 << (_BUCKET_BITS - 1))
+def _bucket(term_id: int, bits: int) -> int:
+    return (term_id >> (64 - bits)) + (1 << (bits - 1))
 
 
 @kernel
-def _bucket_starts(ids: Ids) -> Rows:
-    starts = np.zeros((1 << _BUCKET_BITS) + 1, np.int32)
+def _bucket_starts(ids: Ids, bits: int) -> Rows:
+    starts = np.zeros(1 << bits, np.int32)
     for term_id in ids:
-        starts[_bucket(term_id) + 1] += 1
-    for bucket in range(1, len(starts)):
-        starts[bucket] += starts[bucket - 1]
+        starts[_bucket(term_id, bits)] += 1
+    before = 0
+    for bucket in range(len(starts)):
+        starts[bucket], before = min(before, len(ids) - 1), before + starts[bucket]
     return starts
 
 
 @kernel
-def _look_up(ids: Ids, buckets: Rows, values: Floats, wanted: Ids) -> Floats:
-    """Ids are hashes, so their top bits say nearly where they stand."""
-    found = np.zeros((values.shape[1], len(wanted)), np.float32)
-    for position in range(len(wanted)):
-        bucket = _bucket(wanted[position])
-        for row in range(buckets[bucket], buckets[bucket + 1]):
-            if ids[row] == wanted[position]:
-                for column in range(values.shape[1]):
-                    found[column, position] = values[row, column]
-                break
+def _look_up(ids: Ids, buckets: Rows, bits: int, values: Floats, wanted: Ids) -> Floats:
+    """Ids are hashes, so their top bits say nearly where they stand.
+
+    Each step is a loop of its own with few branches, so that its cache misses overlap.
+    """
+    rows, last = np.empty(len(wanted), np.uint32), len(ids) - 1
+    for place in range(len(wanted)):
+        rows[place] = buckets[_bucket(wanted[place], bits)]
+    for _ in range(2):
+        for place in range(len(wanted)):
+            rows[place] += (ids[rows[place]] < wanted[place]) & (rows[place] < last)
+    present = np.empty(len(wanted), np.bool_)
+    for place in range(len(wanted)):
+        while ids[rows[place]] < wanted[place] and rows[place] < last:
+            rows[place] += 1
+        present[place] = ids[rows[place]] == wanted[place]
+        rows[place] *= present[place]
+    found = np.empty((values.shape[1], len(wanted)), np.float32)
+    for begin in range(0, len(wanted), _BLOCK):
+        for column in range(values.shape[1]):
+            for place in range(np.uint64(begin), np.uint64(min(begin + _BLOCK, len(wanted)))):
+                found[column, place] = values[rows[place], column] * np.float32(present[place])
     return found

@@ -68,31 +68,31 @@ def wikipedia_keyphraseness(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def last_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
     """How often phrases that end in its last word are keywords."""
-    return corpus.last_word[Usage.CHOSEN_LAST]
+    return corpus.of_last_word(Usage.CHOSEN_LAST)
 
 
 @feature
 def first_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
     """How often phrases that start with its first word are keywords."""
-    return corpus.first_word[Usage.CHOSEN_FIRST]
+    return corpus.of_first_word(Usage.CHOSEN_FIRST)
 
 
 @feature
 def last_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
     """How often its last word is a keyword by itself."""
-    return corpus.last_word[Usage.CHOSEN_ALONE]
+    return corpus.of_last_word(Usage.CHOSEN_ALONE)
 
 
 @feature
 def best_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
     """How often its strongest word is a keyword by itself."""
-    return corpus.over_words(corpus.usage[Usage.CHOSEN_ALONE]).highest
+    return terms.over_words(corpus.usage[Usage.CHOSEN_ALONE]).highest
 
 
 @feature
 def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
     """How often its weakest word starts or ends a keyword."""
-    return corpus.over_words(
+    return terms.over_words(
         corpus.usage[Usage.CHOSEN_LAST] + corpus.usage[Usage.CHOSEN_FIRST]
     ).lowest
 

@@ -73,19 +73,19 @@ def last_position(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def words_in_title(terms: Candidates, corpus: Corpus) -> Column:
     """Share of its words that are in the title."""
-    return terms.over_words(terms.stem_counts[Zone.TITLE] > 0, terms.stem_number).mean
+    return terms.over_stems(np.minimum(terms.stem_counts[Zone.TITLE], 1)).mean
 
 
 @feature
 def words_in_abstract(terms: Candidates, corpus: Corpus) -> Column:
     """Occurrences in the abstract of its word that is rarest there."""
-    return terms.over_words(terms.stem_counts[Zone.ABSTRACT], terms.stem_number).lowest
+    return terms.over_stems(terms.stem_counts[Zone.ABSTRACT]).lowest
 
 
 @feature
 def words_in_references(terms: Candidates, corpus: Corpus) -> Column:
     """Occurrences in the reference list of its word that is rarest there."""
-    return terms.over_words(terms.stem_counts[Zone.REFERENCES], terms.stem_number).lowest
+    return terms.over_stems(terms.stem_counts[Zone.REFERENCES]).lowest
 
 
 @feature

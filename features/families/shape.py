@@ -19,7 +19,7 @@ def length(terms: Candidates, corpus: Corpus) -> Column:
 def characters(terms: Candidates, corpus: Corpus) -> Column:
     """Characters in the term."""
     # Not from the text, where a ligature or a soft hyphen would change the count.
-    letters = terms.words.vocabulary["letters"].take(terms.words.entry)
+    letters = terms.of_each_word("letters")
     return terms.count_inside(letters + 1) + letters.take(terms.span[0])
 
 
@@ -71,43 +71,43 @@ def own_share(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def last_word_ends_phrases(terms: Candidates, corpus: Corpus) -> Column:
     """How often its last word ends a noun phrase in general."""
-    return corpus.last_word[Usage.ENDS_PHRASE]
+    return corpus.of_last_word(Usage.ENDS_PHRASE)
 
 
 @feature
 def last_word_modifies(terms: Candidates, corpus: Corpus) -> Column:
     """How often its last word stands before another content word in general."""
-    return corpus.last_word[Usage.BEFORE_WORD]
+    return corpus.of_last_word(Usage.BEFORE_WORD)
 
 
 @feature
 def last_word_is_predicate(terms: Candidates, corpus: Corpus) -> Column:
     """How often its last word follows "is" or "has" in general."""
-    return corpus.last_word[Usage.AFTER_COPULA]
+    return corpus.of_last_word(Usage.AFTER_COPULA)
 
 
 @feature
 def first_word_after_article(terms: Candidates, corpus: Corpus) -> Column:
     """How often its first word follows an article in general."""
-    return corpus.first_word[Usage.AFTER_ARTICLE]
+    return corpus.of_first_word(Usage.AFTER_ARTICLE)
 
 
 @feature
 def first_word_takes_object(terms: Candidates, corpus: Corpus) -> Column:
     """How often its first word stands before an article in general."""
-    return corpus.first_word[Usage.BEFORE_ARTICLE]
+    return corpus.of_first_word(Usage.BEFORE_ARTICLE)
 
 
 @feature
 def first_word_is_name(terms: Candidates, corpus: Corpus) -> Column:
     """How often its first word has a capital in general."""
-    return corpus.first_word[Usage.CAPITALISED]
+    return corpus.of_first_word(Usage.CAPITALISED)
 
 
 @feature
 def holds_verb(terms: Candidates, corpus: Corpus) -> Column:
     """How verb-like its most verb-like word is."""
-    return corpus.over_words(
+    return terms.over_words(
         corpus.usage[Usage.AFTER_SUBJECT] + corpus.usage[Usage.BEFORE_ARTICLE]
     ).highest
 
@@ -115,10 +115,10 @@ def holds_verb(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def first_word_everyday(terms: Candidates, corpus: Corpus) -> Column:
     """How common its first word is in every field."""
-    return corpus.first_word[Usage.EVERYDAY]
+    return corpus.of_first_word(Usage.EVERYDAY)
 
 
 @feature
 def least_familiar_word(terms: Candidates, corpus: Corpus) -> Column:
     """How common its rarest word is in any field."""
-    return corpus.over_words(corpus.usage[Usage.FAMILIAR]).lowest
+    return terms.over_words(corpus.usage[Usage.FAMILIAR]).lowest

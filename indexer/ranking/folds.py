@@ -9,7 +9,7 @@ import numpy as np
 from features.candidates import Candidates, find_candidates
 from features.compiled import Column
 from features.document import Document
-from features.hashing import text_id
+from features.hashing import text_ids
 from features.statistics import MIN_COUNT, Statistics, Tally, tally_batch
 
 FOLDS = 5
@@ -39,7 +39,7 @@ def label(documents: Sequence[Document], fold: int) -> Iterable[Labelled]:
 def identity(document: Document) -> int:
     """The same for copies of a document, whatever their ids."""
     opening = f"{document.title} {document.abstract[:200]} {document.text[:2000]}"
-    return text_id(opening.lower().encode(errors="replace").decode())
+    return int(text_ids([opening.lower().encode(errors="replace").decode()])[0])
 
 
 def split(documents: Iterable[Document]) -> list[list[Document]]:

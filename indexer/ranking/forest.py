@@ -1,14 +1,14 @@
-"""Step 4: decision trees, trained by scikit-learn and walked by one kernel."""
+"""Step 4: decision trees, as they are stored and explained."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from features.compiled import Column, Floats, kernel
-
-_BLOCK = 64
+from features.compiled import Column, Floats
+from indexer.ranking.walk import Plan, walk
 
 
 class Tree(NamedTuple):
@@ -24,7 +24,7 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Forest:
-    """Complete trees in heap order, so that the walk has no branches. Their values add up."""
+    """Complete trees in heap order. Their values add up."""
 
     features: tuple[str, ...]
     splits: Column  # for each tree and inner node: the feature's number
@@ -48,7 +48,11 @@ class Forest:
 
     def predict(self, columns: Floats) -> Floats:
         """`columns` has one row for each of `features`."""
-        return _walk(columns, self.splits, self.thresholds, self.values, self.bias)
+        return walk(columns, *self._plan, self.bias)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan.of(len(self.features), self.splits, self.thresholds, self.values)
 
     def contributions(self, row: Floats) -> Column:
         """How far each feature moved one candidate's value, over the nodes on its paths."""
@@ -63,7 +67,8 @@ class Forest:
         return moved
 
     def to_arrays(self, name: str) -> dict[str, Column]:
-        return {f"{name}.{field}": np.asarray(value) for field, value in vars(self).items()}
+        fields = self.__dataclass_fields__
+        return {f"{name}.{field}": np.asarray(getattr(self, field)) for field in fields}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> "Forest":
@@ -96,35 +101,3 @@ def _lay_out(
     for offset, child in enumerate(children, 1):
         _lay_out(tree, child, 2 * slot + offset, splits, thresholds, values)
     values[slot] = np.average(values[2 * slot + 1 : 2 * slot + 3], weights=tree.samples[children])
-
-
-@kernel
-def _walk(
-    columns: Floats, splits: Column, thresholds: Floats, values: Floats, bias: float
-) -> Floats:
-    """Blocks of rows go down each tree together, so that their loads overlap."""
-    totals = np.empty(columns.shape[1], np.float32)
-    block = np.zeros(len(columns) * _BLOCK, np.float32)
-    nodes, sums = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.float32)
-    one, width = np.uint64(1), np.uint64(_BLOCK)
-    for begin in range(0, columns.shape[1], _BLOCK):
-        size = min(_BLOCK, columns.shape[1] - begin)
-        for feature in range(len(columns)):
-            for row in range(size):
-                block[feature * _BLOCK + row] = columns[feature, begin + row]
-        sums[:] = bias
-        for tree in range(len(splits)):
-            split, threshold, value = splits[tree], thresholds[tree], values[tree]
-            nodes[:] = 0
-            level = 1
-            while level <= len(split):
-                for row in range(np.uint64(size)):
-                    node = nodes[row]
-                    goes_right = block[split[node] * width + np.uint64(row)] > threshold[node]
-                    nodes[row] = node + node + one + np.uint64(goes_right)
-                level *= 2
-            for row in range(size):
-                sums[row] += value[nodes[row]]
-        for row in range(size):
-            totals[begin + row] = sums[row]
-    return totals

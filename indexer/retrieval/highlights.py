@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from features.language import Language
-from indexer.retrieval.words import WORD, rules_of, stemmer, stems
+from features.language import Language, rules_of
+from indexer.retrieval.words import WORD, stemmer, stems
 
 PASSAGE_CHARACTERS = 240
 _LEAD_IN = 40

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from features.document import Document
-from features.language import Language
+from features.language import Language, rules_of
 from indexer.corpus.searchable import class_levels, first_day, term_text
 from indexer.retrieval.collection import Entry
 from indexer.retrieval.topics import Topic
-from indexer.retrieval.words import STOP, rules_of, stems
+from indexer.retrieval.words import STOP, stems
 
 Column = NDArray[np.float64]
 

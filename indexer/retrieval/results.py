@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from features.language import Language
+from features.language import Language, rules_of
 from indexer.corpus.queries import Query
 from indexer.corpus.searchable import first_day
 from indexer.retrieval.collection import Collection, Entry
 from indexer.retrieval.highlights import Span, marked, passage
 from indexer.retrieval.topics import Term, Topic
-from indexer.retrieval.words import is_acronym, rules_of, stems
+from indexer.retrieval.words import is_acronym, stems
 
 FEEDBACK_HITS = 10
 FEEDBACK_TERMS = 15

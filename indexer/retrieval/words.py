@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from features.keys import stem
-from features.language import LANGUAGES, Language
+from features.language import Language
 from features.spelling import tidy
 
 # Cut where the engines' standard tokenizer cuts, so that "802.11ax" and "Node.js" stay whole.
@@ -20,10 +20,6 @@ _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu)'(?=[aeiouyhàâéèêîôœ])|'s$")
 _CACHE_SIZE = 1 << 17
 _LONGEST_CACHED = 40
 _OPERATORS = {"AND", "OR", "NOT", "TO"}
-
-
-def rules_of(language: str) -> Language:
-    return LANGUAGES.get(language, LANGUAGES["en"])
 
 
 @cache
