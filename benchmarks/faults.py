@@ -73,11 +73,9 @@ def two_nodes(version):
 
 def wait_for_green(cluster):
     params = {"wait_for_status": "green", "wait_for_nodes": 2, "timeout": "20s"}
-    for _ in range(15):
+    for _ in range(6):
         if cluster.request("GET", "/_cluster/health", params=params, allow=(408,)):
             return
-        # Recoveries that a restart cut off may have used up a shard's attempts.
-        cluster.request("POST", "/_cluster/reroute", params={"retry_failed": True})
     raise RuntimeError(cluster.request("GET", "/_cluster/allocation/explain"))
 
 

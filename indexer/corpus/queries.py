@@ -14,6 +14,7 @@ Hit = dict[str, Any]
 Query = Mapping[str, Any]
 
 _KEEP_ALIVE = "10m"
+_SAME_COPIES = {"preference": "keyterms"}
 
 
 class Interrupted(ClusterError):
@@ -53,8 +54,29 @@ def refresh(cluster: Cluster, index: str) -> None:
         raise Interrupted(f'Some shards of "{index}" failed to refresh. Check the cluster health.')
 
 
+def pages(cluster: Cluster, index: str, body: Query, size: int) -> Iterator[list[Hit]]:
+    """Every hit of one concrete index. A document that is written meanwhile may come twice."""
+    first, seen = 0, set[str]()
+    while True:
+        # Shards share sequence numbers, so the last number may have further documents.
+        later = {"range": {"_seq_no": {"gte": first}}}
+        query = every(body["query"], later, but=[{"ids": {"values": sorted(seen)}}])
+        page = {"query": query, "size": size, "sort": ["_seq_no"], "track_total_hits": False}
+        hits = cluster.search(index, {**body, **page}, params=_SAME_COPIES)["hits"]["hits"]
+        if hits:
+            yield hits
+        if len(hits) < size:
+            return
+        (last,) = hits[-1]["sort"]
+        at_last = {hit["_id"] for hit in hits if hit["sort"] == [last]}
+        first, seen = last, at_last | seen if last == first else at_last
+
+
 def scroll(cluster: Cluster, index: str, body: Query, size: int) -> Iterator[list[Hit]]:
-    """Every hit, in pages of `size`, as the index stood at the start."""
+    """Every hit, as the index stood at the start. It needs no sequence numbers.
+
+    Prefer `pages`: a scroll that is left open keeps a replica from recovering until it expires.
+    """
     first = {"sort": ["_doc"], "size": size, **body}
     reply = cluster.search(index, first, params={"scroll": _KEEP_ALIVE})
     left = reply["hits"]["total"]["value"]
@@ -105,7 +127,7 @@ def delete_matching(cluster: Cluster, index: str, query: Query) -> int:
     refresh(cluster, index)
     deleted = 0
     if count(cluster, index, query):
-        for hits in scroll(cluster, index, {"query": query, "_source": False}, 5000):
+        for hits in pages(cluster, index, {"query": query, "_source": False}, 5000):
             write(cluster, [deletion(hit) for hit in hits])
             deleted += len(hits)
         refresh(cluster, index)

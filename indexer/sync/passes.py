@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from indexer.cluster import Cluster
-from indexer.corpus.queries import count, equal, refresh, scroll
+from indexer.corpus.queries import count, equal, pages, refresh
 from indexer.errors import KeytermsError
 from indexer.sync.batches import FIRST, Batch, Sizer, batch_of_ids, batches_of, outstanding
 from indexer.sync.counting import count_batch
@@ -112,9 +112,7 @@ class Passes:
 
         def work(_: Sizer) -> Iterator[tuple[Task, Batch]]:
             for shard in (shard for shard in self.shards if failed[shard.key]):
-                for hits in scroll(
-                    self.cluster, index, {"query": equal("shard", shard.key)}, FIRST
-                ):
+                for hits in pages(self.cluster, index, {"query": equal("shard", shard.key)}, FIRST):
                     yield task, batch_of_ids(shard, [hit["_source"]["id"] for hit in hits])
 
         reports = self.pipeline.reports("retrying", work, sum(failed.values()), self.held.check)

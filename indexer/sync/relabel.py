@@ -9,7 +9,7 @@ from indexer.cluster import Cluster
 from indexer.corpus.counts import EVERYTHING, LABELS, MAX_VALUES, Counter
 from indexer.corpus.jobs import Job
 from indexer.corpus.labelled import Labelled
-from indexer.corpus.queries import Hit, Query, any_of, every, refused_write, scroll
+from indexer.corpus.queries import Hit, Query, any_of, every, pages, refused_write
 from indexer.corpus.registry import Registry
 from indexer.corpus.rulebook import load_rules
 from indexer.corpus.rules import Rules
@@ -45,7 +45,7 @@ def changes(
     # Not by its name: a pattern may also match another job's copies, which have their own rules.
     for part in parts_for(cluster, Job(collection)):
         body = {"query": every(part.filter, suspects), **wanted}
-        for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
+        for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
             page = (_change(hit, rules) for hit in hits)
             yield [change for change in page if change.before.to_json() != change.after.to_json()]
 

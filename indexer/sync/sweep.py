@@ -12,8 +12,8 @@ from indexer.corpus.queries import (
     deletion,
     equal,
     every,
+    pages,
     refresh,
-    scroll,
     write,
 )
 from indexer.sync import copies
@@ -46,7 +46,7 @@ def _sweep(
     refresh(cluster, index)
     if not count(cluster, index, body["query"]):
         return
-    for hits in scroll(cluster, index, body, min(PAGE, shard.part.largest_page // 2)):
+    for hits in pages(cluster, index, body, min(PAGE, shard.part.largest_page // 2)):
         alive = _alive(cluster, shard, sorted({origin(hit) for hit in hits}))
         write(cluster, [deletion(hit) for hit in hits if origin(hit) not in alive])
         yield

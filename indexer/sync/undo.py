@@ -9,7 +9,7 @@ from http import HTTPStatus
 from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, delete_job, job_for, parts_of, saved_job
 from indexer.corpus.labels import forget
-from indexer.corpus.queries import Query, count, every, refused_write, scroll
+from indexer.corpus.queries import Query, count, every, pages, refused_write
 from indexer.corpus.snapshots import delete_snapshot
 from indexer.errors import KeytermsError
 from indexer.sync import copies, safety
@@ -85,7 +85,7 @@ def _removals(cluster: Cluster, part: Part) -> Iterator[int]:
     body = {"query": _ours(part), "_source": False, "seq_no_primary_term": True}
     for _ in range(_MOST_ROUNDS):
         superseded = False
-        for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
+        for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
             outcomes = send(cluster, [conditional(hit, _REMOVAL) for hit in hits])
             if failed := [o for o in outcomes if not (o.ok or is_superseded(o))]:
                 raise refused_write(part.name, failed[0])
