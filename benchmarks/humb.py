@@ -9,7 +9,7 @@ from dataclasses import replace
 from benchmarks import corpora
 from features.corpus import Background
 from features.lexicon import Lexicon
-from features.statistics import KEYWORDS, Statistics, Tally
+from features.statistics import KEYWORDS, Statistics, tally_keywords
 from features.tables import Table
 from indexer import Model
 from indexer.ranking.evaluation import score
@@ -38,7 +38,8 @@ PUBLISHED = {
 
 def archive_of(data):
     """The packaged lexicons, and the ACM records' keywords and pairs in place of HAL's."""
-    tallies = (Tally.of_keywords(record.keywords) for record in corpora.acm_records(data))
+    lists = [record.keywords for record in corpora.acm_records(data)]
+    tallies = tally_keywords(lists, ["en"] * len(lists))
     acm, packaged = Statistics.count(tallies, HUMB_LEAST), Model.packaged().background
     phrases = packaged.statistics.phrases
     values = phrases.values.copy()

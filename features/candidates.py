@@ -24,7 +24,7 @@ SHORTLIST = 400
 OPENING_WORDS = 400
 # Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
 BATCH_CHARACTERS = 800_000
-BATCH_DOCUMENTS = 128
+BATCH_DOCUMENTS = 256
 
 # What stands beside a term is a word of some Kind, or a Gap at this offset.
 GAP_CONTEXT = Kind.JUNK + 1 - Gap.PAUSE

@@ -1,9 +1,10 @@
 """The key of a term. Users' indices hold keys, so any change here needs a new KEY_VERSION."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
-from features.language import Language, rules_of
+from features.language import LANGUAGES, Language, rules_of
 from features.spelling import tidy, unaccented
 
 KEY_VERSION = 1
@@ -22,16 +23,14 @@ def stems(words: list[str], language: Language) -> list[str]:
     return [stem if stem.isascii() else unaccented(stem) for stem in found]
 
 
-@lru_cache(CACHED_WORDS)
 def stem(word: str, language: Language) -> str:
-    return stems([word], language)[0]
+    return stems([word.lower()], language)[0]
 
 
-@lru_cache(CACHED_WORDS)
 def _singular(word: str, language: Language) -> str:
     lower = word.lower()
     if not language.singular_rules:
-        return stem(lower, language)
+        return stem(word, language)
     if word.endswith("s") and word[:-1].isupper() and len(word) > 2:  # "GPUs"
         return lower[:-1]
     if word.endswith("S") and len(word) <= LONGEST_WITH_OWN_S:
@@ -43,9 +42,21 @@ def _singular(word: str, language: Language) -> str:
     return unaccented(lower)
 
 
+def _remembered(form: Callable[..., str]) -> dict[Language, Callable[[str], str]]:
+    return {
+        rules: lru_cache(CACHED_WORDS)(partial(form, language=rules))
+        for rules in LANGUAGES.values()
+    }
+
+
+_STEM_IN, _SINGULAR_IN = _remembered(stem), _remembered(_singular)
+
+
 def _words(phrase: str) -> list[str]:
     if not phrase.isascii():
         phrase = tidy(phrase)
+    elif phrase.replace(" ", "").isalnum():
+        return phrase.split()
     return _WORD.findall(_POSSESSIVE.sub("", phrase) if "'" in phrase else phrase)
 
 
@@ -53,11 +64,10 @@ def term_key(phrase: str, language: str = "en") -> str:
     """A phrase's stems. A word alone is only made singular: "animal" is not "animation"."""
     rules, words = rules_of(language), _words(phrase)
     if len(words) == 1:
-        return _singular(words[0], rules)
-    return " ".join([stem(word.lower(), rules) for word in words])
+        return _SINGULAR_IN[rules](words[0])
+    return " ".join(map(_STEM_IN[rules], words))
 
 
 def fold(phrase: str, language: str = "en") -> str:
     """The same for spellings that differ in case, plural, hyphens or spacing."""
-    rules = rules_of(language)
-    return "".join([_singular(word, rules) for word in _words(phrase)])
+    return "".join(map(_SINGULAR_IN[rules_of(language)], _words(phrase)))

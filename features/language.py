@@ -17,6 +17,8 @@ LEAST_PERCENT = 30
 FEWEST_WORDS = 7
 # Text with less than this share of ASCII is in another script.
 LEAST_ASCII = 0.6
+# With this many of these words, the detector, a tenth of an abstract's time, is not needed.
+PLAINLY_ENGLISH, _ENGLISH = 7, (" the ", " of ", " and ", " to ", " for ", " that ")
 UNDETERMINED = "und"
 
 
@@ -128,6 +130,8 @@ def language_of(document: Document) -> str:
         starts = (fifth * len(body) // 5 for fifth in (1, 2, 3))
         body = " ".join(body[start : start + DETECTION_CHARACTERS // 3] for start in starts)
     sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:200]}".replace("\n", " ")
+    if sample.isascii() and sum(map(sample.count, _ENGLISH)) >= PLAINLY_ENGLISH:
+        return "en"
     if not (sample.isascii() and sample.isprintable()):
         sample = _NOT_EVIDENCE.sub(" ", sample)
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)

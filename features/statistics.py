@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,6 @@ class Tally:
     terms: Ids  # its shortlisted candidates
     keywords: Ids  # its assigned keywords
 
-    @classmethod
-    def of_keywords(cls, keywords: Iterable[str], language: str = "en") -> "Tally":
-        return cls(_NONE, _distinct(term_ids(keywords, language).tolist()))
-
     @property
     def offered(self) -> Ids:
         """The candidates that somebody could have chosen as keywords."""
@@ -55,19 +52,28 @@ class Tally:
         return pair_ids(self.keywords[one], self.keywords[other])
 
 
-def _distinct(ids: list[int]) -> Ids:
+def _distinct(ids: Iterable[int]) -> Ids:
     return np.array([each for each in dict.fromkeys(ids) if each], np.int64)
+
+
+def tally_keywords(lists: Sequence[Sequence[str]], languages: Sequence[str]) -> list[Tally]:
+    """For documents whose candidates are not counted: each one's keywords, and its language."""
+    ids = {}
+    for code in set(languages):
+        own = (group for group, language in zip(lists, languages, strict=True) if language == code)
+        ids[code] = iter(term_ids(chain.from_iterable(own), code).tolist())
+    return [
+        Tally(_NONE, _distinct(islice(ids[code], len(group))))
+        for group, code in zip(lists, languages, strict=True)
+    ]
 
 
 def tally_batch(batch: Batch, documents: Sequence[Document]) -> list[Tally]:
     """The tallies of the batch's documents, which are at its positions in `documents`."""
-    keywords = [documents[position].keywords for position in batch.positions]
-    ids = iter(term_ids((each for group in keywords for each in group), batch.language).tolist())
-    terms = np.split(batch.terms.ids, batch.terms.ends) if batch.terms else [_NONE] * len(keywords)
-    return [
-        Tally(terms[row], _distinct([next(ids) for _ in group]))
-        for row, group in enumerate(keywords)
-    ]
+    lists = [documents[position].keywords for position in batch.positions]
+    terms = np.split(batch.terms.ids, batch.terms.ends) if batch.terms else [_NONE] * len(lists)
+    tallies = tally_keywords(lists, [batch.language] * len(lists))
+    return [Tally(terms[row], tally.keywords) for row, tally in enumerate(tallies)]
 
 
 def tally_documents(documents: Iterable[Document]) -> list[Tally]:

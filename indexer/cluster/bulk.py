@@ -1,18 +1,17 @@
 """The writes of a bulk request, and what became of each."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple
 
 from indexer.cluster.failures import cause, is_worth_repeating
 from indexer.cluster.wire import encode
 
 REQUEST_BYTES = 8 * 2**20
+_FIRST_FAILURE = HTTPStatus.MULTIPLE_CHOICES.value
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     """One write. It always has an id, so a request that was cut off is safe to send again.
 
     If the first one did arrive, a `create` or a conditional write then answers 409. A script
@@ -20,7 +19,7 @@ class Action:
     """
 
     operation: Literal["index", "create", "update", "delete"]
-    index: str
+    index: str  # type: ignore[assignment]  # hides tuple.index
     id: str
     body: Any = None
     routing: str | None = None
@@ -28,20 +27,16 @@ class Action:
     if_primary_term: int | None = None
 
     def to_ndjson(self) -> bytes:
-        target = {
-            "_index": self.index,
-            "_id": self.id,
-            "routing": self.routing,
-            "if_seq_no": self.if_seq_no,
-            "if_primary_term": self.if_primary_term,
-        }
-        header = {self.operation: {key: val for key, val in target.items() if val is not None}}
-        lines = (header,) if self.operation == "delete" else (header, self.body)
-        return b"".join(encode(line) + b"\n" for line in lines)
+        target: dict[str, object] = {"_index": self.index, "_id": self.id}
+        if self.routing is not None:
+            target["routing"] = self.routing
+        if self.if_seq_no is not None:
+            target["if_seq_no"], target["if_primary_term"] = self.if_seq_no, self.if_primary_term
+        header = encode({self.operation: target}) + b"\n"
+        return header if self.operation == "delete" else header + encode(self.body) + b"\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """`result` is the engine's word, as "created" or "noop"; `kind` is an error's type."""
 
     status: int
@@ -53,15 +48,15 @@ class Outcome:
 
     @property
     def ok(self) -> bool:
-        return self.status < HTTPStatus.MULTIPLE_CHOICES
+        return self.status < _FIRST_FAILURE
 
     @property
     def may_pass(self) -> bool:
         """Whether the cluster, not the document, was at fault."""
-        return is_worth_repeating(self.status, self.kind, repeatable=True)
+        return not self.ok and is_worth_repeating(self.status, self.kind, repeatable=True)
 
     @classmethod
-    def of_item(cls, item: dict[str, Any]) -> Self:
+    def of_item(cls, item: dict[str, Any]) -> "Outcome":
         (fields,) = item.values()
         return cls(
             fields["status"],

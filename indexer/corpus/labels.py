@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.cluster import Cluster
 from indexer.corpus.labelled import Alias, Labelled
@@ -32,6 +32,13 @@ def strong_terms(terms: Sequence[KeyTerm]) -> list[KeyTerm]:
     ]
 
 
+class _Strong(NamedTuple):
+    """The terms of one document that become labels."""
+
+    terms: list[KeyTerm]
+    language: str
+
+
 class Labels:
     """Labels one collection's extractions, a batch at a time. Threads may share it."""
 
@@ -56,35 +63,37 @@ class Labels:
         self._rules = load_rules(self._cluster, self._index)
 
     def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
-        label_of = self._labels_by_key(extractions)
-        rules = self._rules
-        return [rules.apply(_labelled(e.terms, label_of), e.language) for e in extractions]
+        strong = [_Strong(strong_terms(each.terms), each.language) for each in extractions]
+        label_of, rules = self._labels_by_key(strong), self._rules
+        return [
+            rules.apply(_labelled(extraction.terms, terms, label_of), language)
+            for extraction, (terms, language) in zip(extractions, strong, strict=True)
+        ]
 
-    def _labels_by_key(self, extractions: Sequence[Extraction]) -> dict[str, str]:
-        keys = {term.key for extraction in extractions for term in strong_terms(extraction.terms)}
+    def _labels_by_key(self, documents: Sequence[_Strong]) -> dict[str, str]:
+        keys = {term.key for document in documents for term in document.terms}
         with self._lock:
             labels = {key: self._cache.pop(key) for key in keys if key in self._cache}
             self._cache.update(labels)
-        claimed = self._registry.claim(self._proposals(extractions, keys - labels.keys()))
+        claimed = self._registry.claim(self._proposals(documents, keys - labels.keys()))
         with self._lock:
             self._cache.update(claimed)
             while len(self._cache) > _CACHED_KEYS:
                 self._cache.popitem(last=False)
         return labels | claimed
 
-    def _proposals(self, extractions: Sequence[Extraction], keys: set[str]) -> list[Proposal]:
+    def _proposals(self, documents: Sequence[_Strong], keys: set[str]) -> list[Proposal]:
         """The batch's spellings of these keys, with the best supported first."""
         support: dict[Proposal, float] = defaultdict(float)
-        for extraction in extractions:
-            for term in strong_terms(extraction.terms):
+        for terms, language in documents:
+            for term in terms:
                 if term.key in keys:
-                    spelling = self._readable(term.long_form or term.term, extraction.language)
-                    support[Proposal(term.key, spelling, extraction.language)] += term.score
+                    spelling = self._readable(term.long_form or term.term, language)
+                    support[Proposal(term.key, spelling, language)] += term.score
         return sorted(support, key=support.__getitem__, reverse=True)
 
 
-def _labelled(terms: Sequence[KeyTerm], label_of: dict[str, str]) -> Labelled:
-    strong = strong_terms(terms)
+def _labelled(terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, str]) -> Labelled:
     return Labelled(
         terms=terms,
         labels=list(dict.fromkeys(label_of[term.key] for term in strong)),

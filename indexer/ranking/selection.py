@@ -1,7 +1,7 @@
 """From scored candidates to each document's list of key-terms. Only the winners become strings."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,32 +33,37 @@ def select(corpus: Corpus, scores: Floats, top: int, min_score: float) -> Iterat
     """Each document's best terms, one for each concept."""
     terms, words = corpus.terms, corpus.terms.words
     best, best_scores, ends = ordered(corpus, scores, top)
-    rows, rounded = best.tolist(), best_scores.astype(np.float64).round(4).tolist()
-    starts = words.start.take(terms.span[0].take(best)).tolist()
-    stops = words.end.take(terms.span[1].take(best) - 1).tolist()
-    definitions = terms.definition.take(best).tolist()
-    text, language, begin = words.text, terms.language.code, 0
-    for end in ends.tolist():
+    columns = (
+        best,
+        best_scores.astype(np.float64).round(4),
+        words.start.take(terms.span[0].take(best)),
+        words.end.take(terms.span[1].take(best) - 1),
+        terms.definition.take(best),
+    )
+    text, language = words.text, terms.language.code
+    views = [column.data for column in columns]
+    for begin, end in pairwise((0, *ends.tolist())):
         winners: Winners = {}
         seen: set[str] = set()
-        for place in range(begin, end):
-            if rounded[place] < min_score:
+        # Few of the spare rows are reached, and a memoryview makes numbers of only those.
+        own = [view[begin:end] for view in views]
+        for row, score, start, stop, definition in zip(*own, strict=True):
+            if score < min_score:
                 break
-            term, key, solid = _forms(text[starts[place] : stops[place]], language)
+            term, key, solid = _forms(text[start:stop], language)
             long_form = acronym = ""
-            if definitions[place] >= 0:
-                long_form, acronym = _defined_pair(terms, definitions[place])
+            if definition >= 0:
+                long_form, acronym = _defined_pair(terms, definition)
                 _, key, solid = _forms(long_form, language)
             if key not in seen and solid not in seen:
-                seen.update((key, solid))
-                winners[rows[place]] = KeyTerm(term, key, rounded[place], long_form, acronym)
+                seen.add(key)
+                seen.add(solid)
+                winners[row] = KeyTerm(term, key, score, long_form, acronym)
                 if len(winners) == top:
                     break
-        begin = end
         yield winners
 
 
-@lru_cache(maxsize=1 << 16)
 def _forms(spelling: str, language: str) -> tuple[str, str, str]:
     """The term, its key, and a form that "waste water" shares with "wastewater"."""
     term = tidy(spelling)

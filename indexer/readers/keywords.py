@@ -67,8 +67,9 @@ def with_own_keywords(document: Document) -> Document:
 
 
 def _take_lists(text: str) -> tuple[str, list[str]]:
-    kept, keywords, position = [], list[str](), 0
-    for label in sorted(_labels(text), key=re.Match.start):
+    kept, position = [], 0
+    keywords: list[str] = []
+    for label in sorted(_labels(text), key=re.Match.start) if text else ():
         if label.start() >= position:
             found, end = _list_after(label)
             if found:

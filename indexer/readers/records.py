@@ -14,6 +14,7 @@ from indexer.readers.languages import language_code
 
 __all__ = ["DEFAULT_FIELDS", "Fields", "document_from_record", "record_from_document"]
 
+_DOT = re.compile(r"\.")
 _NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
 
 
@@ -46,6 +47,8 @@ def document_from_record(
     found: dict[str, Any] = {}
     extra = dict(record)
     for name, paths in fields.paths.items():
+        if paths == (name,) and name not in record:
+            continue
         if values := _strings(record, paths, required=name in TEXT_FIELDS):
             found[name] = _COMBINE[name](values)
             if name in paths:
@@ -90,7 +93,7 @@ def values_at(value: Any, path: str) -> list[Any]:
     if not isinstance(value, dict):
         return []
     values = values_at(value[path], "") if path in value else []
-    for dot in re.finditer(r"\.", path):
+    for dot in _DOT.finditer(path):
         values += values_at(value.get(path[: dot.start()]), path[dot.end() :])
     return values
 
@@ -99,8 +102,6 @@ def _strings(record: Mapping[str, Any], paths: tuple[str, ...], required: bool) 
     """An object fails a document only where its text is `required`: an odd date should not."""
     strings = []
     for path in paths:
-        if path not in record and "." not in path:
-            continue
         plain = record.get(path)
         for value in (plain,) if isinstance(plain, str) else values_at(dict(record), path):
             if not isinstance(value, dict):

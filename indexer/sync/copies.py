@@ -109,8 +109,8 @@ def put_copy(
     action = Action("create", copy["_index"], copy["_id"], body, copy["_routing"])
     if not copy["found"]:
         return action
-    return replace(
-        action, operation="index", if_seq_no=copy["_seq_no"], if_primary_term=copy["_primary_term"]
+    return action._replace(
+        operation="index", if_seq_no=copy["_seq_no"], if_primary_term=copy["_primary_term"]
     )
 
 

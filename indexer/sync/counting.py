@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from features.document import Document
 from features.keys import KEY_VERSION
 from features.language import language_of
-from features.statistics import Tally, tally_documents
+from features.statistics import Tally, tally_documents, tally_keywords
 from indexer.cluster import Action
 from indexer.corpus.queries import digest, write
 from indexer.corpus.statistics import rank_of, record_of
@@ -69,12 +69,9 @@ def _due(document: Document, share: float) -> _Due | None:
 def _tallies(entries: list[_Due]) -> list[Tally | InputError]:
     sample = [entry.document for entry in entries if entry.rank is not None]
     whole = iter(each_or_error(tally_documents, sample))
-    return [
-        Tally.of_keywords(entry.document.keywords, language_of(entry.document))
-        if entry.rank is None
-        else next(whole)
-        for entry in entries
-    ]
+    others = [entry.document for entry in entries if entry.rank is None]
+    keyworded = iter(tally_keywords([d.keywords for d in others], list(map(language_of, others))))
+    return [next(keyworded if entry.rank is None else whole) for entry in entries]
 
 
 def _stored_fingerprints(bench: Workbench, names: list[str]) -> dict[str, str]:

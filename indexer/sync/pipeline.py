@@ -6,6 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import psutil
 
 from indexer.errors import KeytermsError
 from indexer.sync.batches import Batch, Sizer
@@ -13,9 +16,11 @@ from indexer.sync.tasks import Report
 from indexer.sync.workbench import Workbench
 from indexer.sync.workers import Task, Workers
 
-# Processes are started when the pass has this many seconds to go.
+# Processes are started when the pass has this many seconds to go, and cores are to spare: beside a
+# busy engine they would only add their own start-up, caches and memory.
 WORTH_PROCESSES = 10.0
 ENOUGH_TO_JUDGE = 2.0
+SPARE_CORES = 0.7
 _SECONDS_TO_DRAIN = 5
 
 
@@ -28,6 +33,15 @@ class Progress:
     phase: str
     done: int = 0
     total: int | None = None
+
+
+class _Clock(NamedTuple):
+    seconds: float
+    idle: float  # summed over the machine's cores
+
+    @classmethod
+    def now(cls) -> "_Clock":
+        return cls(time.monotonic(), psutil.cpu_times().idle)
 
 
 @dataclass
@@ -50,17 +64,18 @@ class Pipeline:
         self.workers.begin_pass()
         queue: deque[tuple[Batch, Future[Report]]] = deque()
         # Timed from the first report, which has waited for the kernels to load or compile.
-        warm_since, done = 0.0, 0
+        warm: _Clock | None = None
+        done = 0
 
         def oldest() -> tuple[Batch, Report]:
-            nonlocal warm_since, done
+            nonlocal warm, done
             report = self._result(queue[0][1])
             sizer.learn(report.counts.read, report.characters)
             done += report.counts.read
             if done:
-                warm_since = warm_since or time.monotonic()
+                warm = warm or _Clock.now()
                 self.progress(Progress(phase, done, total))
-                self._widen_if_long(time.monotonic() - warm_since, done, total)
+                self._widen_if_long(warm, done, total)
             return queue.popleft()[0], report
 
         try:
@@ -91,11 +106,13 @@ class Pipeline:
         nothing.set_result(Report())
         return nothing
 
-    def _widen_if_long(self, seconds: float, done: int, total: int) -> None:
-        rate = self.bench.settings.rate
+    def _widen_if_long(self, since: _Clock, done: int, total: int) -> None:
+        now, rate = _Clock.now(), self.bench.settings.rate
+        seconds = now.seconds - since.seconds
+        spare = now.idle - since.idle >= SPARE_CORES * seconds or self.bench.settings.workers
         held_back = rate is not None and done > seconds * rate / 2
         to_go = seconds * (total - done) / done
-        if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and not held_back:
+        if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and spare and not held_back:
             self.workers.start_processes()
 
     def _result(self, future: Future[Report]) -> Report:

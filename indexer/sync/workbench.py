@@ -22,6 +22,9 @@ from indexer.sync.payload import FORMAT
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
+# Threads that extract side by side pass the GIL at every kernel, and spoil each other's caches.
+_ONE_AT_A_TIME = threading.Lock()
+
 
 class Workbench:
     """Threads may share it. The extractor is loaded when it is first needed."""
@@ -81,7 +84,8 @@ def each_or_error(
 ) -> list[Result | InputError]:
     """Work on all at once. If that fails, halve the batch until the bad ones stand alone."""
     try:
-        return list(work(documents)) if documents else []
+        with _ONE_AT_A_TIME:
+            return list(work(documents)) if documents else []
     except Exception as error:
         if len(documents) == 1:
             return [error if isinstance(error, InputError) else InputError(repr(error))]

@@ -113,7 +113,7 @@ class Workers:
 
 def collect_garbage_seldom() -> None:
     """A batch is a great many small objects. By default, checking them is a sixth of a run."""
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
 
 
 def _start_process(lifeline: Connection) -> None:

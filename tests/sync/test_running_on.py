@@ -173,6 +173,7 @@ def test_worker_processes_give_what_one_thread_gives(papers_index, monkeypatch):
     run_in_python(one, settings={"workers": 1})
     monkeypatch.setattr(pipeline, "WORTH_PROCESSES", 0)
     monkeypatch.setattr(pipeline, "ENOUGH_TO_JUDGE", 0)
+    monkeypatch.setattr(pipeline, "SPARE_CORES", 0)
     others, children = set(psutil.Process().children()), set()
 
     def note_children(_):

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from features.statistics import Statistics, Tally, tally_documents
+from features.statistics import Statistics, tally_documents, tally_keywords
 from indexer.cluster import path
 from indexer.corpus import snapshots, statistics, store
 from indexer.errors import FormatError
@@ -90,7 +90,7 @@ def test_the_sample_keeps_its_size_as_the_collection_grows_and_shrinks(
 def test_imported_keywords_enter_the_next_snapshot_but_not_its_size(lone_index, run):
     owner = lone_index.put(papers(6))
     run(owner)
-    imported = {str(n): Tally.of_keywords(["heat pump", "solar cell"]) for n in range(3)}
+    imported = dict.fromkeys("012", *tally_keywords([["heat pump", "solar cell"]], ["en"]))
     for _ in range(2):
         statistics.put_keyword_records(owner.cluster, "hal", imported)
     assert statistics.count_keyword_records(owner.cluster, "hal") == 3

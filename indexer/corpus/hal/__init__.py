@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from features.statistics import Tally
+from features.statistics import tally_keywords
 from indexer.cluster import Cluster
 from indexer.corpus.hal.harvest import Harvest
 from indexer.corpus.hal.replies import Page, Scope, read_page
@@ -64,10 +64,9 @@ def _saved_reply(file: Path, scope: Scope) -> Page:
 def _store(cluster: Cluster, pages: Iterable[Page], scope: Scope) -> Imported:
     read = stored = 0
     for page in pages:
-        tallies = {
-            id: Tally.of_keywords(keywords, scope.language)
-            for id, keywords in page.keywords.items()
-        }
+        lists = list(page.keywords.values())
+        counted = tally_keywords(lists, [scope.language] * len(lists))
+        tallies = dict(zip(page.keywords, counted, strict=True))
         if tallies:
             put_keyword_records(cluster, SOURCE, tallies)
         read, stored = read + page.size, stored + len(tallies)
