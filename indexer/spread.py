@@ -1,53 +1,52 @@
-"""Extraction from a stream of documents on every core, in the order of the stream."""
+"""Work on a stream of documents on every core, with the results in the order of the stream."""
 
 import multiprocessing
-import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from features.candidates import in_chunks
 from features.document import Document
-from indexer.extractor import Extraction, Extractor
+from indexer.process import usable_cores
+
+Result = TypeVar("Result")
 
 # Starting processes pays only after about this many batches.
-BATCHES_BEFORE_SPREADING = 4
+BATCHES_BEFORE_SPREADING = 2
 
-_extractor: Extractor
+_work: Callable[[list[Document]], Any]
 
 
-def analyse_on_all_cores(
-    extractor: Extractor,
-    documents: Iterable[Document],
-    top: int,
-    min_score: float,
-    workers: int | None,
-) -> Iterator[tuple[Document, Extraction]]:
+def on_all_cores(
+    work: Callable[[list[Document]], Result], documents: Iterable[Document], workers: int | None
+) -> Iterator[Result]:
+    """A result for each batch. It is sent between processes, so text is best."""
     chunks = in_chunks(documents)
-    workers = workers or os.cpu_count() or 1
-    for chunk in islice(chunks, BATCHES_BEFORE_SPREADING if workers > 1 else None):
-        yield from zip(chunk, extractor.analyse(chunk, top, min_score), strict=True)
+    yield from map(work, islice(chunks, None if workers == 1 else BATCHES_BEFORE_SPREADING))
+    if not (following := list(islice(chunks, 1))):
+        return
+    chunks, workers = chain(following, chunks), workers or usable_cores()
     # A fork shares the tables, and the kernels that the first batches loaded.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(workers, context, _adopt, (extractor,)) as pool:
-        pending: deque[tuple[list[Document], Future[list[Extraction]]]] = deque()
-        while True:
-            for chunk in islice(chunks, 2 * workers - len(pending)):
-                pending.append((chunk, pool.submit(_analyse, chunk, top, min_score)))
-            if not pending:
-                return
-            chunk, extractions = pending.popleft()
-            yield from zip(chunk, extractions.result(), strict=True)
+    with ProcessPoolExecutor(workers, context, _adopt, (work,)) as pool:
+        pending: deque[Future[Result]] = deque()
+        for chunk in chunks:
+            pending.append(pool.submit(_work_on, chunk))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
-def _adopt(extractor: Extractor) -> None:
-    global _extractor
-    _extractor = extractor
+def _adopt(work: Callable[[list[Document]], Any]) -> None:
+    global _work
+    _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _analyse(chunk: list[Document], top: int, min_score: float) -> list[Extraction]:
-    return _extractor.analyse(chunk, top, min_score)
+def _work_on(chunk: list[Document]) -> Any:
+    return _work(chunk)

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from indexer.cli.output import log_to_stderr, note
 from indexer.errors import KeytermsError
+from indexer.process import tune_process
 
 # In the order of `--help`.
 COMMAND_MODULES = (
@@ -86,6 +87,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are UTF-8 whatever the locale, as JSON must be.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,10 +17,11 @@ from indexer.cli.options import (
     TopOption,
     with_settings,
 )
-from indexer.cli.output import note, print_json, print_table, say
+from indexer.cli.output import json_line, note, print_json, printable, say
 
 if TYPE_CHECKING:
     from features.document import Document
+    from indexer.extractor import Extractor, KeyTerm
     from indexer.ranking.explanation import Explanation
     from indexer.settings import Settings
 
@@ -55,24 +57,36 @@ def extract(
     ] = None,
 ) -> None:
     """Print the key-terms of files, folders or "-". This needs no cluster."""
-    from indexer.spread import analyse_on_all_cores
+    from indexer.spread import on_all_cores
 
     documents = Usable(settings, files, field)
-    extractor = extractor_from(settings, index)
-    for document, extraction in analyse_on_all_cores(
-        extractor, documents, settings.top, min_score, settings.workers
-    ):
-        if not extraction.supported:
-            note(
-                f'{document.id}: "{extraction.language}" is not a supported language (en, fr, de).'
-            )
-        if format is Format.JSONL:
-            print_json(extraction.to_json(document))
-        else:
-            rows = [(keyterm.score, keyterm.term) for keyterm in extraction.terms]
-            print_table(("score", "term"), rows, _heading(document))
-            say()
+    work = partial(_rendered, extractor_from(settings, index), settings.top, min_score, format)
+    for text, notes in on_all_cores(work, documents, settings.workers):
+        for remark in notes:
+            note(remark)
+        print(text)
     documents.exit_if_any_failed()
+
+
+def _rendered(
+    extractor: "Extractor", top: int, min_score: float, format: Format, documents: list["Document"]
+) -> tuple[str, list[str]]:
+    """What to print for these documents, and what to note."""
+    pairs = list(zip(documents, extractor.analyse(documents, top, min_score), strict=True))
+    notes = [
+        f'{document.id}: "{extraction.language}" is not a supported language (en, fr, de).'
+        for document, extraction in pairs
+        if not extraction.supported
+    ]
+    if format is Format.JSONL:
+        return "\n".join(json_line(each.to_json(document)) for document, each in pairs), notes
+    return "\n".join(_table(document, each.terms) for document, each in pairs), notes
+
+
+def _table(document: "Document", terms: list["KeyTerm"]) -> str:
+    """By hand, since Rich takes ten times as long to draw a table as we take to fill it."""
+    rows = "".join([f"{each.score:.3f}   {each.term}\n" for each in terms])
+    return printable(f"{_heading(document)}\nscore   term\n{rows}")
 
 
 @app.command()
@@ -106,7 +120,7 @@ def explain(
 def _heading(document: "Document") -> str:
     from features.structure import title_of
 
-    return ": ".join(filter(None, (document.id, title_of(document))))
+    return " ".join(": ".join(filter(None, (document.id, title_of(document)))).split())
 
 
 def _lines(explanation: "Explanation") -> Iterator[str]:

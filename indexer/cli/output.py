@@ -37,10 +37,15 @@ def note(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def print_json(value: Any) -> None:
-    """One line of JSON."""
+def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False)
-    print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
+    if line.isprintable():
+        return line
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+def print_json(value: Any) -> None:
+    print(json_line(value))
 
 
 def print_csv(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -87,9 +87,7 @@ def run(
         return
     with stopping_on_signals(cancel), phases() as report:
         from indexer.sync.run import run_index
-        from indexer.sync.workers import collect_garbage_seldom
 
-        collect_garbage_seldom()
         done = run_index(
             settings,
             cluster,

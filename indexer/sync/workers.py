@@ -3,7 +3,6 @@
 There are more batches under way than cores, so reading, extraction and writing overlap.
 """
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +17,7 @@ from multiprocessing.connection import Connection, wait
 from indexer.cluster import connect
 from indexer.corpus.jobs import Job
 from indexer.errors import KeytermsError, UsageError
+from indexer.process import tune_process, usable_cores
 from indexer.settings import Settings, load_settings
 from indexer.sync.batches import Batch
 from indexer.sync.tasks import Report
@@ -72,10 +72,8 @@ class Workers:
 
     def start_processes(self) -> None:
         """They take seconds to start and hold their own tables, so small runs do without."""
-        from joblib import cpu_count  # unlike the standard library, it knows a container's quota
-
-        if self._remote is None and self._settings.workers != 1 and cpu_count() > 1:
-            self.width = self._settings.workers or cpu_count() + 1
+        if self._remote is None and self._settings.workers != 1 and usable_cores() > 1:
+            self.width = self._settings.workers or usable_cores() + 1
             context = multiprocessing.get_context("spawn")
             theirs, self._lifeline = context.Pipe(duplex=False)
             self._remote = ProcessPoolExecutor(self.width, context, _start_process, (theirs,))
@@ -111,15 +109,10 @@ class Workers:
         self.width = sum(client.nthreads().values())
 
 
-def collect_garbage_seldom() -> None:
-    """A batch is a great many small objects. By default, checking them is a sixth of a run."""
-    gc.set_threshold(100_000)
-
-
 def _start_process(lifeline: Connection) -> None:
     # Ctrl-C is left to the run, which stops in good order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_garbage_seldom()
+    tune_process()
 
     def end_with_the_run() -> None:
         wait([lifeline])
