@@ -1,6 +1,6 @@
 """Quality and speed beside the installable extractors, in one run.
 
-    python -m benchmarks.peers [DATA] [--chart docs/peers.svg]
+    python -m benchmarks.peers [DATA] [--chart docs/images/peers.svg]
 
 Each gets the same texts, and gives 15 terms. Time is CPU time for one pass over documents that
 the process has not seen, after one call to load and compile.
@@ -58,10 +58,14 @@ def textrank(language):
 
 
 def rake(language):
-    """With our stop words and plain tokenisers, since its own need a download and are slower."""
+    """With our stop words and plain tokenisers, since its own need a download and are slower.
+
+    Of twelve settings, this scored best on training papers and abstracts together.
+    """
     peer = rake_nltk.Rake(
         stopwords=set(LANGUAGES[language].stop_words),
-        max_length=3,
+        ranking_metric=rake_nltk.Metric.WORD_DEGREE,
+        max_length=2,
         sentence_tokenizer=re.compile(r"(?<=[.!?])\s").split,
         word_tokenizer=re.compile(r"\w+(?:-\w+)*'?|\S").findall,
     )
@@ -79,7 +83,7 @@ SYSTEMS = {
     "yake-rust, 2 words": yake_rust_with(2),
     "yake": yake_python,
     "rapid-textrank": textrank,
-    "rake-nltk, first 8,000 characters": rake,
+    "rake-nltk, tuned": rake,
 }
 
 

@@ -14,10 +14,11 @@ from features.families.neighbours import co_occurrence
 from features.finalists import Finalists
 from features.headings import Zone
 from features.spelling import tidy
-from indexer.ranking.model import HUMB_ALPHA, Columns, Model
+from indexer.ranking.model import HUMB_ALPHA, Columns, Model, logistic
 from indexer.ranking.selection import KeyTerm, Winners
 
 CONTEXT_WORDS = 6
+_PLACE, _ROUNDING = "place", 0.0001
 _FIRST_PASS = ("first_pass_score", "first_pass_rank")
 
 
@@ -56,8 +57,9 @@ def explain(
     finalists = Finalists.of(columns.corpus, first_scores)
     first = columns.of_candidates(model.first.features)
     later = model.later_inputs(columns, finalists)
+    own = model.later_logits(later, len(finalists.rows))
     explanations = []
-    for row, keyterm in winners.items():
+    for number, (row, keyterm) in enumerate(winners.items(), 1):
         values = dict(zip(model.first.features, first[:, row].tolist(), strict=True))
         effects: Counter[str] = Counter()
         effects.update(dict(zip(values, model.first.contributions(first[:, row]), strict=True)))
@@ -69,6 +71,9 @@ def explain(
             if model.preset == "humb":
                 values["co_occurrence"] = co_occurrence(finalists)[place]
                 effects.update({"co_occurrence": values["co_occurrence"] / HUMB_ALPHA})
+            elif 0 < keyterm.score < 1 and abs(keyterm.score - logistic(own)[place]) > _ROUNDING:
+                values[_PLACE] = number
+                effects.update({_PLACE: np.log(keyterm.score / (1 - keyterm.score)) - own[place]})
         reasons = [
             Reason(name, _describe(name), float(values[name]), float(effect))
             for name, effect in effects.items()
@@ -82,6 +87,8 @@ def explain(
 
 
 def _describe(name: str) -> str:
+    if name == _PLACE:
+        return "Its place, once nested terms are held down and a full text has a reader's order"
     return ((FEATURES.get(name) or NEIGHBOUR_FEATURES[name]).__doc__ or name).rstrip(".")
 
 

@@ -28,10 +28,12 @@ def test_boosted_trees_predict_as_scikit_learn_does(examples):
     )
 
 
-def test_bagged_trees_predict_as_scikit_learn_does(examples):
-    theirs = BaggingClassifier(DecisionTreeClassifier(max_depth=5), 4, random_state=0)
+# The deeper forest has more leaves, and more thresholds for a feature, than a byte can number.
+@pytest.mark.parametrize("depth", [1, 5, 8, 12])
+def test_bagged_trees_predict_as_scikit_learn_does(examples, depth):
+    theirs = BaggingClassifier(DecisionTreeClassifier(max_depth=depth), 8, random_state=0)
     expected = theirs.fit(examples.columns.T, examples.chosen).predict_proba(examples.columns.T)
-    ours = fitting.bag(examples, trees=4, max_depth=5).predict(examples.columns)
+    ours = fitting.bag(examples, trees=8, max_depth=depth).predict(examples.columns)
     assert ours == pytest.approx(expected[:, 1], abs=1e-5)
 
 
@@ -47,6 +49,13 @@ def test_a_saved_model_and_a_worker_s_copy_give_the_same_terms(example_documents
     loaded = Model.from_bytes(Model.packaged().to_bytes(), "the copy")
     assert Extractor(loaded).analyse(example_documents) == expected
     assert pickle.loads(pickle.dumps(Extractor())).analyse(example_documents) == expected
+
+
+def test_explain_owns_up_where_a_term_took_the_score_of_another_place(example_documents):
+    paper = "\n".join(f"{each.title}. {each.abstract}" for each in example_documents)
+    explained = Extractor().explain(paper)
+    moved = {r.value for each in explained for r in each.reasons if r.feature == "place"}
+    assert moved and moved <= set(range(2, 16))
 
 
 def test_the_packaged_model_is_within_its_size_limit():

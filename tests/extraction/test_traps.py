@@ -52,6 +52,23 @@ def test_spellings_of_a_term_share_a_key_and_a_readable_label(spelling):
     assert extractor.readable(best.term).islower()
 
 
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        (r"Schr\"odinger equation", "Schrödinger equation"),
+        (r"Schr{\"o}dinger equation", "Schrödinger equation"),
+        (r"Erd\H{o}s conjecture", "Erdős conjecture"),
+        (r"{\v{C}}ech complex", "Čech complex"),
+        (r"Na\"{\i}ve classifier", "Naïve classifier"),
+        (r"\"open source\"", "open source"),
+        ("$k$-means clustering", "k-means clustering"),
+        ("\U0001d458-means clustering", "k-means clustering"),
+    ],
+)
+def test_tex_accents_and_variables_stay_in_their_word(written, plain):
+    assert plain in terms(f"We study the {written}. Of the {written}, much is said.", top=3)
+
+
 def test_labels_keep_the_capitals_of_names_and_acronyms():
     readable = Extractor().readable
     assert readable("Hidden Markov Models") == "hidden Markov models"
