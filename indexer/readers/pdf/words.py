@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 import pypdfium2
@@ -51,7 +52,10 @@ class Pdf:
 def read_pages(data: bytes) -> Pdf:
     try:
         with _LOCK, closing(pypdfium2.PdfDocument(data)) as pdf:
-            return Pdf(list(_pages(pdf)), _declared_title(pdf))
+            # Counting takes a fraction of the time that placing the words does.
+            for characters in accumulate(page.count_chars() for page in _text_pages(pdf)):
+                check_length(characters)
+            return Pdf([_words(page.raw) for page in _text_pages(pdf)], _declared_title(pdf))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise InputError("The PDF is locked with a password. Save an unlocked copy.") from None
@@ -65,13 +69,10 @@ def _declared_title(pdf: Any) -> str:
         return ""
 
 
-def _pages(pdf: Any) -> Iterator[list[Span]]:
-    characters = 0
+def _text_pages(pdf: Any) -> Iterator[Any]:
     for number in range(len(pdf)):
         with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
-            characters += text.count_chars()
-            check_length(characters)
-            yield _words(text.raw)
+            yield text
 
 
 def _words(page: Any) -> list[Span]:
