@@ -163,10 +163,11 @@ def topic(
 
     _require_documents(files, ids)
     indexed: Iterable[Document] = ()
+    scope = None
     if index:
         searcher = Searcher.open(index, connect(settings))
         layout, extractor = searcher.collection.layout, searcher.extractor
-        indexed = _indexed(searcher, ids)
+        indexed, scope = _indexed(searcher, ids), searcher.collection.scope
     elif ids:
         raise UsageError("--id names a document of an index. Add --index NAME.")
     else:
@@ -179,7 +180,7 @@ def topic(
         elif format is TopicFormat.JSON:
             print_json(described.to_json())
         else:
-            print_json({"query": engine_query(layout, described)})
+            print_json({"query": engine_query(layout, described, [scope] if scope else [])})
 
     _each(Usable(settings, files or [], field), indexed, show)
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from http import HTTPStatus
 from typing import Any, Self
 
 from features.document import Document
-from indexer.cluster import Cluster, path
+from indexer.cluster import Cluster, Refusal, path
 from indexer.corpus.jobs import Job, job_for
+from indexer.corpus.queries import Query, every
 from indexer.errors import InputError, UsageError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.retrieval.topics import Term
 from indexer.sync.payload import HAS_KEYTERMS, stored_in
 from indexer.sync.reading import FAMILY_FIELDS, document_of
+from indexer.sync.source import parts_for
 
 KEY_TERM_TEXT = "keyterms.text"
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
@@ -67,6 +70,7 @@ class Collection:
     index: str
     fields: Fields = DEFAULT_FIELDS
     layout: Layout = field(default_factory=Layout)
+    scope: Query | None = None
 
     @classmethod
     def open(cls, cluster: Cluster, index: str) -> Self:
@@ -82,15 +86,15 @@ class Collection:
             for name, found in reply["fields"].items()
             if any(details["searchable"] for details in found.values())
         }
-        layout = Layout.of(job.fields, types)
-        if layout.has_keyterms and not _was_run(cluster, job.index):
+        layout, scope = Layout.of(job.fields, types), scope_of(cluster, job.index)
+        if layout.has_keyterms and not _was_run(cluster, job.index, scope):
             layout = replace(layout, has_keyterms=False)
         if not (layout.titles or layout.bodies or layout.has_keyterms):
             raise UsageError(
                 f'Index "{index}" has no text to search in: {", ".join(job.fields.text_paths)}.\n'
                 f"Name its own fields once, as in: keyterms run {index} --field text=body"
             )
-        return cls(cluster, job.index, job.fields, layout)
+        return cls(cluster, job.index, job.fields, layout, scope)
 
     def search(self, query: Mapping[str, Any], size: int) -> tuple[list[Entry], int]:
         """The best entries, and how many match."""
@@ -120,7 +124,7 @@ class Collection:
         return [replace(whole.get((e.index, e.document.id), e), score=e.score) for e in entries]
 
     def _whole(self, ids: Sequence[str], size: int) -> list[Entry]:
-        body = {"query": {"ids": {"values": ids}}, "size": min(size, 10_000)}
+        body = {"query": every({"ids": {"values": ids}}, self.scope), "size": min(size, 10_000)}
         hits = self._hits(body, [*self.fields.source_paths, *FAMILY_FIELDS])
         return [self._entry(hit, is_whole=True) for hit in hits["hits"]]
 
@@ -148,7 +152,23 @@ class Collection:
         )
 
 
-def _was_run(cluster: Cluster, index: str) -> bool:
+def scope_of(cluster: Cluster, index: str) -> Query | None:
+    """A filter against what a pattern catches and a run leaves out, such as `--into` copies."""
+    if "*" not in index:
+        return None
+    try:
+        meant = {part.name for part in parts_for(cluster, Job(index))}
+    except Refusal as refusal:
+        # A role that may only search cannot tell, and a pattern of copies alone does mean them.
+        if refusal.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
+            return None
+        raise
+    caught = cluster.request("GET", path(index, "_field_caps"), params={"fields": "_index"})
+    others = sorted(set(caught["indices"]) - meant)
+    return every(but=[{"terms": {"_index": others}}]) if others else None
+
+
+def _was_run(cluster: Cluster, index: str, scope: Query | None) -> bool:
     """Our mapping alone does not say: `load` puts it there, and `undo` cannot take it away."""
-    body = {"query": HAS_KEYTERMS, "size": 0, "terminate_after": 1}
+    body = {"query": every(HAS_KEYTERMS, scope), "size": 0, "terminate_after": 1}
     return bool(cluster.search(index, body)["hits"]["total"]["value"])

@@ -11,7 +11,7 @@ from indexer.corpus.jobs import job_for
 from indexer.corpus.lookup import Lookup
 from indexer.corpus.queries import Query, any_of, count, equal, every
 from indexer.errors import KeytermsError, UsageError
-from indexer.retrieval.collection import KEY_TERM_TEXT, Collection
+from indexer.retrieval.collection import KEY_TERM_TEXT, Collection, scope_of
 
 MAX_TOP = 10_000
 MAX_QUERY_WORDS = 64
@@ -75,13 +75,14 @@ def facet_page(
     lookup, counter = Lookup(cluster, collection), Counter(cluster, collection)
     chosen = [lookup.label(typed) or typed for typed in selection.labels]
     text = _text_query(cluster, index, lookup, selection.text.strip())
-    query = every(text, *(equal(LABELS, c) for c in chosen))
+    scope = scope_of(cluster, collection)
+    query = every(scope, text, *(equal(LABELS, c) for c in chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
-    if not counts.values and not count(cluster, collection, _HAS_KEY_TERMS):
+    if not counts.values and not count(cluster, collection, every(scope, _HAS_KEY_TERMS)):
         raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
     counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
-    return _page(_by_distinction(counts, counter) if distinctive else counts, top)
+    return _page(_by_distinction(counts, counter, every(scope)) if distinctive else counts, top)
 
 
 def suggest(cluster: Cluster, index: str, prefix: str, top: int = 10) -> Sequence[FacetValue]:
@@ -95,7 +96,9 @@ def related(cluster: Cluster, index: str, label: str, top: int = 10) -> Sequence
 
 def count_labels(cluster: Cluster, index: str, query: Query, top: int = 20) -> FacetPage:
     """The commonest labels of the documents that match any query of the engine's."""
-    return _page(Counter(cluster, job_for(cluster, index).destination).commonest(query, top), top)
+    collection = job_for(cluster, index).destination
+    meant = every(scope_of(cluster, collection), query)
+    return _page(Counter(cluster, collection).commonest(meant, top), top)
 
 
 def label_filter(cluster: Cluster, index: str, typed: str) -> Query:
@@ -119,10 +122,10 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
     return any_of({"multi_match": words}, *([equal(LABELS, label)] if label else []))
 
 
-def _by_distinction(counts: Counts, counter: Counter) -> Counts:
+def _by_distinction(counts: Counts, counter: Counter, whole: Query) -> Counts:
     """Ranked by each label's part in the selection's divergence from the index: p log(p / q)."""
     candidates = {label: n for label, n in counts.values.items() if n >= _MIN_DOCUMENTS}
-    everywhere, size = counter.of(candidates), count(counter.cluster, counter.index)
+    everywhere, size = counter.of(candidates, whole), count(counter.cluster, counter.index, whole)
     weights = {
         label: n * math.log(n * size / (counts.total * everywhere[label]))
         for label, n in candidates.items()

@@ -58,6 +58,8 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
             f"that come with them. Add them with: keyterms run {collection.index}"
         )
     clauses = [label_filter(collection.cluster, collection.index, term) for term in filters.terms]
+    if collection.scope:
+        clauses.append(collection.scope)
     if filters.classes:
         narrowest = [class_levels([name])[-1] for name in filters.classes]
         clauses.append({"terms": {"keyterms.classes": narrowest}})

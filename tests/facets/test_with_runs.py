@@ -6,6 +6,8 @@ import time
 
 from indexer.cluster import path
 from indexer.corpus.jobs import Job
+from indexer.corpus.queries import every
+from indexer.retrieval.facets import count_labels
 from indexer.sync.run import run_index
 
 PAPER = {
@@ -94,6 +96,32 @@ def test_the_rules_of_a_pattern_leave_another_jobs_copies_alone(cli, cluster, in
     assert cli("run", pattern).exit_code == 0
     assert "Documents changed: 1" in cli("curate", "block", pattern, "gas separation").stdout
     assert "gas separation" in labels_once_written(cluster, copies, "1")
+
+
+def test_a_pattern_is_browsed_and_searched_without_the_copies_that_it_matches(
+    cli, cluster, index, tmp_path
+):
+    def printed(*arguments):
+        return json.loads(cli(*arguments, "--format", "json").stdout)
+
+    pattern = f"{index}-a*"
+    load(cli, index, tmp_path, PAPER | {"id": "copied"})
+    load(cli, f"{index}-a", tmp_path, PAPER | {"id": "own"})
+    assert cli("run", index, "--into", f"{index}-a-copies").exit_code == 0
+    assert "has no key-terms yet" in cli("facets", pattern).stderr
+    assert cli("run", pattern).exit_code == 0
+
+    for selection in ([], ["zeolite"], ["--prefix", "gas"]):
+        page = printed("facets", pattern, *selection)
+        assert (page["total"], page["values"][0]["count"]) == (1, 1)
+    assert count_labels(cluster, pattern, every()).total == 1
+    (draft := tmp_path / "draft.txt").write_text(PAPER["abstract"])
+    for call in (("search", pattern, "zeolite"), ("similar", pattern, draft)):
+        assert [hit["id"] for hit in printed(*call)["hits"]] == ["own"]
+    query = json.loads(cli("topic", draft, "--index", pattern, "--format", "query").stdout)
+    assert [hit["_id"] for hit in cluster.search(pattern, query)["hits"]["hits"]] == ["own"]
+    assert "has no document" in cli("similar", pattern, "--id", "copied").stderr
+    assert printed("facets", f"{index}*-copies")["total"] == 1
 
 
 def test_a_pattern_over_indices_that_were_curated_apart_undoes_no_rule(
