@@ -7,10 +7,8 @@ RUN python -m venv /opt/keyterms \
 FROM python:3.13-slim
 COPY --from=build /opt/keyterms /opt/keyterms
 RUN useradd --system --uid 10001 --create-home --home-dir /var/lib/keyterms keyterms
-# Numba keeps compiled code beside its source unless told otherwise, and /opt is read-only.
 ENV PATH=/opt/keyterms/bin:$PATH \
-    KEYTERMS_HOME=/var/lib/keyterms \
-    NUMBA_CACHE_DIR=/var/lib/keyterms/numba
+    KEYTERMS_HOME=/var/lib/keyterms
 USER 10001
 WORKDIR /var/lib/keyterms
 EXPOSE 8000

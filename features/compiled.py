@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -22,7 +23,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compiled on first use, then loaded from disk; it runs without the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # Numba refuses where it finds no folder to write to. The kernel works without one.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 @kernel
@@ -57,15 +62,20 @@ on_stack = cast(Callable[[Column, int], Column], intrinsic(prefer_literal=True)(
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("indexer").warning("Compiling for this machine. This happens once.")
+def _announce(is_kept: bool) -> None:
+    logging.getLogger("indexer").warning(
+        "Compiling for this machine. This happens once."
+        if is_kept
+        else "Compiling for this machine, as every start will: there is nowhere to keep the "
+        "result. Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
 
 
 class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
-        module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith(("features.", "indexer.")):
-            _announce()
+        compiled = started.data["dispatcher"]
+        if (compiled.py_func.__module__ or "").startswith(("features.", "indexer.")):
+            _announce(is_kept=compiled.stats.cache_path is not None)
 
     def on_end(self, ended: Any) -> None:
         """Only the start is news."""

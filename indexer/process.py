@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+from pathlib import Path
 
 
 def tune_process() -> None:
@@ -11,6 +12,16 @@ def tune_process() -> None:
     atexit.register(gc.freeze)
     # Nothing here multiplies matrices, and the library's threads spin when they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def place_kernels(folder: Path) -> None:
+    """Keep compiled code in `folder` if the install is read-only. Call it before Numba loads.
+
+    Otherwise it stays beside its source like bytecode, so that a new home compiles nothing.
+    """
+    bytecode = Path(__file__).with_name("__pycache__")
+    if not os.access(bytecode if bytecode.exists() else bytecode.parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(folder))
 
 
 def usable_cores() -> int:

@@ -17,6 +17,7 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -60,6 +61,18 @@ class Settings(BaseModel):
     grobid_url: str | None = None
     hal_url: str = "https://api.archives-ouvertes.fr/search/"
     admin_token: SecretStr | None = None
+
+    @field_validator("language")
+    @classmethod
+    def _supported_language(cls, given: str | None) -> str | None:
+        if not given:
+            return None
+        from features.language import LANGUAGES, language_code  # slow, and seldom needed
+
+        code = language_code(given)
+        if code and code not in LANGUAGES:
+            raise ValueError(f'"{given}" is not a supported language ({", ".join(LANGUAGES)})')
+        return code or None
 
     @model_validator(mode="before")
     @classmethod
@@ -130,13 +143,14 @@ def _overlay(weaker: dict[str, Any], stronger: dict[str, Any]) -> dict[str, Any]
 
 
 def _describe(problem: Any) -> str:
+    fault = problem["msg"].removeprefix("Value error, ")
     if not problem["loc"]:
-        return f"Wrong settings: {problem['msg'].removeprefix('Value error, ')}."
+        return f"Wrong settings: {fault}."
     name = problem["loc"][0]
     if problem["type"] == "extra_forbidden":
         known = ", ".join(Settings.model_fields)
         return f'The settings file has an unknown setting, "{name}". The settings are: {known}.'
     return (
-        f'Wrong value for "{name}": {problem["msg"]}. '
+        f'Wrong value for "{name}": {fault}. '
         f"Correct its flag, {_variable(name)} or the settings file."
     )

@@ -8,6 +8,8 @@ from typing import Annotated, Any, get_type_hints
 
 import typer
 
+from indexer.process import place_kernels
+
 IndexArgument = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias or pattern.")]
 FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -18,7 +20,8 @@ ModelOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A model to use in place of the default.")
 ]
 LanguageOption = Annotated[
-    str | None, typer.Option(metavar="CODE", help="The language of documents that state none.")
+    str | None,
+    typer.Option(metavar="CODE", help="The language of documents that state none: en, fr or de."),
 ]
 FieldOption = Annotated[
     list[str] | None,
@@ -64,7 +67,9 @@ def _with_options(command: Command, shared: list[str]) -> Command:
 
         flags = {name: arguments.pop(name) for name in shared}
         flags |= {name: arguments[name] for name in arguments.keys() & Settings.model_fields.keys()}
-        command(settings=load_settings(**flags), **arguments)
+        settings = load_settings(**flags)
+        place_kernels(settings.home / "kernels")
+        command(settings=settings, **arguments)
 
     # Commands import Settings for the type checker only, since pydantic is slow to load.
     hints = get_type_hints(command, localns={"Settings": object}, include_extras=True)

@@ -47,6 +47,37 @@ def test_a_home_that_cannot_be_made_gives_a_message(cli, tmp_path, monkeypatch):
     assert "KEYTERMS_HOME" in result.stderr
 
 
+# Root may write anywhere, so these stand in for folders that are read-only.
+READ_ONLY_INSTALL = "import os; os.access = lambda *_, **__: False"
+READ_ONLY_DISK = """
+import tempfile
+def refuse(*_, **__): raise PermissionError
+tempfile.TemporaryFile = refuse
+"""
+ONE_KERNEL = """
+from indexer.cli.app import app
+app(["engine", "status"], standalone_mode=False)
+import numpy
+from features.compiled import running_total
+print(running_total(numpy.arange(4)))
+"""
+
+
+def test_a_read_only_install_compiles_once_into_the_home(home, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    first, second = (python("-c", READ_ONLY_INSTALL + ONE_KERNEL) for _ in range(2))
+    assert first.stderr.count("This happens once") == 1
+    assert list((home / "kernels").rglob("*running_total*"))
+    assert "[0 0 1 3 6]" in second.stdout
+    assert "Compiling" not in second.stderr
+
+
+def test_kernels_work_with_nowhere_to_keep_them():
+    result = python("-c", READ_ONLY_DISK + ONE_KERNEL)
+    assert "[0 0 1 3 6]" in result.stdout
+    assert "Set NUMBA_CACHE_DIR" in result.stderr
+
+
 def test_users_text_stays_text(capsys):
     text = "[bold]x[/bold] :smile: \x1b[2J\x9b \ud800"
     print_table(["term"], [[text]], title=text)

@@ -39,6 +39,18 @@ def test_a_wrong_setting_is_named_but_not_shown(tmp_path, content, said):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.parametrize("call", [("run", "papers"), ("extract", "article.txt")])
+def test_an_unsupported_language_is_a_wrong_call(cli, call):
+    result = cli(*call, "--language", "xx")
+    assert result.exit_code == 2
+    assert '"xx" is not a supported language (en, fr, de)' in result.stderr
+
+
+@pytest.mark.parametrize(("given", "code"), [("en-GB", "en"), ("French", "fr"), ("auto", None)])
+def test_a_language_may_be_named_as_a_document_would(given, code):
+    assert load_settings(language=given).language == code
+
+
 def test_a_settings_file_that_is_named_must_exist(monkeypatch):
     monkeypatch.setenv("KEYTERMS_CONFIG", "absent.toml")
     with pytest.raises(UsageError, match=r"absent\.toml"):
