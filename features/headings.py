@@ -8,6 +8,7 @@ import numpy as np
 
 from features.compiled import Codes, Rows, kernel
 from features.language import LANGUAGES
+from features.matching import matches_at
 
 LONGEST_HEADING = 90
 # A line of prose is at least this long, however the text is wrapped.
@@ -37,10 +38,9 @@ _NAMED_ZONE = re.compile(
     "|".join(
         f"(?P<{zone.upper()}>{'|'.join(each.headings[zone] for each in LANGUAGES.values())})"
         for zone in LANGUAGES["en"].headings
-    ),
-    re.IGNORECASE,
+    )
 )
-_MARKED = re.compile(r"\n#{1,6}[ \t]+(?:(?:\d[\d.]{0,9}|[IVX]{1,4}\.|[A-H]\.)[ \t]+)?([^\n]+)")
+_MARKED = re.compile(r"(?<=\n)#{1,6}[ \t]+(?:(?:\d[\d.]{0,9}|[IVX]{1,4}\.|[A-H]\.)[ \t]+)?([^\n]+)")
 _NEWLINE, _SPACE, _DOT = map(ord, "\n .")
 _NUMERAL, _CAPITAL, _LOWER, _PUNCTUATION, _ROMAN = (1 << bit for bit in range(5))
 
@@ -62,24 +62,24 @@ _CLASSES = _byte_classes()
 
 
 def named_zone(heading: str) -> Zone | None:
-    named = _NAMED_ZONE.fullmatch(heading.strip("#: \t"))
+    named = _NAMED_ZONE.fullmatch(heading.strip("#: \t").lower())
     return named and Zone[named.lastgroup or ""]
 
 
 def find_headings(text: str) -> list[Heading]:
     """The text must start with a line feed."""
-    marked = list(_MARKED.finditer(text)) if "#" in text else []
+    marked = list(matches_at("#", _MARKED, text))
     # A stray "# comment" in a listing does not make a text marked up.
     if len(marked) * 20_000 > len(text) and any(match[1][0].isupper() for match in marked):
-        return [Heading(*match.span(), match[1], named_zone(match[1]), True) for match in marked]
-    if "\n" not in text[1:]:
+        return [Heading(m.start() - 1, m.end(), m[1], named_zone(m[1]), True) for m in marked]
+    if text.find("\n", 1) < 0:
         return []
     headings = []
     characters = np.frombuffer(f"{text}\n.".encode("latin-1", "replace"), np.uint8)
     for start, first, last, end, set_off in _short_lines(characters, _CLASSES).tolist():
-        if set_off or _NAMED_ZONE.fullmatch(text, first, last):
-            line, numbered = text[first:last], bool(text[start:first].strip())
-            headings.append(Heading(start, end, line, named_zone(line), numbered))
+        line = text[first:last]
+        if (zone := named_zone(line)) is not None or set_off:
+            headings.append(Heading(start, end, line, zone, bool(text[start:first].strip())))
     return headings
 
 

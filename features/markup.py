@@ -4,7 +4,10 @@ import html
 import re
 import unicodedata
 
+from features.matching import matches_at
+
 _TAG = re.compile(r"""</?(?:\w+:)?([a-zA-Z][\w-]*)(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>""")
+_SIGN_OF_TAGS = re.compile("</|<br")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE = re.compile("[abiu]|em|strong|span|sub|sup|inf|scp?|italic|bold|underline", re.IGNORECASE)
 
@@ -17,21 +20,25 @@ _TEX_ACCENT = re.compile(
     r"""|(\{)?\\([`'^~"Hcuv])\{\\?([A-Za-z])\}(?(3)\})"""
     r"""|(?<=[A-Za-z])\\([`'^~"])([aeioun])"""
 )
-_ANY_TEX_ACCENT = re.compile(r"""\\[`'^~"Hcuv]""")
 # One letter, set as mathematics, that opens a compound: "$k$-means".
 _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
-_ANY_VARIABLE = re.compile(r"-(?<=[$\U0001d400-\U0001d7cb]-)")
 
 
 def without_markup(text: str) -> str:
-    if "<" in text and ("</" in text or "<br" in text):
+    if "<" in text and any(matches_at("<", _SIGN_OF_TAGS, text)):
         text = _TAG.sub(lambda tag: "" if _INLINE.fullmatch(tag[1]) else "\n\n", text)
-    # A pattern that starts with one fixed character is found many times faster.
-    if "\\" in text and _ANY_TEX_ACCENT.search(text):
+    if "\\" in text and any(any(matches_at(mark, _TEX_ACCENT, text)) for mark in "\\{"):
         text = _TEX_ACCENT.sub(_accented, text)
-    if ("$" in text or not text.isascii()) and _ANY_VARIABLE.search(text):
+    if ("$" in text and any(matches_at("$", _VARIABLE, text))) or _has_rare_letters(text):
         text = _VARIABLE.sub(lambda one: unicodedata.normalize("NFKC", one[1] or one[2]), text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    if "&" in text and any(matches_at("&", _ENTITY, text)):
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text
+
+
+def _has_rare_letters(text: str) -> bool:
+    """Those past U+FFFF, where the mathematical alphabets are."""
+    return not text.isascii() and len(text.encode("utf-16-le", "surrogatepass")) > 2 * len(text)
 
 
 def _accented(match: re.Match[str]) -> str:
