@@ -48,8 +48,8 @@ class Candidates:
         self.words = words = split_words(texts, language, zones >= Zone.REFERENCES.value)
         section_bounds = np.concatenate((_ZERO, words.text_ends))
         self.word_bounds = section_bounds[np.cumsum([0, *map(len, parts)])]
-        self.lengths = np.diff(self.word_bounds)
-        self._section_zones, self._section_sizes = zones, np.diff(section_bounds)
+        self.lengths = self.word_bounds[1:] - self.word_bounds[:-1]
+        self._section_zones, self._section_sizes = zones, words.text_ends - section_bounds[:-1]
         self.zones: Codes = zones.repeat(self._section_sizes)
 
         # One more row, so that the last word has something after it too.
@@ -73,7 +73,7 @@ class Candidates:
         self._found = np.ascontiguousarray(found)
         self.found_start, self.found_end, self.found_term = self._found
         self.bounds = np.concatenate((_ZERO, self.ends))
-        self.sizes = np.diff(self.bounds)
+        self.sizes = self.ends - self.bounds[:-1]
 
         numbers = table.astype(np.float32)
         self.frequency: Floats = numbers[ngrams.COUNT]

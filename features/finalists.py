@@ -158,9 +158,10 @@ class Finalists:
         one, other = _pairs_among(self.keyword_count > 0, self.ends)
         ids = self.corpus.terms.ids.take(self.rows)
         count = self.corpus.pair_count(pair_ids(ids.take(one), ids.take(other)))
-        seen = np.flatnonzero(count)
-        one, other, count = one.take(seen), other.take(seen), count.take(seen)
-        return np.concatenate((one, other)), np.concatenate((other, one)), np.tile(count, 2)
+        (seen,) = count.nonzero()
+        one, other, count = one[seen], other[seen], count[seen]
+        both = np.concatenate
+        return both((one, other)), both((other, one)), both((count, count))
 
     def sum_over_pairs(self, values: Column) -> Column:
         return np.bincount(self.pairs[0], values, len(self.rows))

@@ -97,9 +97,10 @@ def document_length(terms: Candidates, corpus: Corpus) -> Column:
 @feature
 def fit_in_title(terms: Candidates, corpus: Corpus) -> Column:
     """How cleanly it stands in the title: before a stop word or punctuation, and after one."""
-    in_title = np.append(terms.zones == Zone.TITLE.value, False)
-    opens = in_title & (terms.context_before >= Kind.ARTICLE.value)
-    closes = np.roll(in_title, 1) & (terms.context_from >= Kind.ARTICLE.value)
+    # With a row for the place before the first word, and one for that after the last.
+    in_title = np.concatenate(([False], terms.zones == Zone.TITLE.value, [False]))
+    opens = in_title[1:] & (terms.context_before >= Kind.ARTICLE.value)
+    closes = in_title[:-1] & (terms.context_from >= Kind.ARTICLE.value)
     opened = terms.over_occurrences(opens.astype(np.float32), terms.found_start)[1]
     return opened + 2 * terms.over_occurrences(closes.astype(np.float32), terms.found_end)[1]
 

@@ -54,13 +54,11 @@ class Columns:
 
     def of_finalists(self, names: Sequence[str], finalists: Finalists) -> Floats:
         self.of_candidates([n for n in names if n in FEATURES and n not in self._computed])
-        matrix = np.empty((len(names), len(finalists.rows)), np.float32)
-        for number, name in enumerate(names):
-            if name in FEATURES:
-                matrix[number] = self._computed[name].take(finalists.rows)
-            else:
-                matrix[number] = NEIGHBOUR_FEATURES[name](finalists)
-        return matrix
+        rows, computed = finalists.rows.astype(np.intp), self._computed
+        own = [
+            computed[n][rows] if n in FEATURES else NEIGHBOUR_FEATURES[n](finalists) for n in names
+        ]
+        return np.array(own, np.float32).reshape(len(names), len(rows))
 
 
 def logistic(logits: Floats) -> Floats:
