@@ -1,6 +1,6 @@
 """Step 2: the candidate terms of a batch of documents, as columns with one row a candidate."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from features.document import Document
 from features.hashing import number_distinct
 from features.headings import Zone
 from features.kinds import settle_kinds
-from features.language import LANGUAGES, Kind, Language, language_of
+from features.language import Kind, Language
 from features.scanner import Case, Gap
 from features.spelling import mend_split_words
 from features.structure import sections
@@ -22,9 +22,6 @@ from features.words import split_words
 SHORTLIST = 400
 # A text without headings may not be a paper, so past its opening no place counts as later.
 OPENING_WORDS = 400
-# Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
-BATCH_CHARACTERS = 800_000
-BATCH_DOCUMENTS = 256
 
 # What stands beside a term is a word of some Kind, or a Gap at this offset.
 GAP_CONTEXT = Kind.JUNK + 1 - Gap.PAUSE
@@ -278,36 +275,3 @@ _LAST_GAP = np.array([Gap.SENTENCE], np.uint8)
 _TITLE_CASED = np.isin(
     np.arange(len(Zone)), (Zone.TITLE, Zone.HEADING, Zone.REFERENCES, Zone.FRONT)
 )
-
-
-class Batch(NamedTuple):
-    positions: list[int]  # of its documents in the input
-    language: str
-    terms: Candidates | None  # None where the language is not supported
-
-
-def in_chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    chunk: list[Document] = []
-    characters = 0
-    for document in documents:
-        chunk.append(document)
-        characters += document.characters
-        if characters >= BATCH_CHARACTERS or len(chunk) == BATCH_DOCUMENTS:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
-
-
-def find_candidates(documents: Iterable[Document], size: int = SHORTLIST) -> Iterator[Batch]:
-    """Every document is in one batch, with others of its language."""
-    offset = 0
-    for chunk in in_chunks(documents):
-        by_language: dict[str, list[int]] = {}
-        for position, document in enumerate(chunk):
-            by_language.setdefault(language_of(document), []).append(position)
-        for code, positions in by_language.items():
-            language = LANGUAGES.get(code)
-            terms = Candidates([chunk[p] for p in positions], language, size) if language else None
-            yield Batch([offset + p for p in positions], code, terms)
-        offset += len(chunk)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from features.candidates import Batch, find_candidates
+from features.batches import Batch, find_candidates
 from features.compiled import Column, Ids
 from features.document import Document
 from features.hashing import pair_ids

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from features.candidates import SHORTLIST, Candidates, find_candidates, in_chunks
+from features.batches import find_candidates, in_chunks
+from features.candidates import SHORTLIST, Candidates
 from features.compiled import Floats
 from features.document import MAX_CHARACTERS, Document
 from features.lexicon import Lexicon

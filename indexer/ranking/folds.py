@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from features.candidates import Candidates, find_candidates
+from features.batches import find_candidates
+from features.candidates import Candidates
 from features.compiled import Column
 from features.document import Document
 from features.hashing import text_ids
