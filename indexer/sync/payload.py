@@ -14,6 +14,7 @@ FORMAT = 1
 MAPPING = load_template("keyterms")
 PROPERTIES = MAPPING["properties"][FIELD]["properties"]
 HAS_KEYTERMS = {"exists": {"field": f"{FIELD}.format"}}
+_HALLMARKS = {"fingerprint", "terms", "keys", "labels"}
 
 
 def payload(
@@ -62,3 +63,8 @@ def stored_in(hit: Hit) -> dict[str, Any]:
 
 def is_ours(stored: object) -> bool:
     return isinstance(stored, dict) and isinstance(stored.get("format"), int)
+
+
+def is_surely_ours(stored: Any) -> bool:
+    """For where no mapping of ours vouches for it: an owner's object may have a format too."""
+    return is_ours(stored) and _HALLMARKS <= stored.keys() <= PROPERTIES.keys()

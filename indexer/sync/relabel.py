@@ -9,7 +9,7 @@ from indexer.cluster import Cluster
 from indexer.corpus.counts import EVERYTHING, LABELS, MAX_VALUES, Counter
 from indexer.corpus.jobs import Job
 from indexer.corpus.labelled import Labelled
-from indexer.corpus.queries import Hit, Query, any_of, every, pages, refused_write
+from indexer.corpus.queries import Hit, Query, any_of, every, pages
 from indexer.corpus.registry import Registry
 from indexer.corpus.rulebook import load_rules
 from indexer.corpus.rules import Rules
@@ -17,7 +17,7 @@ from indexer.errors import ClusterError
 from indexer.retry import Transient, retry
 from indexer.sync.payload import FIELD, labelled_fields, stored_in
 from indexer.sync.source import may_refresh, parts_for
-from indexer.sync.write_back import is_superseded, send, update_of
+from indexer.sync.write_back import count_written, send, update_of
 
 _RULES = "keyterms.rules"
 _PAGE = 1000
@@ -60,7 +60,8 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
         may_refresh(cluster, collection)
         before = written
         for page in changes(cluster, collection, rules):
-            done = _write(cluster, page)
+            actions = [update_of(change.hit, labelled_fields(change.after)) for change in page]
+            done = count_written(actions, send(cluster, actions))
             written, missed = written + done, missed + len(page) - done
         if written > before:
             may_refresh(cluster, collection)
@@ -71,15 +72,6 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
         return Relabelled(written, rules.revision)
 
     return retry(attempt, cluster.settings.retry_seconds)
-
-
-def _write(cluster: Cluster, page: Sequence[Change]) -> int:
-    actions = [update_of(change.hit, labelled_fields(change.after)) for change in page]
-    outcomes = send(cluster, actions)
-    for action, outcome in zip(actions, outcomes, strict=True):
-        if not outcome.ok and not is_superseded(outcome):
-            raise refused_write(action.index, outcome)
-    return sum(outcome.ok for outcome in outcomes)
 
 
 def _change(hit: Hit, rules: Rules) -> Change:

@@ -35,6 +35,13 @@ def lacks_mapping(part: Part) -> bool:
     return not PROPERTIES.keys() <= _mapped(part).get("properties", {}).keys()
 
 
+def may_hold_our_field(part: Part) -> bool:
+    """False where the mapping would show the field if any document had it."""
+    maps_all = str(part.mappings.get("dynamic", True)).lower() in ("true", "strict")
+    shows_all = maps_all and part.mappings.get("enabled", True)
+    return part.has_source and (bool(_mapped(part)) or not shows_all)
+
+
 def _mapped(part: Part) -> dict[str, Any]:
     return dict(part.mappings.get("properties", {}).get(FIELD, {}))
 
@@ -47,6 +54,14 @@ def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) 
 
 
 def check_mapping(part: Part) -> None:
+    check_updatable(part)
+    if part.mappings.get("enabled") is False:
+        raise _unsafe(part, "has its mapping switched off, so key-terms could not be searched")
+    if _mapped(part) and not has_our_mapping(part):
+        raise _foreign_field(part)
+
+
+def check_updatable(part: Part) -> None:
     source = part.mappings.get("_source", {})
     if not part.has_source:
         raise _unsafe(part, "keeps no _source, so its documents cannot be updated")
@@ -58,10 +73,6 @@ def check_mapping(part: Part) -> None:
         raise _unsafe(part, cause)
     if part.settings.get("index.mode") == "time_series":
         raise _unsafe(part, "is a time series, whose documents cannot be updated")
-    if part.mappings.get("enabled") is False:
-        raise _unsafe(part, "has its mapping switched off, so key-terms could not be searched")
-    if _mapped(part) and not has_our_mapping(part):
-        raise _foreign_field(part)
     # One that was made read-only after it got its key-terms needs no more of them.
     if (block := block_of(part)) and lacks_mapping(part):
         raise _unsafe(part, f"is read-only ({block})")
@@ -96,14 +107,14 @@ def _check_documents(cluster: Cluster, shard: Shard) -> None:
 
 def check_hits(shard: Shard, hits: Sequence[Hit]) -> None:
     """The hits need their versions, and our field if the index has yet to get our mapping."""
-    _check_versions(shard, hits)
+    check_versions(shard, hits)
     if not has_our_mapping(shard.part):
         held = (hit.get("_source", {}).get(FIELD) for hit in hits)
         if any(value is not None and not is_ours(value) for value in held):
             raise _foreign_field(shard.part)
 
 
-def _check_versions(shard: Shard, hits: Sequence[Hit]) -> None:
+def check_versions(shard: Shard, hits: Sequence[Hit]) -> None:
     """Each write takes one sequence number and raises one version by one, unless it sets it."""
     if any(hit.get("_seq_no", -1) < 0 for hit in hits):
         raise _unsafe(shard.part, "has no sequence numbers, so an update could undo another's")

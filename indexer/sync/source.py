@@ -62,6 +62,10 @@ class Part:
         return self.source_mode != "disabled"
 
     @property
+    def has_sequence_numbers(self) -> bool:
+        return self.settings.get("index.disable_sequence_numbers") != "true"
+
+    @property
     def filters_source(self) -> bool:
         source = self.mappings.get("_source", {})
         return bool(source.get("includes") or source.get("excludes"))
@@ -192,7 +196,7 @@ def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
     }
     if len(primaries) < part.shards:
         raise Transient(Interrupted(f'A shard of "{part.name}" is down. Check the cluster health.'))
-    if part.settings.get("index.disable_sequence_numbers") == "true" or not all(
+    if not part.has_sequence_numbers or not all(
         "seq_no" in copy and "commit" in copy for copy in primaries.values()
     ):
         return [Shard(part)]

@@ -53,7 +53,7 @@ def _check_nothing_is_left_behind(cluster: Cluster, job: Job, shards: list[Shard
         if not saved.into:
             safety.check_shards(cluster, shards, shards)
     except safety.Unsafe:
-        return  # they cannot be removed, and `--into` is the way out
+        return  # no run can keep them current, and `--into` is the way out
     raise UsageError(
         f'The key-terms of "{job.index}" are in "{saved.destination}", where they would go stale.\n'
         f"Export any curation rules, and then remove them with: keyterms undo {job.index}"

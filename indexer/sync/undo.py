@@ -1,5 +1,6 @@
 """Removes what a job wrote: our object from each document, or our copies, and then our state."""
 
+import logging
 import threading
 import time
 import uuid
@@ -9,16 +10,18 @@ from http import HTTPStatus
 from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, delete_job, job_for, parts_of, saved_job
 from indexer.corpus.labels import forget
-from indexer.corpus.queries import Query, count, every, pages, refused_write
+from indexer.corpus.queries import Hit, count, every, pages
 from indexer.corpus.snapshots import delete_snapshot
 from indexer.errors import KeytermsError
 from indexer.sync import copies, safety
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
-from indexer.sync.payload import FIELD, HAS_KEYTERMS
-from indexer.sync.source import Part, may_refresh, parts_for
+from indexer.sync.payload import FIELD, HAS_KEYTERMS, is_surely_ours
+from indexer.sync.source import Part, Shard, may_refresh, parts_for
 from indexer.sync.sweep import drop_state
-from indexer.sync.write_back import conditional, is_superseded, send
+from indexer.sync.write_back import conditional, count_written, send
+
+log = logging.getLogger(__name__)
 
 # A partial document can only set the field to null, which would stay in the owner's _source.
 _REMOVAL = {"script": {"source": f"ctx._source.remove('{FIELD}')"}}
@@ -51,7 +54,17 @@ def undo(
     forget_runs(cluster, index)
     delete_snapshot(cluster, job.destination)
     forget(cluster, job.destination)
+    if job.into and any(_begins_with_reindexed(cluster, part) for part in parts):
+        log.warning(
+            '"%s" itself holds key-terms that were re-indexed into it, and --into leaves it '
+            "untouched. To remove those too, run undo again.",
+            index,
+        )
     return removed
+
+
+def _begins_with_reindexed(cluster: Cluster, part: Part) -> bool:
+    return not safety.has_our_mapping(part) and bool(next(_holders(cluster, part), None))
 
 
 def _remaining_parts(cluster: Cluster, job: Job) -> list[Part]:
@@ -69,28 +82,44 @@ def _strip(
 ) -> int:
     if parts:
         may_refresh(cluster, job.index)
-    held = {part.name: count(cluster, part.name, _ours(part)) for part in parts}
-    parts = [part for part in parts if safety.has_our_mapping(part) and held[part.name]]
-    for part in parts:
-        safety.check_mapping(part)
+    try:
+        held = [(part, documents) for part in parts if (documents := _removable(cluster, part))]
+    except safety.Unsafe as error:
+        cause = str(error).partition("\n")[0]
+        raise safety.Unsafe(
+            f'{cause}\nNothing was removed. Index its documents again without "{FIELD}".'
+        ) from None
+    total = sum(documents for _, documents in held)
     removed = 0
-    for part in parts:
+    for part, _ in held:
         for done in _removals(cluster, part):
             removed += done
-            progress(removed, sum(held.values()))
+            progress(removed, total)
     return removed
 
 
+def _removable(cluster: Cluster, part: Part) -> int:
+    """The number of documents with our object. Raises if removing it would do harm."""
+    if safety.has_our_mapping(part):
+        documents = count(cluster, part.name, every(part.filter, HAS_KEYTERMS))
+    else:
+        documents = 0
+        for hits in _holders(cluster, part):
+            safety.check_versions(Shard(part), hits)
+            documents += len(hits)
+    if documents:
+        safety.check_updatable(part)
+    return documents
+
+
 def _removals(cluster: Cluster, part: Part) -> Iterator[int]:
-    body = {"query": _ours(part), "_source": False, "seq_no_primary_term": True}
     for _ in range(_MOST_ROUNDS):
         superseded = False
-        for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
-            outcomes = send(cluster, [conditional(hit, _REMOVAL) for hit in hits])
-            if failed := [o for o in outcomes if not (o.ok or is_superseded(o))]:
-                raise refused_write(part.name, failed[0])
-            superseded |= any(map(is_superseded, outcomes))
-            yield sum(outcome.ok for outcome in outcomes)
+        for hits in _holders(cluster, part):
+            actions = [conditional(hit, _REMOVAL) for hit in hits]
+            removed = count_written(actions, send(cluster, actions))
+            superseded |= removed < len(hits)
+            yield removed
         if not may_refresh(cluster, part.name) and superseded:
             time.sleep(1)  # the index's own refresh has to do
         if not superseded:
@@ -98,5 +127,14 @@ def _removals(cluster: Cluster, part: Part) -> Iterator[int]:
     raise KeytermsError(f'Documents of "{part.name}" keep changing under us. Run undo again.')
 
 
-def _ours(part: Part) -> Query:
-    return every(part.filter, HAS_KEYTERMS)
+def _holders(cluster: Cluster, part: Part) -> Iterator[list[Hit]]:
+    """The documents with our object, a page at a time."""
+    size, versions = min(_PAGE, part.largest_page), {"version": True, "seq_no_primary_term": True}
+    if safety.has_our_mapping(part):
+        body = {"query": every(part.filter, HAS_KEYTERMS), "_source": False, **versions}
+        yield from pages(cluster, part.name, body, size)
+    elif safety.may_hold_our_field(part) and part.has_sequence_numbers:
+        # An owner's `_reindex` brings our objects but not our mapping, so no query can find them.
+        body = {"query": every(part.filter), "_source": [FIELD], **versions}
+        for hits in pages(cluster, part.name, body, size):
+            yield [hit for hit in hits if is_surely_ours(hit.get("_source", {}).get(FIELD))]

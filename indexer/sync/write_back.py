@@ -41,6 +41,14 @@ def send(cluster: Cluster, actions: Sequence[Action]) -> list[Outcome]:
     return outcomes
 
 
+def count_written(actions: Sequence[Action], outcomes: Sequence[Outcome]) -> int:
+    """For where no document may fail: it raises unless the rest were superseded."""
+    for action, outcome in zip(actions, outcomes, strict=True):
+        if not (outcome.ok or is_superseded(outcome)):
+            raise refused_write(action.index, outcome)
+    return sum(outcome.ok for outcome in outcomes)
+
+
 def is_superseded(outcome: Outcome) -> bool:
     """Whether someone else wrote or deleted the document first. Their write comes round."""
     return outcome.status in _SUPERSEDED
