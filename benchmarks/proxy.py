@@ -1,25 +1,21 @@
 """A loopback proxy to a real cluster, through which the fault tests inject failures."""
 
-import http.client
 import json
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from urllib.parse import urlsplit
 
-from tests.relay.server import Response, serving
+from urllib3.exceptions import HTTPError
+
+from tests.relay.server import Request, Response, forward, serving
 
 REJECTED = {"type": "es_rejected_execution_exception", "reason": "injected"}
 
 
-@dataclass
-class Exchange:
+@dataclass(frozen=True)
+class Exchange(Request):
     """One request. A rule returns `forward()`, `refuse(...)`, or None to drop the connection."""
 
-    method: str
-    target: str
-    headers: dict
-    body: bytes
     upstream: str
 
     @property
@@ -29,17 +25,11 @@ class Exchange:
     def writes_to(self, index):
         return self.endpoint == "/_bulk" and f'"_index":"{index}"'.encode() in self.body
 
-    def forward(self, body=None):
-        connection = http.client.HTTPConnection(urlsplit(self.upstream).netloc, timeout=120)
-        try:
-            connection.request(self.method, self.target, body or self.body or None, self.headers)
-            reply = connection.getresponse()
-            return reply.status, reply.read(), reply.getheader("x-elastic-product")
-        finally:
-            connection.close()
+    def forward(self):
+        return forward(self.upstream, self)
 
     def refuse(self, status, error=REJECTED):
-        return status, json.dumps({"error": error, "status": status}).encode(), None
+        return Response(status, json.dumps({"error": error, "status": status}).encode())
 
     def refuse_items(self, verdict):
         """Forward a bulk request less the items for whose id `verdict` gives (status, error)."""
@@ -50,14 +40,14 @@ class Exchange:
             refusal = verdict(target["_id"])
             items.append(refusal and {operation: {"status": refusal[0], "error": refusal[1]}})
             passed += [] if refusal else [whole]
-        if not passed:  # an empty bulk is an error, and the reply needs the engine's headers
-            product = Exchange("GET", "/", {}, b"", self.upstream).forward()[2]
-            return 200, json.dumps({"errors": True, "items": items}).encode(), product
-        status, body, product = self.forward(b"".join(passed))
-        if status == 200:
-            real = iter(json.loads(body)["items"])
-            body = json.dumps({"errors": True, "items": [i or next(real) for i in items]}).encode()
-        return status, body, product
+        # An empty bulk is an error, and the reply needs the engine's headers.
+        request = replace(self, body=b"".join(passed)) if passed else Request("GET", "/", {}, b"")
+        reply = forward(self.upstream, request)
+        if reply.status != 200:
+            return reply
+        real = iter(json.loads(reply.body).get("items", ()))
+        merged = {"errors": True, "items": [item or next(real) for item in items]}
+        return replace(reply, body=json.dumps(merged).encode())
 
 
 @contextmanager
@@ -68,14 +58,9 @@ def proxy(upstream, rule=Exchange.forward):
     def answer(sent):
         exchange = Exchange(sent.method, sent.target, sent.headers, sent.body, server.upstream)
         try:
-            reply = server.rule(exchange)
-        except (OSError, http.client.HTTPException):
+            return server.rule(exchange)
+        except HTTPError:  # the node is down
             return None
-        if reply is None:
-            return None
-        status, body, product = reply
-        headers = {"content-type": "application/json"}
-        return Response(status, body, headers | ({"x-elastic-product": product} if product else {}))
 
     with serving(answer) as server.url:
         yield server

@@ -1,10 +1,11 @@
-"""Refusals, `undo` and `doctor`."""
+"""Refusals and `doctor`."""
 
 import json
 
 import pytest
 
-from indexer.cluster import Action
+from tests.relay.disguise import as_elasticsearch
+from tests.relay.server import Response
 from tests.sync.owner import papers, text_on
 
 
@@ -117,22 +118,6 @@ def test_a_wrong_name_or_field_gets_its_cause_and_its_fix(lone_index, cli):
     assert cli("runs").stdout == ""
 
 
-def test_undo_gives_the_documents_back_and_removes_our_state(lone_index, cli, run):
-    documents = {id: source | {"keywords": ["a b", "c"]} for id, source in papers(30).items()}
-    owner = lone_index.create({"dynamic": False}, number_of_shards=2).put(documents, routing="r")
-    owner.cluster.bulk([Action("index", owner.name, "bad", {"text": {"a": 1}})])
-    run(owner, exit_code=1)
-
-    assert "30 documents" in cli("undo", owner.name).stdout
-    assert owner.sources() == documents | {"bad": {"text": {"a": 1}}}
-    state = f"/{owner.cluster.settings.state_prefix}-*"
-    owner.cluster.request("POST", f"{state}/_refresh?expand_wildcards=all")
-    assert (
-        owner.cluster.request("GET", f"{state}/_search?expand_wildcards=all")["hits"]["hits"] == []
-    )
-    assert run(owner, exit_code=1)["written"] == 30
-
-
 def test_doctor_passes_a_sound_set_up_and_names_what_is_wrong(papers_index, cli):
     def verdicts(*arguments):
         result = cli("doctor", "--json", *arguments)
@@ -155,15 +140,14 @@ def test_doctor_reports_the_privileges_that_elasticsearch_says_are_missing(
     """The proxy stands in for Elasticsearch's security, which the test node does not have."""
     owner = papers_index.put(papers(1))
 
-    def as_elasticsearch(exchange):
+    def with_security(exchange):
         if exchange.endpoint != "/_security/user/_has_privileges":
-            exchange.headers |= dict.fromkeys(("accept", "content-type"), "application/json")
-            exchange.headers = {k: v for k, v in exchange.headers.items() if k.islower()}
-            return (*exchange.forward()[:2], "Elasticsearch")
+            return as_elasticsearch(exchange.upstream, exchange)
         asked = json.loads(exchange.body)["index"]
         granted = {a["names"][0]: {p: p != "index" for p in a["privileges"]} for a in asked}
-        return 200, json.dumps({"index": granted}).encode(), "Elasticsearch"
+        headers = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
+        return Response(200, json.dumps({"index": granted}).encode(), headers)
 
-    faulty.rule = as_elasticsearch
+    faulty.rule = with_security
     result = cli("doctor", owner.name)
     assert result.exit_code == 1 and f'Grant index on "{owner.name}"' in result.stdout
