@@ -2,13 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from http import HTTPStatus
 from typing import Any
 
 from es_templates import compose, new_index_template
 from features.document import Document
-from indexer.cluster import Action, Cluster, Outcome, path
+from indexer.cluster import Action, Cluster, Outcome, Refusal, path
 from indexer.corpus.jobs import Job, list_jobs
-from indexer.corpus.queries import Hit, Interrupted, count, delete_matching, deletion, every, write
+from indexer.corpus.queries import (
+    Hit,
+    Interrupted,
+    count,
+    delete_matching,
+    deletion,
+    every,
+    refresh,
+    write,
+)
 from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
 from indexer.sync.payload import FIELD
@@ -35,7 +46,7 @@ def check_target(cluster: Cluster, job: Job) -> None:
         raise UsageError(f'--into needs the name of one other index, and "{job.into}" is not that.')
     if found is None:
         _check_templates(cluster, job.into)
-    cluster.request("POST", path(job.into, "_refresh"), allow=(404,))
+    refresh(cluster, job.into)
     if count(cluster, job.into, every(but=[IS_COPY])):
         raise UsageError(
             f'Index "{job.into}" holds documents that are not ours, which could be overwritten.\n'
@@ -44,6 +55,8 @@ def check_target(cluster: Cluster, job: Job) -> None:
 
 
 def _check_templates(cluster: Cluster, target: str) -> None:
+    if _would_be_a_stream(cluster, target):
+        raise _kept_for_streams(target)
     simulated = path("_index_template", "_simulate_index", target)
     found = cluster.request("POST", simulated, allow=(400, 403, 404)) or {}
     if aliases := found.get("template", {}).get("aliases"):
@@ -53,6 +66,21 @@ def _check_templates(cluster: Cluster, target: str) -> None:
         )
 
 
+def _would_be_a_stream(cluster: Cluster, target: str) -> bool:
+    """A simulation does not show this, so the template that would win is looked up."""
+    listed = cluster.request("GET", "/_index_template", allow=(400, 403, 404)) or {}
+    templates = (entry["index_template"] for entry in listed.get("index_templates", ()))
+    matching = [t for t in templates if any(fnmatchcase(target, p) for p in t["index_patterns"])]
+    return "data_stream" in max(matching, key=lambda t: t.get("priority", 0), default={})
+
+
+def _kept_for_streams(target: str) -> UsageError:
+    return UsageError(
+        f'An index template keeps the name "{target}" for a data stream, which cannot hold our '
+        "copies.\nNothing was written. Give --into a name that it does not match."
+    )
+
+
 def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
     """Create the target if it is missing, and give its UUID."""
     # With the same shards and routing, ids that differ only in routing stay apart.
@@ -60,7 +88,13 @@ def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
         "settings": {"number_of_shards": max(part.shards for part in parts)},
         "mappings": {"_meta": {MADE_FOR_COPIES: True}},
     }
-    cluster.create_index(job.into, compose(new_index_template(), own))
+    try:
+        cluster.create_index(job.into, compose(new_index_template(), own))
+    except Refusal as refusal:
+        # A role that may not read the templates learns of it only here.
+        if "creates data streams only" in str(refusal):
+            raise _kept_for_streams(job.into) from None
+        raise
     (target,) = parts_for(cluster, Job(job.into))
     put_mapping(cluster, target)
     return target.uuid
@@ -69,7 +103,7 @@ def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
 def remove_target(cluster: Cluster, target: str) -> int:
     """Delete our copies, and the index too if we made it and it holds nothing else."""
     found = cluster.request("GET", path(target, "_mapping"), allow=(404,))
-    cluster.request("POST", path(target, "_refresh"), allow=(404,))
+    refresh(cluster, target)
     copies = count(cluster, target, IS_COPY)
     made_by_us = (
         (found or {}).get(target, {}).get("mappings", {}).get("_meta", {}).get(MADE_FOR_COPIES)
@@ -88,17 +122,28 @@ def copied(document: Document) -> dict[str, Any]:
 def read_copies(cluster: Cluster, target: str, shard: Shard, hits: Sequence[Hit]) -> list[Hit]:
     """For each hit, the address of its copy, with our object if the copy exists."""
     addresses = [
-        {"_id": f"{hit['_index']}:{hit['_id']}" if shard.part.shares_ids else hit["_id"]}
-        | ({"routing": hit["_routing"]} if "_routing" in hit else {})
+        _address(
+            f"{hit['_index']}:{hit['_id']}" if shard.part.shares_ids else hit["_id"],
+            hit.get("_routing"),
+        )
         for hit in hits
     ]
+    found = _fetch(cluster, target, addresses)
+    return [copy | {"_routing": hit.get("_routing")} for copy, hit in zip(found, hits, strict=True)]
+
+
+def _address(id: str, routing: str | None) -> dict[str, str]:
+    return {"_id": id} if routing is None else {"_id": id, "routing": routing}
+
+
+def _fetch(cluster: Cluster, target: str, addresses: list[dict[str, str]]) -> list[Hit]:
     if not addresses:
         return []
     params, body = {"_source_includes": FIELD}, {"docs": addresses}
     found = cluster.request("POST", path(target, "_mget"), params=params, body=body)["docs"]
     if failed := next((copy["error"] for copy in found if "error" in copy), None):
         raise Interrupted(f'Index "{target}" cannot be read: {failed.get("reason")}')
-    return [copy | {"_routing": hit.get("_routing")} for copy, hit in zip(found, hits, strict=True)]
+    return list(found)
 
 
 def put_copy(
@@ -116,10 +161,21 @@ def put_copy(
 
 def send_copies(cluster: Cluster, actions: Sequence[Action]) -> list[Outcome]:
     outcomes = send(cluster, actions)
-    # The source has not changed, so the document would not come round by itself.
-    if any(map(is_superseded, outcomes)):
-        raise Interrupted(f'Something else wrote to "{actions[0].index}" at the same moment.')
-    return outcomes
+    if refused := [a for a, o in zip(actions, outcomes, strict=True) if is_superseded(o)]:
+        _check_arrived(cluster, refused)
+    return [Outcome(HTTPStatus.OK) if is_superseded(outcome) else outcome for outcome in outcomes]
+
+
+def _check_arrived(cluster: Cluster, actions: Sequence[Action]) -> None:
+    """A write whose reply was lost conflicts with its own repeat, and the copy is then as sent.
+
+    Our object is enough to compare, since its fingerprint covers the copied fields.
+    """
+    target = actions[0].index
+    found = _fetch(cluster, target, [_address(action.id, action.routing) for action in actions])
+    if [copy.get("_source", {}).get(FIELD) for copy in found] != [a.body[FIELD] for a in actions]:
+        # The source has not changed, so the document would not come round by itself.
+        raise Interrupted(f'Something else wrote to "{target}" at the same moment.')
 
 
 def delete_copies(cluster: Cluster, copies: Sequence[Hit]) -> None:

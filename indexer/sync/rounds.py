@@ -74,13 +74,15 @@ class Rounds:
 
     def play(self, shards: list[Shard]) -> Counts:
         """What the writing pass came to."""
+        # First, so that a target which cannot be made is not remembered.
+        target = self._prepare_target(shards)
         if self._saved != (state := (self.job, [shard.key for shard in shards])):
             save_parts(self.cluster, self.job, shards)
             self._saved = state
         self.pipeline.bench.update()
         with holding(self.cluster, self.run.id) as held:
             try:
-                counts = self._work(held, shards)
+                counts = self._work(held, shards, target)
             finally:
                 self.pipeline.workers.stop_processes()
         if self._writes:
@@ -88,9 +90,15 @@ class Rounds:
         self.done += 1
         return counts
 
-    def _work(self, held: Holding, shards: list[Shard]) -> Counts:
+    def _prepare_target(self, shards: list[Shard]) -> str:
+        """The UUID of the index that takes this run's copies, if it makes any."""
+        if not (self._writes and self.job.into):
+            return ""
+        return copies.prepare_target(self.cluster, self.job, parts_in(shards))
+
+    def _work(self, held: Holding, shards: list[Shard], target: str) -> Counts:
         documents = count_documents(self.cluster, parts_in(shards))
-        recipe = self._recipe_for(shards, documents)
+        recipe = self._recipe_for(target, documents)
         self._acquire(held, shards, recipe, documents / len(shards))
         ours = [shard for shard in shards if shard.part.key in held.leases]
         passes = Passes(self.pipeline, held, ours, recipe)
@@ -115,14 +123,11 @@ class Rounds:
         # What a later round finds unchanged in a one-off run is our own writes coming round.
         return passes.write(self.run.counts, count_unchanged=self._is_watching or not self.done)
 
-    def _recipe_for(self, shards: list[Shard], documents: int) -> Recipe:
+    def _recipe_for(self, target: str, documents: int) -> Recipe:
         bench = self.pipeline.bench
         counting = digest(KEY_VERSION, self.job.fields.to_json(), bench.settings.language)
-        if not self._writes:
-            return Recipe(counting, "", sample_share(documents))
-        method = bench.method
-        target = self.job.into and copies.prepare_target(self.cluster, self.job, parts_in(shards))
-        return Recipe(counting, digest(counting, method, target), sample_share(documents))
+        writing = digest(counting, bench.method, target) if self._writes else ""
+        return Recipe(counting, writing, sample_share(documents))
 
     def _acquire(self, held: Holding, shards: list[Shard], recipe: Recipe, size: float) -> None:
         everything = self.rewinds or (self.run.mode == "retry" and not self.done)

@@ -1,6 +1,8 @@
 """The owner of an index that we did not create, and texts whose subject is plain to see."""
 
 import time
+import uuid
+from contextlib import contextmanager
 
 from indexer.cluster import Action, path
 
@@ -40,6 +42,16 @@ class Owner:
         body = {"settings": {"number_of_replicas": 0, **settings}, "mappings": mappings or {}}
         self.request("PUT", body=body | {"aliases": aliases or {}})
         return self
+
+    @contextmanager
+    def template(self, suffix, **body):
+        """An index template for the names that go on as `suffix` does."""
+        target = path("_index_template", f"{self.name}-{uuid.uuid4().hex}")
+        self.cluster.request("PUT", target, body={"index_patterns": [self.name + suffix], **body})
+        try:
+            yield
+        finally:
+            self.cluster.request("DELETE", target)
 
     def exists(self):
         return bool(self.request("HEAD", allow=(404,)))

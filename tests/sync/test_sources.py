@@ -1,4 +1,4 @@
-"""Aliases, patterns, routing, data streams, restores, roles without a change feed, and `--into`."""
+"""Aliases, patterns, routing, data streams, restores, and roles without a change feed."""
 
 import pytest
 
@@ -99,64 +99,3 @@ def test_a_role_without_the_feed_gets_the_same_result_from_a_scan(
     owner.request("POST", "_refresh")
     assert owner.terms()["7"][0] == "heat pump"
     assert "No change feed" in cli("doctor", owner.name).stdout
-
-
-def test_into_leaves_the_source_untouched_and_follows_it(papers_index, cli, run):
-    owner = papers_index.create(number_of_shards=2).put(papers(30))
-    target = owner.other("-out")
-    assert run(owner, "--into", target.name)["written"] == 30
-
-    owner.delete("0", "1")
-    owner.edit("2", text=text_on("heat pump"))
-    before = owner.put(papers(1, first=30)).state()
-    assert run(owner)["written"] == 2
-    assert target.terms().keys() == owner.terms().keys()
-    assert target.terms()["2"][0] == "heat pump"
-    assert target.sources()["2"]["text"] == text_on("heat pump")
-    assert run(owner)["read"] == 0
-    assert cli("run", target.name).exit_code == 2
-
-    target.request("DELETE")
-    assert run(owner)["written"] == 29
-    assert cli("undo", owner.name).exit_code == 0
-    assert not target.exists()
-    assert owner.state() == before
-
-
-def test_into_keeps_equal_ids_apart_and_drops_an_index_that_has_gone(papers_index, run):
-    one, two = (papers_index.other(suffix).put(papers(2)) for suffix in ("-1", "-2"))
-    pattern, target = papers_index.name + "-*", papers_index.other("-out")
-    assert run(pattern, "--into", target.name)["written"] == len(target.hits()) == 4
-    two.request("DELETE")
-    assert run(pattern)["read"] == 0
-    assert target.terms().keys() == {f"{one.name}:0", f"{one.name}:1"}
-    assert run(papers_index.name + "*")["written"] == 2, "another pattern leaves the copies alone"
-
-
-def test_a_new_destination_needs_an_undo_so_that_no_terms_go_stale(papers_index, cli, run):
-    owner = papers_index.put(papers(2))
-    run(owner)
-    for suffix in ("-one", "-two"):
-        assert "keyterms undo" in cli("run", owner.name, "--into", owner.name + suffix).stderr
-        cli("undo", owner.name)
-        assert run(owner, "--into", owner.name + suffix)["written"] == 2
-
-
-def test_into_refuses_a_name_that_a_template_would_put_into_an_alias(papers_index, cli):
-    owner, template = papers_index.put(papers(2)), path("_index_template", papers_index.name)
-    aliases = {"aliases": {owner.name + "-live": {}}}
-    body = {"index_patterns": [owner.name + "*"], "template": aliases, "priority": 900}
-    owner.cluster.request("PUT", template, body=body)
-    try:
-        assert "-live" in cli("run", owner.name, "--into", owner.name + "-out").stderr
-        assert not owner.other("-out").exists()
-    finally:
-        owner.cluster.request("DELETE", template)
-
-
-def test_into_refuses_an_index_that_holds_other_documents(papers_index, cli):
-    owner, taken = papers_index.put(papers(2)), papers_index.other("-taken").put(papers(1))
-    before = taken.state(), owner.state()
-    for target in (taken.name, owner.name, owner.name + "*"):
-        assert cli("run", owner.name, "--into", target).exit_code == 2
-    assert (taken.state(), owner.state()) == before
