@@ -16,11 +16,13 @@ from indexer.readers.streams import decode
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#-]+ ?[: ])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _TAG = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>|<[^<>]*>", re.S)
+# Text that is typed on a Mac or copied from a page has these where the syntax needs a space.
+_NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[\w-]+:)\xa0", re.MULTILINE)
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def read(source: Source) -> Iterator[Item]:
-    text = decode(source.read(MAX_TEXT_BYTES)).strip()
+    text = _NO_BREAK_SPACE.sub(r"\1 ", decode(source.read(MAX_TEXT_BYTES)).strip())
     check_length(len(text))
     front = _FRONT_MATTER.match(text)
     record = _metadata(front[1]) if front else {}

@@ -100,6 +100,8 @@ def _header(start: str, fields: Fields) -> _Header:
         known = set(fields.source_paths)
         return max(found, key=lambda one: (len(known.intersection(one.columns)), -one.row.line))
     first = start.strip().partition("\n")[0][:200]
+    if not first:
+        raise InputError("The table is empty. Export it again.")
     raise InputError(
         f"No column is called {' or '.join(fields.text_paths)}. The table begins {first!r}. "
         "Rename a column, or map one, as in: --field text=COLUMN"

@@ -152,5 +152,10 @@ def test_markdown(read_one):
     assert document.text == "# Methods\n\nWe cooled it.\n\n# References\n\nOn the failure of valves"
 
 
+def test_a_no_break_space_does_not_hide_a_heading_or_front_matter(read_one):
+    document = read_one("a.md", "---\nlang:\xa0fr\n---\n#\xa0Heat pumps\n\nThey fail.\n")
+    assert (document.language, document.title, document.text) == ("fr", "Heat pumps", "They fail.")
+
+
 def test_broken_front_matter_is_named(refusal):
     assert "front matter" in refusal("a.md", "---\ntitle: [Pumps\n---\nText")

@@ -61,6 +61,10 @@ def test_unknown_columns_are_named_and_can_be_mapped(refusal, read_one):
     assert read_one("a.csv", table, "text=Full Story").text == "Pumps fail."
 
 
+def test_an_empty_table_is_named_as_such(refusal):
+    assert "is empty" in refusal("a.csv", "")
+
+
 def test_a_broken_row_is_named_by_its_line(read):
     extra, good, unclosed = read("a.csv", 'id,title\n1,Pumps, valves\n2,Seals\n3,"Cut sh')
     assert (extra.position, good.title, unclosed.position) == ("line 2", "Seals", "line 4")
