@@ -85,20 +85,16 @@ class Cluster:
         params: Params | None = None,
         body: Any = None,
         allow: Collection[int] = (),
-        repeatable: bool | None = None,
     ) -> Any:
         """The parsed reply (True for HEAD); None for a status in `allow`; else raises Refusal.
 
-        A request that may have arrived is sent again only if it is `repeatable`. By default
-        scrolls and POSTs to `_doc`, `_update`, `_update_by_query`, `_reindex` and `_rollover`
-        are not. A repeated conditional write answers 409 if the first one did arrive.
+        A request that may have arrived is sent again only if `failures.is_repeatable` says so.
+        A repeated conditional write answers 409 if the first one did arrive.
         """
         request = Request(
             method, _target(path, params), None if body is None else wire.encode(body)
         )
-        if repeatable is None:
-            repeatable = failures.is_repeatable(request)
-        reply = self._exchange(self._send, request, allow, repeatable)
+        reply = self._exchange(self._send, request, allow, failures.is_repeatable(request))
         if reply.status in allow:
             return None
         return True if method == "HEAD" else reply.body

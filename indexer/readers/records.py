@@ -12,8 +12,6 @@ from indexer.readers.fields import DATE_FIELDS, DEFAULT_FIELDS, DOCUMENT_FIELDS,
 from indexer.readers.keywords import split_keywords, with_own_keywords
 from indexer.readers.languages import language_code
 
-__all__ = ["DEFAULT_FIELDS", "Fields", "document_from_record", "record_from_document"]
-
 _DOT = re.compile(r"\.")
 _NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
 
