@@ -144,11 +144,11 @@ def test_a_scan_a_locked_file_and_a_damaged_one_are_named_as_such(refusal):
     assert "damaged" in refusal("a.pdf", pdf(two_columns())[:60])
 
 
-def test_a_pdf_over_the_limit_is_refused_before_any_word_is_placed(refusal, monkeypatch):
+def test_a_long_pdf_over_the_limit_is_refused_before_any_word_is_placed(refusal, monkeypatch):
     placed = []
     monkeypatch.setattr("indexer.readers.pdf.words._words", placed.append)
     monkeypatch.setattr("indexer.readers.records.MAX_CHARACTERS", 2 * len(BODY))
-    assert "over the limit" in refusal("a.pdf", pdf(*[two_columns()] * 3))
+    assert "over the limit" in refusal("a.pdf", pdf(*[two_columns()] * 101))
     assert placed == []
 
 

@@ -5,11 +5,10 @@ import math
 import re
 import threading
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Any
 
 import pypdfium2
@@ -18,6 +17,7 @@ import pypdfium2.raw as pdfium
 from indexer.errors import InputError
 from indexer.readers.records import check_length, mend_surrogates
 
+_FEW_PAGES = 100
 # PDFium must never run in two threads at once, even on different files.
 _LOCK = threading.Lock()
 # PDFium writes a hyphen at a line's end as one of these, and no line break after it.
@@ -52,9 +52,9 @@ class Pdf:
 def read_pages(data: bytes) -> Pdf:
     try:
         with _LOCK, closing(pypdfium2.PdfDocument(data)) as pdf:
-            # Counting takes a fraction of the time that placing the words does.
-            for characters in accumulate(page.count_chars() for page in _text_pages(pdf)):
-                check_length(characters)
+            if len(pdf) > _FEW_PAGES:
+                # To refuse quickly: counting takes an eighth of the time that placing words does.
+                deque(_text_pages(pdf), maxlen=0)
             return Pdf([_words(page.raw) for page in _text_pages(pdf)], _declared_title(pdf))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
@@ -70,8 +70,11 @@ def _declared_title(pdf: Any) -> str:
 
 
 def _text_pages(pdf: Any) -> Iterator[Any]:
+    characters = 0
     for number in range(len(pdf)):
         with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            characters += text.count_chars()
+            check_length(characters)
             yield text
 
 
