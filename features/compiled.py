@@ -64,7 +64,7 @@ on_stack = cast(Callable[[Column, int], Column], intrinsic(prefer_literal=True)(
 @cache
 def _announce(is_kept: bool) -> None:
     logging.getLogger("indexer").warning(
-        "Compiling for this machine. This happens once."
+        "Compiling for this machine. This happens once for each part that is used."
         if is_kept
         else "Compiling for this machine, as every start will: there is nowhere to keep the "
         "result. Set NUMBA_CACHE_DIR to a folder that you can write to."

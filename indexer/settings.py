@@ -118,7 +118,8 @@ def _read_file(config: Path | None, home: Path) -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise UsageError(
             f"Cannot read the settings in {path}: {error}\n"
-            "Correct that file, or name another with --config or KEYTERMS_CONFIG."
+            "Correct that file, name another with --config or KEYTERMS_CONFIG, or set "
+            "KEYTERMS_HOME to a folder of your own."
         ) from None
 
 

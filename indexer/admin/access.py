@@ -13,7 +13,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 from werkzeug.wrappers import Response
 
-from indexer.errors import UsageError
+from indexer.errors import KeytermsError, UsageError
 from indexer.settings import Settings
 
 MOST_GUESSES = 5
@@ -34,11 +34,18 @@ def configured_token(settings: Settings) -> str:
 
 def generated_token(file: Path) -> str:
     """Made at the first start, and readable by its owner alone."""
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with open(file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
-            print(secrets.token_urlsafe(32), file=stream)
-    if token := file.read_text().strip():
+    try:
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with open(file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+                print(secrets.token_urlsafe(32), file=stream)
+        token = file.read_text().strip()
+    except OSError as error:
+        raise KeytermsError(
+            f"Cannot keep a token in {file}: {error.strerror}.\n"
+            "Set KEYTERMS_ADMIN_TOKEN, or set KEYTERMS_HOME to a folder that you can write to."
+        ) from None
+    if token:
         return token
     raise UsageError(f"{file} holds no token. Delete it, and a new one is made.")
 

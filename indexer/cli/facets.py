@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from indexer.cli.options import IndexArgument, with_settings
-from indexer.cli.output import note, print_csv, print_json, print_table
+from indexer.cli.output import documents, note, print_csv, print_json, print_table
 
 if TYPE_CHECKING:
     from indexer.settings import Settings
@@ -26,7 +26,7 @@ def facets(
     settings: "Settings",
     index: IndexArgument,
     query: Annotated[
-        str, typer.Argument(metavar="[QUERY]", help="Words that each document must hold.")
+        str, typer.Argument(metavar="QUERY", help="Words, in quotes, that each document must hold.")
     ] = "",
     label: Annotated[
         list[str] | None,
@@ -57,6 +57,6 @@ def facets(
     elif output is Format.CSV:
         print_csv(["label", "count"], rows)
     elif rows:
-        print_table(["Label", "Documents"], rows, title=f"{page.total:,} documents")
+        print_table(["Label", "Documents"], rows, title=documents(page.total))
     else:
-        note(f"No labels to show: {page.total:,} documents match.")
+        note(f"No labels to show for the {documents(page.total)} selected.")

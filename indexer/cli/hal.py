@@ -21,7 +21,7 @@ def import_(
     settings: "Settings",
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Saved replies. With none, the API is asked."),
+        typer.Argument(metavar="FILE", help="Saved replies. With none, the API is asked."),
     ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="The keywords' language (default: en).")

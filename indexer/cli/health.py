@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-OptionalIndex = Annotated[str | None, typer.Argument(metavar="[INDEX]")]
+OptionalIndex = Annotated[
+    str | None, typer.Argument(metavar="INDEX", help="An index, alias or pattern.")
+]
 LimitOption = Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="Rows at most.")]
 
 

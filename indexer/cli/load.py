@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from indexer.cli.options import FieldOption, FilesArgument, with_settings
-from indexer.cli.output import note, progress, say
-from indexer.errors import InputError
+from indexer.cli.output import documents, note, progress, say
+from indexer.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from indexer.cluster import Cluster
@@ -31,6 +31,11 @@ def load(
     """
     from indexer.cluster import connect
 
+    # `load *.pdf` would make an index named after the first file, and leave that file out.
+    if Path(index).suffix and Path(index).is_file():
+        raise UsageError(
+            f'"{index}" is a file. Name the index first, as in: keyterms load papers {index}'
+        )
     if load_files(connect(settings), index, files, field or []).failed:
         raise typer.Exit(1)
 
@@ -44,7 +49,7 @@ def load_files(cluster: "Cluster", index: str, files: list[Path], field: list[st
         totals = load_documents(cluster, index, items, note, report)
     if not totals.loaded:
         raise InputError(f'Nothing was loaded into "{index}": the input has no usable document.')
-    say(f'Loaded {totals.loaded:,} document{"s" * (totals.loaded != 1)} into "{index}".')
+    say(f'Loaded {documents(totals.loaded)} into "{index}".')
     if totals.replaced:
         say(f"{totals.replaced:,} of them replaced a document with the same id.")
     if totals.set_aside:

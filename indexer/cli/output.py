@@ -37,6 +37,10 @@ def note(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def documents(count: int) -> str:
+    return f"{count:,} document{'s' * (count != 1)}"
+
+
 def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False)
     if line.isprintable():

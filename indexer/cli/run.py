@@ -19,7 +19,7 @@ from indexer.cli.options import (
     TopOption,
     with_settings,
 )
-from indexer.cli.output import note, print_json, print_table, progress, say
+from indexer.cli.output import documents, note, print_json, print_table, progress, say
 from indexer.errors import UsageError
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def undo(settings: "Settings", index: IndexArgument) -> None:
 
     with progress("Removing") as report:
         removed = undo(connect(settings), index, report)
-    say(f'Removed the key-terms of {removed:,} documents, and the state kept for "{index}".')
+    say(f'Removed the key-terms of {documents(removed)}, and the state kept for "{index}".')
 
 
 def chosen_job(
@@ -173,7 +173,7 @@ def conclude(cluster: "Cluster", done: "Run", as_json: bool) -> None:
         print_json(done.to_json())
     else:
         say(
-            f"Read {counts.read:,} documents: {counts.written:,} written, "
+            f"Read {documents(counts.read)}: {counts.written:,} written, "
             f"{counts.unchanged:,} unchanged, {counts.failed:,} failed."
         )
     cut_short = done.status == "stopped" and done.mode != "watch"

@@ -30,7 +30,7 @@ class TopicFormat(StrEnum):
     QUERY = "query"
 
 
-Files = Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Files or folders.")]
+Files = Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="Files or folders.")]
 Ids = Annotated[
     list[str] | None, typer.Option("--id", metavar="ID", help="A document of the index.")
 ]
@@ -59,7 +59,7 @@ FormatOption = Annotated[
 def search(
     settings: "Settings",
     index: IndexArgument,
-    query: Annotated[str, typer.Argument(metavar="[QUERY]", help="Plain words.")] = "",
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Plain words, in quotes.")] = "",
     queries: Annotated[
         Path | None, typer.Option(metavar="FILE", help='A batch: {"id", "text"} on each line.')
     ] = None,

@@ -156,15 +156,16 @@ def scope_of(cluster: Cluster, index: str) -> Query | None:
     """A filter against what a pattern catches and a run leaves out, such as `--into` copies."""
     if "*" not in index:
         return None
+    reply = cluster.request("GET", path(index, "_field_caps"), params={"fields": "_index"})
+    caught = set(reply.get("indices", ()))
     try:
         meant = {part.name for part in parts_for(cluster, Job(index))}
     except Refusal as refusal:
         # A role that may only search cannot tell, and a pattern of copies alone does mean them.
-        if refusal.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
+        if caught and refusal.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
             return None
         raise
-    caught = cluster.request("GET", path(index, "_field_caps"), params={"fields": "_index"})
-    others = sorted(set(caught["indices"]) - meant)
+    others = sorted(caught - meant)
     return every(but=[{"terms": {"_index": others}}]) if others else None
 
 

@@ -67,6 +67,8 @@ def test_rules_are_previewed_applied_exported_undone_and_imported(server, librar
     admin, curation = server.admin(), f"/indices/{library}/curation"
     before = facets(admin.get(curation))
     one, other, *_ = before
+    unfinished = admin.post(f"{curation}/preview", action="merge", term=one)
+    assert unfinished.status_code == 400 and 'fill in "New label"' in unfinished.words
     preview = admin.post(f"{curation}/preview", action="merge", term=one, target=other)
     assert f"would change {before[one]} documents" in preview.words
     assert facets(admin.get(curation)) == before

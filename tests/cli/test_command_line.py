@@ -4,6 +4,8 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import pytest
+
 from indexer.cli.output import print_csv, print_json, print_table
 
 
@@ -31,6 +33,15 @@ def test_a_wrong_call_exits_with_2(cli):
     assert cli("lode").exit_code == 2
 
 
+def test_load_does_not_take_a_file_for_the_index(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text("Zeolite membranes")
+    result = cli("load", "a.txt", "b.txt")
+    assert result.exit_code == 2
+    assert "keyterms load papers a.txt" in result.stderr
+
+
 def test_a_closed_pipe_ends_the_command_quietly():
     read_end, write_end = os.pipe()
     os.close(read_end)
@@ -39,10 +50,11 @@ def test_a_closed_pipe_ends_the_command_quietly():
     assert result.stderr == ""
 
 
-def test_a_home_that_cannot_be_made_gives_a_message(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("call", [("engine", "start"), ("serve", "--port", 0)])
+def test_a_home_that_cannot_be_made_gives_a_message(cli, tmp_path, monkeypatch, call):
     (tmp_path / "file").touch()
     monkeypatch.setenv("KEYTERMS_HOME", str(tmp_path / "file" / "home"))
-    result = cli("engine", "start")
+    result = cli(*call)
     assert result.exit_code == 1
     assert "KEYTERMS_HOME" in result.stderr
 

@@ -124,6 +124,11 @@ def test_a_pattern_is_browsed_and_searched_without_the_copies_that_it_matches(
     assert printed("facets", f"{index}*-copies")["total"] == 1
 
 
+def test_a_pattern_that_matches_nothing_is_named_as_the_fault(cli, index):
+    for command in ("facets", "search"):
+        assert "No open index" in cli(command, f"{index}*", "zeolite").stderr
+
+
 def test_a_pattern_over_indices_that_were_curated_apart_undoes_no_rule(
     cli, cluster, index, tmp_path
 ):

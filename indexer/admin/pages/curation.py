@@ -73,6 +73,8 @@ def _typed_rule() -> Rule:
     action, term, target = (request.form.get(name, "") for name in ("action", "term", "target"))
     if action not in _ACTIONS:
         raise InputError("Choose block, merge or rename, or a file of rules.")
+    if action != "block" and not target.strip():
+        raise InputError(f'To {action} a label, fill in "New label".')
     return Rule(action, term, "" if action == "block" else target)
 
 

@@ -14,6 +14,11 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def rate(value: float) -> str:
+    """A first run on a few documents is mostly compiling, and would round to 0."""
+    return number(value) if value >= 1 else f"{value:.2f}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -42,5 +47,5 @@ def seconds_of(run: Run) -> float:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (number, counted, duration, relative, clock, seconds_of)
+    each.__name__: each for each in (number, rate, counted, duration, relative, clock, seconds_of)
 }
