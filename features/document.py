@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # About 3,000 printed pages.
@@ -38,6 +38,10 @@ class Document:
     priority_date: str = ""
     language: str = ""
     extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def assuming(self, language: str | None) -> "Document":
+        """The document, in this language if it states none."""
+        return replace(self, language=language) if language and not self.language else self
 
     @property
     def is_patent(self) -> bool:

@@ -57,6 +57,22 @@ def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int)
 
 
 @kernel
+def _relation(
+    stems: Ids, kinds: Codes, start: int, stop: int, other_start: int, other_stop: int
+) -> int:
+    """The field of Overlaps that the other term counts for, or -1."""
+    if contains(stems, other_start, other_stop, start, stop):
+        return 0
+    if contains(stems, start, stop, other_start, other_stop):
+        return 1
+    for word in range(start, stop):
+        is_content = kinds[word] < Kind.ARTICLE.value
+        if is_content and contains(stems, other_start, other_stop, word, word + 1):
+            return 2
+    return -1
+
+
+@kernel
 def _overlaps(
     stems: Ids, kinds: Codes, starts: Rows, stops: Rows, ends: Rows, scores: Floats
 ) -> Floats:
@@ -67,30 +83,22 @@ def _overlaps(
             if kinds[word] < Kind.ARTICLE.value:
                 masks[0, row] |= 1 << (stems[word] & 63)
                 masks[1, row] |= 1 << (stems[word] >> 6 & 63)
-    found = np.zeros((4, len(starts)), np.float32)
+    found, near = np.zeros((4, len(starts)), np.float32), np.empty(FINALISTS + 1, np.int64)
     begin = 0
     for end in ends:
-        for row in range(begin, end):
-            for other in range(begin, end):
-                if other == row or not (
-                    masks[0, row] & masks[0, other] and masks[1, row] & masks[1, other]
-                ):
-                    continue
-                relation = -1
-                if contains(stems, starts[other], stops[other], starts[row], stops[row]):
-                    relation = 0
-                elif contains(stems, starts[row], stops[row], starts[other], stops[other]):
-                    relation = 1
-                else:
-                    for word in range(starts[row], stops[row]):
-                        is_content = kinds[word] < Kind.ARTICLE.value
-                        if is_content and contains(
-                            stems, starts[other], stops[other], word, word + 1
-                        ):
-                            relation = 2
-                if relation >= 0:
-                    found[relation, row] = max(found[relation, row], scores[other])
-                    found[3, row] += scores[other]
+        for row in range(np.int64(begin), np.int64(end)):
+            count, low, high = 0, masks[0, row], masks[1, row]
+            for other in range(np.uint32(row + 1), np.uint32(end)):
+                near[np.uint32(count)] = other
+                count += (low & masks[0, other] != 0) & (high & masks[1, other] != 0)
+            for other in near[:count]:
+                for one, two in ((row, other), (other, row)):
+                    relation = _relation(
+                        stems, kinds, starts[one], stops[one], starts[two], stops[two]
+                    )
+                    if relation >= 0:
+                        found[relation, one] = max(found[relation, one], scores[two])
+                        found[3, one] += scores[two]
         begin = end
     return found
 

@@ -58,6 +58,7 @@ def _character_tables() -> tuple[Codes, Column]:
     lower = np.arange(_PLANE, dtype=np.uint16)
     capitals = np.flatnonzero(classes == _UPPER)
     lower[capitals] = [ord(chr(capital).lower()[0]) for capital in capitals.tolist()]
+    lower[ord("₀") : ord("₉") + 1] = np.arange(ord("0"), ord("9") + 1)
     return classes, lower
 
 

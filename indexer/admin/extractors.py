@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from features.document import Document
 from indexer.admin.link import Link
@@ -53,13 +53,6 @@ class Extractors:
             )
         self._link.cluster()  # an outage is told at once, not from behind the lock
         return self._load(index).extractor
-
-    def in_language(self, document: Document) -> Document:
-        """The document, in the configured language if it states none."""
-        language = self._settings.language
-        return (
-            replace(document, language=language) if language and not document.language else document
-        )
 
     def _renewed(self, index: str, loaded: _Loaded) -> Extractor:
         """Other requests go on with the loaded one meanwhile, as do all if the cluster is down."""

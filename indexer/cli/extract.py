@@ -17,7 +17,7 @@ from indexer.cli.options import (
     TopOption,
     with_settings,
 )
-from indexer.cli.output import json_line, note, print_json, printable, say
+from indexer.cli.output import heading, json_line, note, print_json, printable, say
 
 if TYPE_CHECKING:
     from features.document import Document
@@ -120,7 +120,7 @@ def explain(
 def _heading(document: "Document") -> str:
     from features.structure import title_of
 
-    return " ".join(": ".join(filter(None, (document.id, title_of(document)))).split())
+    return heading(document.id, title_of(document))
 
 
 def _lines(explanation: "Explanation") -> Iterator[str]:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from indexer.cli.output import print_json, print_table, say
+from indexer.cli.output import heading, print_json, print_table, say
 
 if TYPE_CHECKING:
     from features.document import Document
@@ -46,7 +46,7 @@ def print_results(asked: "Document", results: "Results", format: Format) -> None
             say(f"{topic} Q0 {_trec_id(hit.id)} {hit.rank} {hit.score:.6f} keyterms")
     else:
         if asked.id:
-            say(_heading(asked.id, asked.title or textwrap.shorten(asked.text[:500], 80)))
+            say(heading(asked.id, asked.title or textwrap.shorten(asked.text[:500], 80)))
         print_hits(results)
 
 
@@ -63,7 +63,7 @@ def print_hits(results: "Results") -> None:
 
 
 def print_topic(topic: "Topic") -> None:
-    say(_heading(topic.id, topic.title))
+    say(heading(topic.id, topic.title))
     if topic.classes:
         say(f"Classes: {', '.join(topic.classes)}")
     if topic.before:
@@ -84,10 +84,6 @@ def _print_hit(hit: "Hit") -> None:
         say(textwrap.fill(plain, _WIDTH, initial_indent=first, subsequent_indent=_INDENT))
         first = _INDENT
     say()
-
-
-def _heading(id: str, title: str) -> str:
-    return " ".join(": ".join(filter(None, (id, title))).split())
 
 
 def _marked(spans: "Iterable[Span]") -> str:

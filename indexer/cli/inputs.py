@@ -1,7 +1,7 @@
 """The documents and the extractor of the commands that work on files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,7 +38,7 @@ class Usable:
                 self.failed += 1
                 note(item)
             else:
-                yield replace(item, language=language) if language and not item.language else item
+                yield item.assuming(language)
 
     def exit_if_any_failed(self) -> None:
         if self.failed:

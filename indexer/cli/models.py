@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from indexer.settings import Settings
 
 KeywordedFiles = Annotated[
-    list[Path] | None, typer.Argument(metavar="[FILE]", help="Documents that have keywords.")
+    list[Path] | None, typer.Argument(metavar="FILE", help="Documents that have keywords.")
 ]
 SourceOption = Annotated[
     str | None, typer.Option("--index", metavar="NAME", help="Read them from this index instead.")

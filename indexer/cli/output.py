@@ -37,6 +37,10 @@ def note(text: object) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def heading(id: str, title: str) -> str:
+    return " ".join(": ".join(filter(None, (id, title))).split())
+
+
 def documents(count: int) -> str:
     return f"{count:,} document{'s' * (count != 1)}"
 

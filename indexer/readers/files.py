@@ -63,7 +63,7 @@ def _files(path: Path) -> Iterator[Path | Unreadable]:
     if not (known := [file for file in files if reader_by_name(file.name)]):
         yield Unreadable(_printable(path), "", f"It holds no file ending in {', '.join(READERS)}.")
     elif skipped := [file for file in files if not reader_by_name(file.name)]:
-        log.warning("Skipped %d files of other types, such as %s.", len(skipped), skipped[0])
+        log.warning("Skipped for its type: %s (%d in all).", skipped[0], len(skipped))
     yield from known
 
 

@@ -12,6 +12,7 @@ from indexer.corpus.lookup import Lookup
 from indexer.corpus.queries import Query, any_of, count, equal, every
 from indexer.errors import KeytermsError, UsageError
 from indexer.retrieval.collection import KEY_TERM_TEXT, Collection, scope_of
+from indexer.sync.payload import HAS_KEYTERMS
 
 MAX_TOP = 10_000
 MAX_QUERY_WORDS = 64
@@ -20,7 +21,6 @@ MAX_FILTERS = 32
 # Distinctive terms are chosen among this many of the commonest, and one document proves nothing.
 _CANDIDATES = 300
 _MIN_DOCUMENTS = 2
-_HAS_KEY_TERMS = {"exists": {"field": "keyterms.format"}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ def facet_page(
     query = every(scope, text, *(equal(LABELS, c) for c in chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
-    if not counts.values and not count(cluster, collection, every(scope, _HAS_KEY_TERMS)):
+    if not counts.values and not count(cluster, collection, every(scope, HAS_KEYTERMS)):
         raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
     counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
     return _page(_by_distinction(counts, counter, every(scope)) if distinctive else counts, top)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from indexer.corpus.counts import LABELS
 from indexer.corpus.queries import Query, any_of
 from indexer.corpus.searchable import class_levels
 from indexer.retrieval.collection import KEY_TERM_TEXT, Layout
@@ -48,7 +49,7 @@ def _any_word(layout: Layout, topic: Topic) -> Query:
     clauses = accumulate(1 if max(w.word) < _FIRST_IDEOGRAPH else len(w.word) for w in topic.words)
     words = topic.words[: max(1, sum(n * len(boosts) <= MOST_CLAUSES for n in clauses))]
     matches = [match for field, boost in boosts.items() for match in _matches(field, boost, words)]
-    labelled = [_term("keyterms.labels", form, 2 / len(words)) for form in topic.long_forms]
+    labelled = [_term(LABELS, form, 2 / len(words)) for form in topic.long_forms]
     return any_of(*matches, *labelled, *_all_words(layout, words))
 
 

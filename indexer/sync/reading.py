@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from features.document import Document
@@ -35,8 +34,7 @@ def record_of(hit: Hit) -> dict[str, Any]:
 
 def document_of(hit: Hit, fields: Fields, language: str | None) -> Document:
     """Raises InputError. `language` is for documents that state none."""
-    document = document_from_record(record_of(hit), fields, hit["_id"])
-    return replace(document, language=language) if language and not document.language else document
+    return document_from_record(record_of(hit), fields, hit["_id"]).assuming(language)
 
 
 def read_index(

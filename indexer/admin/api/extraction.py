@@ -42,7 +42,7 @@ class Record(Input):
                 'Send one like {"text": "..."}, or several to /api/extract/batch.'
             )
         try:
-            return service().extractors.in_language(document_from_record(dict(self)))
+            return document_from_record(dict(self)).assuming(service().settings.language)
         except RecursionError:
             raise InputError("A field is nested too deeply. Flatten it, or leave it out.") from None
 

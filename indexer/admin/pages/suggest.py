@@ -32,7 +32,7 @@ def suggest() -> ResponseReturnValue:
 
 def _suggestions() -> dict[str, Any]:
     document, *others = _documents()
-    document = service().extractors.in_language(document)
+    document = document.assuming(service().settings.language)
     if (language := language_of(document)) not in LANGUAGES:
         raise InputError(
             f'The text seems to be in "{language}". Give one in: {", ".join(LANGUAGES)}.'
