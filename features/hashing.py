@@ -6,7 +6,7 @@ Statistics in users' clusters and models hold these ids: a change here is a new 
 from collections.abc import Iterable
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_digest
 
 from features.compiled import Column, Ids, Rows, kernel
 
@@ -14,8 +14,8 @@ _ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
 
 
 def text_ids(texts: Iterable[str]) -> Ids:
-    digests = np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64)
-    return (digests >> 1).view(np.int64)
+    digests = np.frombuffer(b"".join(map(xxh3_64_digest, map(str.encode, texts))), ">u8")
+    return (digests >> 1).astype(np.int64)
 
 
 @kernel

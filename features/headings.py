@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.compiled import Codes, Rows, kernel
+from features.compiled import Codes, Column, Rows, kernel
 from features.language import LANGUAGES
 from features.matching import matches_at
 
@@ -76,7 +76,8 @@ def find_headings(text: str) -> list[Heading]:
         return []
     headings = []
     characters = np.frombuffer(f"{text}\n.".encode("latin-1", "replace"), np.uint8)
-    for start, first, last, end, set_off in _short_lines(characters, _CLASSES).tolist():
+    (feeds,) = (characters == _NEWLINE).nonzero()
+    for start, first, last, end, set_off in _short_lines(characters, _CLASSES, feeds).tolist():
         line = text[first:last]
         if (zone := named_zone(line)) is not None or set_off:
             headings.append(Heading(start, end, line, zone, bool(text[start:first].strip())))
@@ -104,16 +105,13 @@ def _after_number(text: Codes, classes: Codes, start: int) -> int:
 
 
 @kernel
-def _short_lines(text: Codes, classes: Codes) -> Rows:
+def _short_lines(text: Codes, classes: Codes, feeds: Column) -> Rows:
     """The short lines that start with a capital and have no punctuation inside.
 
     For each: where it starts, where its words start and end, where it ends, and whether it is
     set off from the prose, unlike a line of a wrapped sentence.
     """
-    feeds, count = np.empty(len(text) + 1, np.int32), 0
-    for position in range(len(text)):
-        feeds[count] = position
-        count += text[position] == _NEWLINE
+    count = len(feeds)
     lines, found = np.empty((count, 5), np.int32), 0
     after_sentence = True
     for line in range(count - 1):

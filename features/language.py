@@ -111,6 +111,7 @@ _LIKELY_IN_LATIN_SCRIPT = re.compile(
 )
 _UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
 # The detector refuses control characters, and would call "β-lactamase" Greek.
+_BEYOND_LATIN = re.compile("[^ -~À-ž’]")
 _NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
 
 
@@ -132,7 +133,7 @@ def language_of(document: Document) -> str:
     sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:200]}".replace("\n", " ")
     if sample.isascii() and sum(map(sample.count, _ENGLISH)) >= PLAINLY_ENGLISH:
         return "en"
-    if not (sample.isascii() and sample.isprintable()):
+    if _BEYOND_LATIN.search(sample):
         sample = _NOT_EVIDENCE.sub(" ", sample)
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
     for _, code, percent, _ in guesses:

@@ -9,6 +9,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑–", "-")
     | dict.fromkeys("’ʼ\x92", "'")
 )
+_TYPOGRAPHIC = re.compile(f"[{''.join(map(chr, _TYPOGRAPHY))}]")
 _LINE_END_HYPHEN = re.compile(r"-(?<=\w-)[ \t\r]*\n[ \t]*(\w+)")
 _HYPHENATED = re.compile(r"-(?<=(...)-)(\w\w)")
 _SOFT_LINE_END = re.compile(r"\xad[ \t\r]*\n[ \t]*")
@@ -18,7 +19,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def tidy(text: str) -> str:
     """Without ligatures, soft hyphens, curly apostrophes, loose accents or line breaks."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
+        plain = text.translate(_TYPOGRAPHY) if _TYPOGRAPHIC.search(text) else text
+        text = unicodedata.normalize("NFKC", plain)
     return " ".join(text.split())
 
 

@@ -66,8 +66,8 @@ def _split_title(text: str) -> tuple[str, str]:
     first, _, rest = text.partition("\n")
     if not rest or len(first) > LONGEST_TITLE or named_zone(first):
         return "", text
-    second, _, after = rest.partition("\n")
     if rest[0].islower() or _RUNS_ON.search(first):
+        second, _, after = rest.partition("\n")
         # Either a title on two lines, or a wrapped paragraph.
         is_title = len(second) <= LONGEST_TITLE // 2 and not (after[:1].islower() or "." in second)
         return (f"{first} {second}", after) if is_title and after else ("", text)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import repeat
+from operator import add, itemgetter, not_
 from threading import Lock
 
 import numpy as np
@@ -27,31 +29,42 @@ _ENTRY = np.dtype(
 _NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$|(?:16|18|23)s$)\d[\d.,]*(?:[a-z]|st|nd|rd|th)?")
 # Host names, file names, abbreviations, identifiers and subject codes.
 _JUNK = re.compile(r".*_|.*\.(?!js$|net$)[a-z]|[a-z]\.\d\.|www\.|.*\d{5}")
-_WORD = Kind.WORD
+_SUFFIX = itemgetter(slice(-SUFFIX_LETTERS, None))
 
 
 def suffix_ids(words: Iterable[str]) -> Ids:
-    return text_ids(["-" + word[-SUFFIX_LETTERS:] for word in words])
+    return text_ids(map(add, repeat("-"), map(_SUFFIX, words)))
 
 
-def _unlisted_kind(word: str, language: Language) -> Kind:
+def _kinds(words: list[str], language: Language) -> list[Kind]:
+    plain, stop_pattern = Kind.WORD, language.stop_pattern
+    unlisted = [
+        plain if word.isalpha() and 1 < len(word) <= LONGEST_WORD else _odd_kind(word)
+        for word in words
+    ]
+    if stop_pattern:
+        unlisted = [
+            Kind.STOP if kind is plain and word.isalpha() and stop_pattern.search(word) else kind
+            for word, kind in zip(words, unlisted, strict=True)
+        ]
+    return list(map(language.kinds.get, words, unlisted))
+
+
+def _odd_kind(word: str) -> Kind:
     if len(word) > LONGEST_WORD:
         return Kind.JUNK
     if word.isalpha():
-        if language.stop_pattern and language.stop_pattern.search(word):
-            return Kind.STOP
-        return _WORD if len(word) > 1 else Kind.LETTER
+        return Kind.LETTER
     if _JUNK.match(word):
         return Kind.JUNK
     if _NUMBER.fullmatch(word):
         return Kind.NUMBER
-    return Kind.POSSESSIVE if word.endswith("'s") else _WORD
+    return Kind.POSSESSIVE if word.endswith("'s") else Kind.WORD
 
 
 def _describe(words: list[str], language: Language) -> Column:
     words = [word if word.isascii() else tidy(word).lower() for word in words]
-    listed = language.kinds
-    kinds = [listed[word] if word in listed else _unlisted_kind(word, language) for word in words]
+    kinds = _kinds(words, language)
     owners = [word.removesuffix("'s").removesuffix("'") if "'" in word else word for word in words]
     entries = np.empty(len(words), _ENTRY)
     entries["id"] = text_ids(words)
@@ -59,7 +72,7 @@ def _describe(words: list[str], language: Language) -> Column:
     entries["suffix"] = suffix_ids(words)
     entries["kind"] = bytearray(kinds)
     entries["patent_kind"] = bytearray(map(language.patent_kinds.get, words, kinds))
-    entries["noun_like"] = [not found for found in map(language.not_noun.search, words)]
+    entries["noun_like"] = bytearray(map(not_, map(language.not_noun.search, words)))
     entries["letters"] = np.minimum(np.fromiter(map(len, words), np.int64), LONGEST_WORD)
     return entries
 

@@ -47,7 +47,7 @@ def _gather(text: Column, lower_case: Column, starts: Rows, ends: Rows, rows: Co
 
 def split_words(texts: Sequence[str], language: Language, lines_break: Column) -> Words:
     """The words of all texts. Where `lines_break` is set, a text's lines are separate items."""
-    text = "\n".join(texts) + PADDING
+    text = "\n".join([*texts, PADDING])
     characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     ends = np.fromiter(accumulate(len(each) + 1 for each in texts), np.int64, len(texts))
     start, end, gap, case, hashes, text_ends = scan(
