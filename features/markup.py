@@ -18,8 +18,10 @@ _ACCENTS = dict(
 _TEX_ACCENT = re.compile(
     r"""\{\\([`'^~"])\\?([A-Za-z])\}"""
     r"""|(\{)?\\([`'^~"Hcuv])\{\\?([A-Za-z])\}(?(3)\})"""
-    r"""|(?<=[A-Za-z])\\([`'^~"])([aeioun])"""
+    r"""|(?<=[A-Za-z])\\(?!['"]n)([`'^~"])([aeioun])"""
 )
+# The apostrophes of a text that was escaped for SQL, and not written in TeX.
+_ESCAPED = re.compile(r"\b(?:[a-z]|qu)\\'|\\'[st]\b")
 # One letter, set as mathematics, that opens a compound: "$k$-means".
 _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
 
@@ -28,7 +30,7 @@ def without_markup(text: str) -> str:
     if "<" in text and any(matches_at("<", _SIGN_OF_TAGS, text)):
         text = _TAG.sub(lambda tag: "" if _INLINE.fullmatch(tag[1]) else "\n\n", text)
     if "\\" in text and any(any(matches_at(mark, _TEX_ACCENT, text)) for mark in "\\{"):
-        text = _TEX_ACCENT.sub(_accented, text)
+        text = text if _ESCAPED.search(text) else _TEX_ACCENT.sub(_accented, text)
     if ("$" in text and any(matches_at("$", _VARIABLE, text))) or _has_rare_letters(text):
         text = _VARIABLE.sub(lambda one: unicodedata.normalize("NFKC", one[1] or one[2]), text)
     if "&" in text and any(matches_at("&", _ENTITY, text)):

@@ -115,6 +115,27 @@ class Cluster:
         reply = self._exchange(self._send, request, allow, repeatable=True)
         return None if reply.status in allow else reply.body
 
+    def get_many(
+        self, index: str, body: Mapping[str, Any], *, params: Params | None = None
+    ) -> list[Any] | None:
+        """A multi-get's documents, found or not; None where there is no such index."""
+
+        def attempt() -> list[Any] | None:
+            reply = self.request("POST", path(index, "_mget"), params=params, body=body)
+            # A shard that is down or recovering shows as items inside an HTTP 200.
+            error = next((each["error"] for each in reply["docs"] if "error" in each), None)
+            if error is None:
+                return list(reply["docs"])
+            kind, reason = failures.cause(error)
+            if kind == "index_not_found_exception":
+                return None
+            unread = f'Index "{index}" cannot be read ({kind}: {reason}).'
+            if kind == "security_exception":
+                raise Refusal(unread, HTTPStatus.FORBIDDEN, kind)
+            raise Transient(ClusterError(f"{unread}\nCheck the cluster's health."))
+
+        return retry(attempt, self.settings.retry_seconds, cancel=self._cancel)
+
     def bulk(self, actions: Iterable[Action], *, params: Params | None = None) -> list[Outcome]:
         """An outcome for each action, in order. Items that were turned away are sent again."""
         target = _target("/_bulk", params)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
-from indexer.cluster import Action, Cluster, Outcome, path
+from indexer.cluster import Action, Cluster, Outcome, Refusal, path
 from indexer.cluster.wire import encode
 from indexer.errors import ClusterError
 
@@ -54,22 +54,24 @@ def refresh(cluster: Cluster, index: str) -> None:
         raise Interrupted(f'Some shards of "{index}" failed to refresh. Check the cluster health.')
 
 
-def pages(cluster: Cluster, index: str, body: Query, size: int) -> Iterator[list[Hit]]:
-    """Every hit of one concrete index. A document that is written meanwhile may come twice."""
-    first, seen = 0, set[str]()
+def pages(
+    cluster: Cluster, index: str, body: Query, size: int, params: Mapping[str, str] | None = None
+) -> Iterator[list[Hit]]:
+    """Every hit of one concrete index. A document that is written meanwhile comes again."""
+    first, params = 0, {**_SAME_COPIES, **(params or {})}
     while True:
-        # Shards share sequence numbers, so the last number may have further documents.
-        later = {"range": {"_seq_no": {"gte": first}}}
-        query = every(body["query"], later, but=[{"ids": {"values": sorted(seen)}}])
+        query = every(body["query"], {"range": {"_seq_no": {"gte": first}}})
         page = {"query": query, "size": size, "sort": ["_seq_no"], "track_total_hits": False}
-        hits = cluster.search(index, {**body, **page}, params=_SAME_COPIES)["hits"]["hits"]
-        if hits:
-            yield hits
+        hits = cluster.search(index, {**body, **page}, params=params)["hits"]["hits"]
         if len(hits) < size:
+            yield from [hits] if hits else ()
             return
-        (last,) = hits[-1]["sort"]
-        at_last = {hit["_id"] for hit in hits if hit["sort"] == [last]}
-        first, seen = last, at_last | seen if last == first else at_last
+        # Shards share sequence numbers, so the last one may have more hits. It opens the next page.
+        (first,) = hits[-1]["sort"]
+        if earlier := [hit for hit in hits if hit["sort"] != [first]]:
+            yield earlier
+        else:
+            size *= 2
 
 
 def scroll(cluster: Cluster, index: str, body: Query, size: int) -> Iterator[list[Hit]]:
@@ -119,7 +121,8 @@ def refused_write(index: str, outcome: Outcome) -> ClusterError:
     else:
         advice = "Check the cluster's health and load, and run again."
     said = f"HTTP {outcome.status} {outcome.kind}: {outcome.reason}"
-    return ClusterError(f'The cluster refused a write to "{index}" ({said}).\n{advice}')
+    message = f'The cluster refused a write to "{index}" ({said}).\n{advice}'
+    return Refusal(message, outcome.status, outcome.kind)
 
 
 def delete_matching(cluster: Cluster, index: str, query: Query) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from features.keys import KEY_VERSION, fold, term_key
 from features.language import LANGUAGES
-from indexer.cluster import Action, Cluster, path
+from indexer.cluster import Action, Cluster
 from indexer.corpus.names import collection_for, join_collection
 from indexer.corpus.queries import delete_matching, equal, refused_write
 from indexer.errors import ClusterError
@@ -124,16 +124,9 @@ class Registry:
         if not names:
             return {}
         index = self._cluster.state_index("labels", create=False)
-        reply = self._cluster.request(
-            "POST", path(index, "_mget"), body={"ids": list(map(self._id, names))}, allow=(404,)
-        )
-        labels = {}
-        for name, found in zip(names, reply["docs"] if reply else (), strict=False):
-            if found.get("found"):
-                labels[name] = found["_source"]["label"]
-            elif "error" in found and found["error"]["type"] != "index_not_found_exception":
-                raise ClusterError(f'Labels cannot be read from "{index}": {found["error"]}')
-        return labels
+        found = self._cluster.get_many(index, {"ids": list(map(self._id, names))}) or ()
+        pairs = zip(names, found, strict=False)
+        return {name: entry["_source"]["label"] for name, entry in pairs if entry["found"]}
 
     def _id(self, name: str) -> str:
         text = f"{KEY_VERSION}\0{self._collection}\0{name}".encode(errors="replace")

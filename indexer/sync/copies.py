@@ -140,10 +140,9 @@ def _fetch(cluster: Cluster, target: str, addresses: list[dict[str, str]]) -> li
     if not addresses:
         return []
     params, body = {"_source_includes": FIELD}, {"docs": addresses}
-    found = cluster.request("POST", path(target, "_mget"), params=params, body=body)["docs"]
-    if failed := next((copy["error"] for copy in found if "error" in copy), None):
-        raise Interrupted(f'Index "{target}" cannot be read: {failed.get("reason")}')
-    return list(found)
+    if (found := cluster.get_many(target, body, params=params)) is None:
+        raise Interrupted(f'Index "{target}" was deleted during the run.')
+    return found
 
 
 def put_copy(

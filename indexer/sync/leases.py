@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
-from indexer.cluster import Action, Cluster, path
+from indexer.cluster import Action, Cluster
 from indexer.corpus.queries import Interrupted, refused_write, write
 from indexer.errors import ClusterError
 from indexer.sync.cursors import Cursor
@@ -35,15 +35,13 @@ class Lease:
 
 def read_leases(cluster: Cluster, keys: Sequence[str]) -> dict[str, Lease]:
     leases = {key: Lease(key) for key in keys}
-    target = path(cluster.state_index("leases", create=False), "_mget")
-    for found in cluster.request("POST", target, body={"ids": list(keys)})["docs"]:
-        if found.get("found"):
+    index = cluster.state_index("leases", create=False)
+    for found in cluster.get_many(index, {"ids": list(keys)}) or ():
+        if found["found"]:
             key, stored = found["_id"], found["_source"]
             cursors = {shard: Cursor.from_json(at) for shard, at in stored["cursors"].items()}
             version = found["_seq_no"], found["_primary_term"]
             leases[key] = Lease(key, stored["holder"], cursors, *version)
-        elif found.get("error", {}).get("type") not in (None, "index_not_found_exception"):
-            raise Interrupted(f"The leases cannot be read: {found['error'].get('reason')}")
     return leases
 
 

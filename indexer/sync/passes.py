@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 
 from indexer.cluster import Cluster
 from indexer.corpus.queries import count, equal, pages, refresh
@@ -112,8 +113,12 @@ class Passes:
 
         def work(_: Sizer) -> Iterator[tuple[Task, Batch]]:
             for shard in (shard for shard in self.shards if failed[shard.key]):
-                for hits in pages(self.cluster, index, {"query": equal("shard", shard.key)}, FIRST):
-                    yield task, batch_of_ids(shard, [hit["_source"]["id"] for hit in hits])
+                found = pages(self.cluster, index, {"query": equal("shard", shard.key)}, FIRST)
+                # One that fails again is recorded anew, and would come round after the others.
+                ids = (hit["_source"]["id"] for hit in chain.from_iterable(found))
+                ids_once = islice(ids, failed[shard.key])
+                while batch := list(islice(ids_once, FIRST)):
+                    yield task, batch_of_ids(shard, batch)
 
         reports = self.pipeline.reports("retrying", work, sum(failed.values()), self.held.check)
         for _, report in reports:

@@ -57,6 +57,10 @@ class Rounds:
         return self.pipeline.bench.job
 
     @property
+    def has_saved_job(self) -> bool:
+        return self._saved is not None
+
+    @property
     def _writes(self) -> bool:
         return self.run.mode != "statistics"
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TypeVar
 
-from indexer.cluster import Cluster
+from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, saved_job
 from indexer.corpus.queries import Interrupted
 from indexer.corpus.snapshots import Snapshot, current_snapshot
@@ -33,6 +33,7 @@ LOOK_AROUND_SECONDS = 30.0
 # A one-off run goes round again for what changed meanwhile, but it has to end on a busy index.
 _MOST_ROUNDS = 3
 _MOST_INTERRUPTIONS = 10
+_FINAL_STATUSES = (400, 401, 403)
 _SECONDS_AFTER_ERROR = 1.0
 # A watch that has to scan spends at most a fifth of its time on that.
 _REST_AFTER_SCAN = 4
@@ -109,9 +110,7 @@ def perform(
             shards = _persist(rounds.surveyor.survey, cancel)
             if not known:
                 stack.enter_context(recorded(cluster, run))
-            _catch_up(rounds, shards)
-            if run.mode == "watch":
-                _watch(rounds)
+            (_watch if run.mode == "watch" else _catch_up)(rounds, shards)
         except (Stopped, KeytermsError) as error:
             # Stopping cuts retries short, and a signal to the whole group ends the workers too.
             if not (isinstance(error, Stopped) or cancel.is_set()):
@@ -144,8 +143,15 @@ def _catch_up(rounds: Rounds, surveyed: list[Shard]) -> None:
             return
 
 
-def _watch(rounds: Rounds) -> None:
+def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
     cancel, index = rounds.pipeline.cancel, rounds.job.index
+    try:
+        _catch_up(rounds, surveyed)
+    except ClusterError as error:
+        # The first round may take hours, and an outage must not end it. A wrong set-up should.
+        if cancel.is_set() or not rounds.has_saved_job or _is_final(error):
+            raise
+        log.warning("%s", error)
     log.info('Watching "%s". Stop with Ctrl-C.', index)
     seen, wake, pause, trouble = None, 0.0, 0.0, ""
     while not cancel.wait(pause):
@@ -167,6 +173,10 @@ def _watch(rounds: Rounds) -> None:
             pause = max(POLL_SECONDS, _REST_AFTER_SCAN * (ended - started))
         else:
             pause = max(POLL_SECONDS - (ended - started), POLL_SECONDS / 2)
+
+
+def _is_final(error: ClusterError) -> bool:
+    return isinstance(error, Refusal) and error.status in _FINAL_STATUSES
 
 
 def _follow_saved_job(rounds: Rounds) -> None:

@@ -6,18 +6,19 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
+from typing import NamedTuple
 
 from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, delete_job, job_for, parts_of, saved_job
 from indexer.corpus.labels import forget
-from indexer.corpus.queries import Hit, count, every, pages
+from indexer.corpus.queries import Hit, Query, count, every, pages
 from indexer.corpus.snapshots import delete_snapshot
 from indexer.errors import KeytermsError
 from indexer.sync import copies, safety
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
 from indexer.sync.payload import FIELD, HAS_KEYTERMS, is_surely_ours
-from indexer.sync.source import Part, Shard, may_refresh, parts_for
+from indexer.sync.source import Part, Shard, may_refresh, parts_for, shards_of
 from indexer.sync.sweep import drop_state
 from indexer.sync.write_back import conditional, count_written, send
 
@@ -27,6 +28,15 @@ log = logging.getLogger(__name__)
 _REMOVAL = {"script": {"source": f"ctx._source.remove('{FIELD}')"}}
 _MOST_ROUNDS = 10
 _PAGE = 500
+_VERSIONS = {"version": True, "seq_no_primary_term": True}
+
+
+class _Held(NamedTuple):
+    """How many documents of an index have our object."""
+
+    part: Part
+    indexed: int
+    reindexed: int  # the owner copied them in without our mapping, so no query finds them
 
 
 def undo(
@@ -64,7 +74,7 @@ def undo(
 
 
 def _begins_with_reindexed(cluster: Cluster, part: Part) -> bool:
-    return not safety.has_our_mapping(part) and bool(next(_holders(cluster, part), None))
+    return bool(next(_reindexed(cluster, Shard(part)), None))
 
 
 def _remaining_parts(cluster: Cluster, job: Job) -> list[Part]:
@@ -83,39 +93,39 @@ def _strip(
     if parts:
         may_refresh(cluster, job.index)
     try:
-        held = [(part, documents) for part in parts if (documents := _removable(cluster, part))]
+        held = [_removable(cluster, job, part) for part in parts]
     except safety.Unsafe as error:
         cause = str(error).partition("\n")[0]
         raise safety.Unsafe(
             f'{cause}\nNothing was removed. Index its documents again without "{FIELD}".'
         ) from None
-    total = sum(documents for _, documents in held)
+    total = sum(each.indexed + each.reindexed for each in held)
     removed = 0
-    for part, _ in held:
-        for done in _removals(cluster, part):
+    for each in held:
+        for done in _removals(cluster, each):
             removed += done
             progress(removed, total)
     return removed
 
 
-def _removable(cluster: Cluster, part: Part) -> int:
-    """The number of documents with our object. Raises if removing it would do harm."""
-    if safety.has_our_mapping(part):
-        documents = count(cluster, part.name, every(part.filter, HAS_KEYTERMS))
-    else:
-        documents = 0
-        for hits in _holders(cluster, part):
-            safety.check_versions(Shard(part), hits)
-            documents += len(hits)
-    if documents:
+def _removable(cluster: Cluster, job: Job, part: Part) -> _Held:
+    """Raises if removing them would do harm."""
+    indexed = count(cluster, part.name, _indexed(part)) if safety.has_our_mapping(part) else 0
+    reindexed = 0
+    for shard in shards_of(cluster, job, [part], refreshable=True):
+        for hits in _reindexed(cluster, shard):
+            safety.check_versions(shard, hits)
+            reindexed += len(hits)
+    if indexed or reindexed:
         safety.check_updatable(part)
-    return documents
+    return _Held(part, indexed, reindexed)
 
 
-def _removals(cluster: Cluster, part: Part) -> Iterator[int]:
+def _removals(cluster: Cluster, held: _Held) -> Iterator[int]:
+    part = held.part
     for _ in range(_MOST_ROUNDS):
         superseded = False
-        for hits in _holders(cluster, part):
+        for hits in _holders(cluster, held):
             actions = [conditional(hit, _REMOVAL) for hit in hits]
             removed = count_written(actions, send(cluster, actions))
             superseded |= removed < len(hits)
@@ -127,14 +137,25 @@ def _removals(cluster: Cluster, part: Part) -> Iterator[int]:
     raise KeytermsError(f'Documents of "{part.name}" keep changing under us. Run undo again.')
 
 
-def _holders(cluster: Cluster, part: Part) -> Iterator[list[Hit]]:
+def _holders(cluster: Cluster, held: _Held) -> Iterator[list[Hit]]:
     """The documents with our object, a page at a time."""
-    size, versions = min(_PAGE, part.largest_page), {"version": True, "seq_no_primary_term": True}
-    if safety.has_our_mapping(part):
-        body = {"query": every(part.filter, HAS_KEYTERMS), "_source": False, **versions}
-        yield from pages(cluster, part.name, body, size)
-    elif safety.may_hold_our_field(part) and part.has_sequence_numbers:
-        # An owner's `_reindex` brings our objects but not our mapping, so no query can find them.
-        body = {"query": every(part.filter), "_source": [FIELD], **versions}
-        for hits in pages(cluster, part.name, body, size):
-            yield [hit for hit in hits if is_surely_ours(hit.get("_source", {}).get(FIELD))]
+    part = held.part
+    if held.reindexed:
+        yield from _reindexed(cluster, Shard(part))
+    if held.indexed:
+        body = {"query": _indexed(part), "_source": False, **_VERSIONS}
+        yield from pages(cluster, part.name, body, min(_PAGE, part.largest_page))
+
+
+def _indexed(part: Part) -> Query:
+    return every(part.filter, HAS_KEYTERMS)
+
+
+def _reindexed(cluster: Cluster, shard: Shard) -> Iterator[list[Hit]]:
+    part = shard.part
+    if not (safety.may_hold_our_field(part) and part.has_sequence_numbers):
+        return
+    query = every(part.filter, but=[HAS_KEYTERMS] if safety.has_our_mapping(part) else [])
+    body = {"query": query, "_source": [FIELD], **_VERSIONS}
+    for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page), shard.params):
+        yield [hit for hit in hits if is_surely_ours(hit.get("_source", {}).get(FIELD))]

@@ -103,7 +103,7 @@ class Workers:
             self._closing.close()
             raise KeytermsError(
                 f"No Dask scheduler with a worker answers at {address} ({error}).\n"
-                "Start `dask scheduler` and `dask worker ADDRESS`, and check --dask."
+                "Check --dask, or start `dask scheduler` and `dask worker ADDRESS --nworkers auto`."
             ) from None
         self._remote = client.get_executor(pure=False)
         self.width = sum(client.nthreads().values())

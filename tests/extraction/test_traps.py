@@ -69,6 +69,11 @@ def test_tex_accents_and_variables_stay_in_their_word(written, plain):
     assert plain in terms(f"We study the {written}. Of the {written}, much is said.", top=3)
 
 
+def test_escaped_apostrophes_are_not_taken_for_accents():
+    text = r"L\'extraction de termes. Nous évaluons l\'extraction de termes et l\'indexation."
+    assert {"extraction de termes", "indexation"} <= set(terms(Document(text=text, language="fr")))
+
+
 def test_labels_keep_the_capitals_of_names_and_acronyms():
     readable = Extractor().readable
     assert readable("Hidden Markov Models") == "hidden Markov models"

@@ -13,6 +13,14 @@ def test_pages_smaller_than_the_number_of_shards_give_each_document_once(papers_
     assert ids_in(pages(owner.cluster, owner.name, EVERYTHING, 2)) == sorted(papers(23))
 
 
+def test_an_id_that_recurs_under_another_routing_comes_each_time(papers_index):
+    owner = papers_index.create(number_of_shards=2).put(papers(12), routing="a")
+    owner.put(papers(12, first=-1), routing="b").put(papers(12, first=-2), routing="c")
+    expected = sorted(hit["_id"] for hit in owner.hits())
+    assert len(expected) > len(set(expected))
+    assert ids_in(pages(owner.cluster, owner.name, EVERYTHING, 3)) == expected
+
+
 def test_a_document_edited_before_its_page_is_read_still_comes(papers_index):
     owner = papers_index.create().put(papers(10))
     walk = pages(owner.cluster, owner.name, EVERYTHING, 4)

@@ -149,6 +149,17 @@ def test_a_rejected_item_is_retried_and_a_refused_one_reported(papers_index, fau
     assert [(r["mode"], r["failed"]) for r in history] == [("retry", 0), ("incremental", 1)]
 
 
+def test_a_retry_reads_each_document_once_though_it_fails_again(
+    papers_index, cli, run, monkeypatch
+):
+    monkeypatch.setattr(passes, "FIRST", 4)
+    owner = papers_index.create({"dynamic": False}).put(papers(3))
+    owner.put({f"bad{n}": {"text": {"body": "words"}} for n in range(60)})
+    run(owner, exit_code=1)
+    retried = cli("failures", owner.name, "--retry", "--json")
+    assert counts(json.loads(retried.stdout)) == [60, 0, 0, 60]
+
+
 def test_a_plainly_broken_run_stops_early_and_can_be_continued(papers_index, cli, run, monkeypatch):
     monkeypatch.setattr(passes, "FAILURE_BUDGET", 20)
     owner = papers_index.create({"dynamic": False})

@@ -64,6 +64,46 @@ def test_a_watch_follows_changes_an_outage_and_a_new_index(
     assert covered(owner) == 0
 
 
+def test_a_watch_outlasts_an_outage_in_its_first_round(papers_index, faulty, watching, monkeypatch):
+    monkeypatch.setenv("KEYTERMS_RETRY_SECONDS", "0")
+    owner, outages = papers_index.put(papers(3)), [503]
+
+    def rule(exchange):
+        if outages and exchange.writes_to(owner.name):
+            return exchange.refuse(outages.pop())
+        return exchange.forward()
+
+    faulty.rule = rule
+    with watching(owner.name) as outcome:
+        eventually(lambda: outcome.done() or covered(owner) == 3)
+        assert not outcome.done() and not outages
+
+
+def test_a_watch_that_may_not_write_ends_at_once(papers_index, faulty, watching):
+    owner, denied = papers_index.put(papers(3)), (403, {"type": "security_exception"})
+    faulty.rule = lambda e: (
+        e.refuse_items(lambda _: denied) if e.writes_to(owner.name) else e.forward()
+    )
+    with watching(owner.name) as outcome, pytest.raises(KeytermsError, match="privilege"):
+        outcome.result(60)
+
+
+def test_a_run_waits_for_a_shard_of_ours_that_is_recovering(papers_index, faulty, run):
+    owner, failed = papers_index.put(papers(3)), set()
+    recovering = {"docs": [{"error": {"type": "no_shard_available_action_exception"}}]}
+
+    def rule(exchange):
+        reply = exchange.forward()
+        if not exchange.endpoint.endswith("/_mget") or exchange.endpoint in failed:
+            return reply
+        failed.add(exchange.endpoint)
+        return replace(reply, body=json.dumps(recovering).encode())
+
+    faulty.rule = rule
+    assert run(owner, "--into", owner.name + "-out")["written"] == 3
+    assert len(failed) >= 2
+
+
 def test_a_watch_keeps_its_model_past_a_damaged_one_and_takes_up_a_new_one(
     lone_index, watching, cli, monkeypatch, caplog
 ):

@@ -3,6 +3,7 @@
 import pytest
 
 from indexer.cluster import Action
+from indexer.sync.payload import MAPPING
 from tests.sync.owner import papers
 
 
@@ -42,6 +43,24 @@ def test_undo_removes_our_objects_that_were_reindexed_and_no_others(
     new.put(theirs)
     assert "3 documents" in cli("undo", new.name).stdout
     assert new.sources() == papers(3) | theirs
+
+
+def test_undo_removes_reindexed_objects_that_came_before_our_mapping(papers_index, cli, run):
+    new = reindexed(papers_index, run, {"dynamic": False})
+    new.request("PUT", "_mapping", body=MAPPING)
+    assert "3 documents" in cli("undo", new.name).stdout
+    assert new.sources() == papers(3)
+
+
+def test_undo_sees_external_versions_that_only_their_sum_betrays(papers_index, cli, run):
+    source = reindexed(papers_index, run, {}).sources()["0"]
+    new = papers_index.other("-versioned").create({"dynamic": False})
+    for id, version in enumerate((1, 1, 3, 3, 3)):
+        params = {"version": version, "version_type": "external"}
+        new.request("PUT", "_doc", str(id), params=params, body=source)
+    before = new.state()
+    assert "external versions" in cli("undo", new.name).stderr
+    assert new.state() == before
 
 
 def test_undo_of_into_names_the_reindexed_objects_that_it_leaves(papers_index, cli, run):
