@@ -21,6 +21,16 @@ def f1_at(result, k=5):
     return {row["system"]: row["scores"]["f1"]["value"] for row in rows if row["scores"]["k"] == k}
 
 
+def test_several_processes_print_what_one_does_in_the_same_order(tmp_path):
+    file = tmp_path / "many.jsonl"
+    records = ({"id": n, "text": f"The alloy{n} turbine is a turbine."} for n in range(2000))
+    file.write_text("\n".join(map(json.dumps, records)))
+    command = [sys.executable, "-m", "indexer", "extract", file, "--format", "jsonl", "--workers"]
+    one, two = (subprocess.check_output([*command, workers]) for workers in "12")
+    assert [json.loads(line)["id"] for line in two.splitlines()] == list(map(str, range(2000)))
+    assert one == two
+
+
 def test_extract_prints_a_json_line_a_document(cli, article):
     line = json.loads(cli("extract", article, "--format", "jsonl", "--top", 4).stdout)
     assert (line["id"], line["language"]) == ("article", "en")
