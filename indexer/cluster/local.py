@@ -69,7 +69,7 @@ class LocalNode:
         """The node's process. Another one that has been given its old number does not count."""
         with suppress(OSError, ValueError, psutil.Error):
             process = psutil.Process(int((self.folder / "pid").read_text()))
-            if self._data_argument in process.cmdline():
+            if self._data_argument in _arguments_of(process):
                 return process
         return None
 
@@ -195,6 +195,15 @@ class LocalNode:
             f"The whole log is {self.log_file}. If memory is short, lower KEYTERMS_ENGINE_HEAP "
             f"(now {self.heap}). Or use a cluster of your own with --url."
         )
+
+
+def _arguments_of(process: psutil.Process) -> list[str]:
+    """A process shows none for a moment whenever it turns into another program, as ours does."""
+    for _ in range(50):
+        if arguments := process.cmdline():
+            return arguments
+        time.sleep(0.01)
+    return []
 
 
 @contextmanager
