@@ -69,8 +69,7 @@ class Candidates:
         )
         self._found = np.ascontiguousarray(found)
         self.found_start, self.found_end, self.found_term = self._found
-        self.bounds = np.concatenate((_ZERO, self.ends))
-        self.sizes = self.ends - self.bounds[:-1]
+        self.sizes = self.ends - np.concatenate((_ZERO, self.ends[:-1]))
 
         numbers = table.astype(np.float32)
         self.frequency: Floats = numbers[ngrams.COUNT]

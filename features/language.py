@@ -110,8 +110,8 @@ _LIKELY_IN_LATIN_SCRIPT = re.compile(
     "af|az|bs|ca|cs|cy|da|es|et|eu|fi|gl|hr|hu|id|is|it|lt|lv|ms|nl|no|pl|pt|ro|sk|sl|sq|sr|sv|tr|vi"
 )
 _UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
-# The detector refuses control characters, and would call "β-lactamase" Greek.
 _BEYOND_LATIN = re.compile("[^ -~À-ž’]")
+# The detector refuses control characters, and would call "β-lactamase" Greek.
 _NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
 
 

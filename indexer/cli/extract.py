@@ -72,9 +72,12 @@ def _rendered(
     extractor: "Extractor", top: int, min_score: float, format: Format, documents: list["Document"]
 ) -> tuple[str, list[str]]:
     """What to print for these documents, and what to note."""
+    from features.language import LANGUAGES
+
+    supported = ", ".join(LANGUAGES)
     pairs = list(zip(documents, extractor.analyse(documents, top, min_score), strict=True))
     notes = [
-        f'{document.id}: "{extraction.language}" is not a supported language (en, fr, de).'
+        f'{document.id}: "{extraction.language}" is not a supported language ({supported}).'
         for document, extraction in pairs
         if not extraction.supported
     ]
