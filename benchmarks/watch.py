@@ -20,7 +20,7 @@ from indexer.sync.payload import HAS_KEYTERMS
 def delay(cluster, index, documents):
     """From their being searchable to their terms' being so."""
     actions = [Action("index", index, d.id, record_from_document(d)) for d in documents]
-    cluster.bulk(actions, params={"refresh": True})
+    cluster.bulk(actions, params={"refresh": True}, may_create=True)
     started = time.perf_counter()
     done = every({"ids": {"values": [document.id for document in documents]}}, HAS_KEYTERMS)
     while count(cluster, index, done) < len(documents):

@@ -14,8 +14,9 @@ _FIRST_FAILURE = HTTPStatus.MULTIPLE_CHOICES.value
 class Action(NamedTuple):
     """One write. It always has an id, so a request that was cut off is safe to send again.
 
-    If the first one did arrive, a `create` or a conditional write then answers 409. A script
-    must give the same result when it runs twice.
+    If the first one did arrive, a `create` or a conditional write then answers 409. A body of
+    bytes is sent as it is. With a `version`, the document keeps that version and must have no
+    higher one.
     """
 
     operation: Literal["index", "create", "update", "delete"]
@@ -25,15 +26,22 @@ class Action(NamedTuple):
     routing: str | None = None
     if_seq_no: int | None = None
     if_primary_term: int | None = None
+    version: int | None = None
+
+    @property
+    def params(self) -> dict[str, Any]:
+        params: dict[str, Any] = {} if self.routing is None else {"routing": self.routing}
+        if self.if_seq_no is not None:
+            params["if_seq_no"], params["if_primary_term"] = self.if_seq_no, self.if_primary_term
+        if self.version is not None:
+            params["version"], params["version_type"] = self.version, "external_gte"
+        return params
 
     def to_ndjson(self) -> bytes:
-        target: dict[str, object] = {"_index": self.index, "_id": self.id}
-        if self.routing is not None:
-            target["routing"] = self.routing
-        if self.if_seq_no is not None:
-            target["if_seq_no"], target["if_primary_term"] = self.if_seq_no, self.if_primary_term
-        header = encode({self.operation: target}) + b"\n"
-        return header if self.operation == "delete" else header + encode(self.body) + b"\n"
+        header = encode({self.operation: {"_index": self.index, "_id": self.id, **self.params}})
+        if self.operation == "delete":
+            return header + b"\n"
+        return b"%b\n%b\n" % (header, encode(self.body))
 
 
 class Outcome(NamedTuple):
@@ -65,6 +73,15 @@ class Outcome(NamedTuple):
             fields.get("_primary_term"),
             *cause(fields.get("error")),
         )
+
+
+def guard_against_creating(index: str) -> bytes:
+    """An item that fails and changes nothing.
+
+    The engines create no missing index for a bulk in which one item needs that name to be an alias.
+    """
+    target = {"_index": index, "_id": "keyterms-guard", "require_alias": True}
+    return b'%b\n{"doc":{}}\n' % encode({"update": target})
 
 
 def requests_of(actions: Iterable[Action]) -> Iterator[list[bytes]]:

@@ -1,9 +1,9 @@
 """One request function for Elasticsearch and OpenSearch, and the few calls built on it."""
 
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from http import HTTPStatus
 from itertools import count
 from typing import Any
@@ -13,7 +13,7 @@ from elastic_transport import SerializationError, TlsError, TransportError
 
 from es_templates import compose, load_template
 from indexer.cluster import failures, wire
-from indexer.cluster.bulk import Action, Outcome, requests_of
+from indexer.cluster.bulk import Action, Outcome, guard_against_creating, requests_of
 from indexer.cluster.failures import Refusal
 from indexer.cluster.wire import Reply, Request, Sender
 from indexer.errors import ClusterError, FormatError, UsageError
@@ -23,6 +23,9 @@ from indexer.settings import EngineKind, Settings
 Params = Mapping[str, str | int | bool]
 
 _EARLY_DROPS = 3
+_NO_INDEX = "index_not_found_exception"
+# What a bulk would give as one item's outcome.
+_ITEM_STATUSES = (400, 403, 404, 409, 413)
 
 
 def path(*segments: str) -> str:
@@ -97,7 +100,12 @@ class Cluster:
         reply = self._exchange(self._send, request, allow, failures.is_repeatable(request))
         if reply.status in allow:
             return None
-        return True if method == "HEAD" else reply.body
+        return True if method == "HEAD" else self._parsed(reply)
+
+    def request_bytes(self, path: str, body: Any, *, params: Params | None = None) -> bytes:
+        """The reply to a POST that only reads, as the engine wrote it."""
+        request = Request("POST", _target(path, params), wire.encode(body))
+        return self._exchange(self._send, request, (), repeatable=True).data
 
     def search(
         self,
@@ -113,7 +121,7 @@ class Cluster:
         )
         request = Request("POST", target, wire.encode({"track_total_hits": True, **body}))
         reply = self._exchange(self._send, request, allow, repeatable=True)
-        return None if reply.status in allow else reply.body
+        return None if reply.status in allow else self._parsed(reply)
 
     def get_many(
         self, index: str, body: Mapping[str, Any], *, params: Params | None = None
@@ -127,7 +135,8 @@ class Cluster:
             if error is None:
                 return list(reply["docs"])
             kind, reason = failures.cause(error)
-            if kind == "index_not_found_exception":
+            if kind == _NO_INDEX:
+                self._checked_state.discard(index)
                 return None
             unread = f'Index "{index}" cannot be read ({kind}: {reason}).'
             if kind == "security_exception":
@@ -136,10 +145,38 @@ class Cluster:
 
         return retry(attempt, self.settings.retry_seconds, cancel=self._cancel)
 
-    def bulk(self, actions: Iterable[Action], *, params: Params | None = None) -> list[Outcome]:
-        """An outcome for each action, in order. Items that were turned away are sent again."""
-        target = _target("/_bulk", params)
-        return [outcome for group in requests_of(actions) for outcome in self._bulk(target, group)]
+    def bulk(
+        self, actions: Iterable[Action], *, params: Params | None = None, may_create: bool = False
+    ) -> list[Outcome]:
+        """An outcome for each action, in order. Items that were turned away are sent again.
+
+        A write to an index that does not exist fails, unless it `may_create` it.
+        """
+        actions = list(actions)
+        guarded = () if may_create else {action.index for action in actions}
+        send = partial(self._bulk_once, _target("/_bulk", params), guarded, repeatable=True)
+        outcomes = [
+            outcome for group in requests_of(actions) for outcome in self._bulk(send, group)
+        ]
+        self._checked_state -= {
+            action.index
+            for action, outcome in zip(actions, outcomes, strict=True)
+            if outcome.kind == _NO_INDEX
+        }
+        return outcomes
+
+    def write_once(self, actions: Sequence[Action], *, params: Params) -> list[Outcome]:
+        """For writes that go stale: one request, which is not sent again. Raises Transient.
+
+        A body with line breaks does not fit in a bulk, and so has to be the only action.
+        """
+        first = actions[0]
+        if not (isinstance(first.body, bytes) and b"\n" in first.body):
+            lines = [action.to_ndjson() for action in actions]
+            return self._bulk_once(_target("/_bulk", params), [first.index], lines, False)
+        target = _target(path(first.index, "_doc", first.id), {**params, **first.params})
+        reply = self._attempt(self._send, Request("PUT", target, first.body), _ITEM_STATUSES, True)
+        return [Outcome.of_item({"index": {**(reply.body or {}), "status": reply.status}})]
 
     def refresh(self, index: str) -> None:
         self.request("POST", path(index, "_refresh"))
@@ -198,6 +235,8 @@ class Cluster:
                 raise Transient(failure) from None
             raise failure from None
         self._has_answered = True
+        if reply.status == HTTPStatus.NOT_FOUND and _NO_INDEX.encode() in reply.data:
+            self._checked_state.discard(request.path.split("/")[1])
         if reply.status < HTTPStatus.MULTIPLE_CHOICES or reply.status in allow:
             return reply
         refusal = failures.refusal(self.address, request, reply)
@@ -215,12 +254,14 @@ class Cluster:
             return True
         return failures.was_dropped(error) and next(self._early_drops) < _EARLY_DROPS
 
-    def _bulk(self, target: str, group: list[bytes]) -> list[Outcome]:
+    def _bulk(
+        self, send: Callable[[list[bytes]], list[Outcome]], group: list[bytes]
+    ) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}
         pending = list(range(len(group)))
 
         def send_pending() -> None:
-            answers = self._bulk_once(target, [group[position] for position in pending])
+            answers = send([group[position] for position in pending])
             outcomes.update(zip(pending, answers, strict=True))
             pending[:] = [position for position in pending if outcomes[position].may_pass]
             if pending:
@@ -230,16 +271,24 @@ class Cluster:
             retry(send_pending, self.settings.retry_seconds, cancel=self._cancel)
         return [outcomes[position] for position in range(len(group))]
 
-    def _bulk_once(self, target: str, group: list[bytes]) -> list[Outcome]:
+    def _bulk_once(
+        self, target: str, guarded: Collection[str], group: list[bytes], repeatable: bool
+    ) -> list[Outcome]:
         too_large = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
-        request = Request("POST", target, b"".join(group), wire.NDJSON)
-        reply = self._exchange(self._send, request, (too_large,), repeatable=True)
+        body = b"".join([*group, *map(guard_against_creating, guarded)])
+        exchange = self._exchange if repeatable else self._attempt
+        reply = exchange(self._send, Request("POST", target, body, wire.NDJSON), (too_large,), True)
         if reply.status != too_large:
-            return [Outcome.of_item(item) for item in reply.body["items"]]
+            return [Outcome.of_item(item) for item in self._parsed(reply)["items"][: len(group)]]
         if len(group) == 1:
             return [Outcome(too_large, reason="larger than the cluster takes in one request")]
-        half = len(group) // 2
-        return self._bulk_once(target, group[:half]) + self._bulk_once(target, group[half:])
+        halves = group[: len(group) // 2], group[len(group) // 2 :]
+        return [o for half in halves for o in self._bulk_once(target, guarded, half, repeatable)]
+
+    def _parsed(self, reply: Reply) -> Any:
+        if reply.body is None:
+            raise failures.not_an_engine(self.address)
+        return reply.body
 
 
 class _TurnedAway(ClusterError):

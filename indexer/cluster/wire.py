@@ -7,7 +7,9 @@ import json
 import logging
 import ssl
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import orjson
@@ -44,17 +46,30 @@ class Request:
         return {"accept": JSON} | ({"content-type": self.media_type} if self.body else {})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reply:
     status: int
-    body: Any
+    data: bytes
     from_elasticsearch: bool
+
+    @cached_property
+    def body(self) -> Any:
+        """The parsed JSON, or None where there is none."""
+        try:
+            return orjson.loads(self.data)
+        except orjson.JSONDecodeError:
+            # One lone surrogate in somebody's document must not cost the whole page of hits.
+            with suppress(ValueError):
+                return json.loads(self.data.decode(errors="replace"))
+        return None
 
 
 Sender = Callable[[Request], Reply]
 
 
 def encode(value: Any) -> bytes:
+    if isinstance(value, bytes):
+        return value
     try:
         return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     except orjson.JSONEncodeError:
@@ -63,17 +78,19 @@ def encode(value: Any) -> bytes:
 
 
 class _Json(Serializer):
+    """Leaves bytes as they are: an owner's `_source` must reach us as it was written."""
+
     mimetype = JSON
 
     def dumps(self, data: bytes) -> bytes:
         return data
 
-    def loads(self, data: bytes) -> Any:
-        try:
-            return orjson.loads(data) if data else None
-        except orjson.JSONDecodeError:
-            # One lone surrogate in somebody's document must not cost the whole page of hits.
-            return json.loads(data.decode(errors="replace"))
+    def loads(self, data: bytes) -> bytes:
+        return data
+
+
+def _reply(status: int, body: Any, from_elasticsearch: bool) -> Reply:
+    return Reply(status, body if isinstance(body, bytes) else b"", from_elasticsearch)
 
 
 def node_config(settings: Settings) -> NodeConfig:
@@ -104,7 +121,7 @@ def sender(node: NodeConfig, seconds: float, through: Literal["client", "transpo
             body=request.body,
             request_timeout=timeout,
         )
-        return Reply(meta.status, body, "x-elastic-product" in meta.headers)
+        return _reply(meta.status, body, "x-elastic-product" in meta.headers)
 
     return send
 
@@ -128,8 +145,8 @@ def _official_client(node: NodeConfig, timeout: Any, serializers: dict[str, Seri
                 "For OpenSearch, leave out --engine-kind (KEYTERMS_ENGINE_KIND)."
             ) from None
         except ApiError as error:
-            return Reply(error.meta.status, error.body, True)
-        return Reply(response.meta.status, response.body, True)
+            return _reply(error.meta.status, error.body, True)
+        return _reply(response.meta.status, response.body, True)
 
     return send
 

@@ -42,7 +42,9 @@ def papers(cluster, index):
     records = [json.loads(line) for line in EXAMPLES.read_text().splitlines()]
     sources = {r["id"]: {"name": r["title"], "body": {"summary": r["abstract"]}} for r in records}
     cluster.bulk(
-        (Action("index", index, *pair) for pair in sources.items()), params={"refresh": True}
+        (Action("index", index, *pair) for pair in sources.items()),
+        params={"refresh": True},
+        may_create=True,
     )
     return index
 

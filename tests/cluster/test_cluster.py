@@ -54,3 +54,9 @@ def test_a_state_index_that_is_newer_or_not_ours_is_refused(cluster, meta, said)
     cluster.create_index(f"{cluster.settings.state_prefix}-runs", {"mappings": {"_meta": meta}})
     with pytest.raises(KeytermsError, match=said):
         cluster.state_index("runs")
+
+
+def test_a_bulk_creates_no_index(cluster, index):
+    actions = [Action("index", index, "1", {}), Action("update", index, "2", {"doc": {}})]
+    assert {outcome.kind for outcome in cluster.bulk(actions)} == {"index_not_found_exception"}
+    assert cluster.request("HEAD", path(index), allow=(404,)) is None

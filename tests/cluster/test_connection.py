@@ -177,7 +177,7 @@ def test_of_the_items_200_429_and_400_only_the_429_is_sent_again():
     seen = []
     with scripted(seen, items(200, 429, 400), items(201)) as url:
         cluster = connect(Settings(url=url, engine_kind="opensearch"))
-        outcomes = cluster.bulk(Action("index", "x", id, {}) for id in "abc")
+        outcomes = cluster.bulk((Action("index", "x", id, {}) for id in "abc"), may_create=True)
     assert [outcome.status for outcome in outcomes] == [200, 201, 400]
     assert seen[1].body == b'{"index":{"_index":"x","_id":"b"}}\n{}\n'
 
@@ -189,7 +189,7 @@ def test_a_bulk_request_past_a_proxys_limit_is_split(node_url, index):
     with serving(limited) as url:
         texts = ["a" * 300, "b" * 900, "c" * 300]
         actions = [Action("index", index, text[0], {"text": text}) for text in texts]
-        outcomes = connect(Settings(url=url)).bulk(actions)
+        outcomes = connect(Settings(url=url)).bulk(actions, may_create=True)
     assert [outcome.status for outcome in outcomes] == [201, 413, 201]
 
 

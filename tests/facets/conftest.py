@@ -48,7 +48,10 @@ class Shelf:
             source = {"title": text, "keyterms": payload(Document(), labelled, language, "")}
             actions.append(Action("index", self.index, str(self.size), source, routing))
             self.size += 1
-        assert all(outcome.ok for outcome in self.cluster.bulk(actions, params={"refresh": True}))
+        assert all(
+            outcome.ok
+            for outcome in self.cluster.bulk(actions, params={"refresh": True}, may_create=True)
+        )
 
     def stored(self):
         hits = self.cluster.search(self.index, {"size": self.size})["hits"]["hits"]

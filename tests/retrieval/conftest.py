@@ -25,7 +25,10 @@ def fill(cluster, index, cli, jsonl):
         else:
             cluster.create_index(index, body)
             actions = (Action("index", index, record["id"], record) for record in records)
-            assert all(outcome.ok for outcome in cluster.bulk(actions, params={"refresh": True}))
+            assert all(
+                outcome.ok
+                for outcome in cluster.bulk(actions, params={"refresh": True}, may_create=True)
+            )
         if run:
             result = cli("run", index, *run_options)
             assert result.exit_code == 0, result.stderr

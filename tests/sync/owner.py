@@ -67,7 +67,7 @@ class Owner:
         self._bulk([Action("delete", self.name, id, routing=routing) for id in ids])
 
     def _bulk(self, actions, refresh=True):
-        outcomes = self.cluster.bulk(actions, params={"refresh": refresh})
+        outcomes = self.cluster.bulk(actions, params={"refresh": refresh}, may_create=True)
         assert [outcome for outcome in outcomes if not outcome.ok] == []
 
     def hits(self):
