@@ -41,7 +41,8 @@ class Exchange(Request):
             items.append(refusal and {operation: {"status": refusal[0], "error": refusal[1]}})
             passed += [] if refusal else [whole]
         # An empty bulk is an error, and the reply needs the engine's headers.
-        request = replace(self, body=b"".join(passed)) if passed else Request("GET", "/", {}, b"")
+        harmless = Request("GET", "/_cluster/health", {}, b"")
+        request = replace(self, body=b"".join(passed)) if passed else harmless
         reply = forward(self.upstream, request)
         if reply.status != 200:
             return reply

@@ -2,6 +2,7 @@
 
 - KEYTERMS_TEST_URL names it. Without it, a local node runs for the length of the session.
 - KEYTERMS_TEST_ENGINE_VERSION picks that node's OpenSearch version.
+- KEYTERMS_TEST_ELASTICSEARCH=VERSION makes that node an Elasticsearch with TLS and logins.
 - KEYTERMS_TEST_RELAY=1 puts a relay in front of it that poses as Elasticsearch, and fails any test
   in which a request breaks Elastic's specifications.
 """
@@ -12,19 +13,21 @@ import uuid
 from pathlib import Path
 
 import pytest
-from platformdirs import user_cache_path
 from typer.testing import CliRunner
 
 from indexer.cluster import connect, path
 from indexer.cluster.local import LocalNode
 from indexer.settings import Settings, load_settings
+from tests.elasticsearch_node import CA_FILE, NODES_HOME, ElasticsearchNode
 from tests.relay.disguise import as_elasticsearch
 from tests.relay.server import serving
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-# Outlives the session, so that OpenSearch is downloaded once.
-NODES_HOME = user_cache_path("keyterms-tests")
 _SPEC_FAULTS = set()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs_module(name): skipped on an engine that lacks it")
 
 
 def pytest_collection_modifyitems(items):
@@ -57,8 +60,8 @@ def make_node():
     version = os.environ.get("KEYTERMS_TEST_ENGINE_VERSION") or Settings().engine_version
     nodes = []
 
-    def make(options=None, heap="1g"):
-        nodes.append(LocalNode(NODES_HOME, version, heap, _unique_name(), options or {}))
+    def make(options=None, heap="1g", kind=LocalNode, version=version):
+        nodes.append(kind(NODES_HOME, version, heap, _unique_name(), options or {}))
         return nodes[-1]
 
     yield make
@@ -69,7 +72,27 @@ def make_node():
 
 @pytest.fixture(scope="session")
 def node_url(make_node):
-    return os.environ.get("KEYTERMS_TEST_URL") or make_node(heap="2g").start()
+    if url := os.environ.get("KEYTERMS_TEST_URL"):
+        return url
+    if version := os.environ.get("KEYTERMS_TEST_ELASTICSEARCH"):
+        return make_node(heap="2g", kind=ElasticsearchNode, version=version).start()
+    return make_node(heap="2g").start()
+
+
+@pytest.fixture(scope="session")
+def engine_modules(node_url):
+    cluster = connect(Settings(url=node_url, ca_file=CA_FILE))
+    nodes = cluster.request("GET", "/_nodes/plugins")["nodes"].values()
+    modules = {module["name"] for node in nodes for module in node["modules"]}
+    # OpenSearch has them built in.
+    return modules | ({"data-streams"} if cluster.kind == "opensearch" else set())
+
+
+@pytest.fixture(autouse=True)
+def _has_the_modules(request):
+    for marker in request.node.iter_markers("needs_module"):
+        if lacking := set(marker.args) - request.getfixturevalue("engine_modules"):
+            pytest.skip(f"this engine lacks the module {', '.join(sorted(lacking))}")
 
 
 @pytest.fixture(scope="session")
@@ -113,6 +136,7 @@ def settings(home, cluster_url, monkeypatch):
     Every index whose name starts with `settings.state_prefix` is deleted afterwards.
     """
     monkeypatch.setenv("KEYTERMS_URL", cluster_url)
+    monkeypatch.setenv("KEYTERMS_CA_FILE", str(CA_FILE))
     monkeypatch.setenv("KEYTERMS_STATE_PREFIX", _unique_name())
     settings = load_settings()
     yield settings

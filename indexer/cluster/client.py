@@ -23,6 +23,8 @@ from indexer.settings import EngineKind, Settings
 Params = Mapping[str, str | int | bool]
 
 _EARLY_DROPS = 3
+# `GET /` needs a privilege, a proxy may hide it, and a minimal Elasticsearch lacks it.
+_NO_ROOT = (403, 404, 405)
 _NO_INDEX = "index_not_found_exception"
 # What a bulk would give as one item's outcome.
 _ITEM_STATUSES = (400, 403, 404, 409, 413)
@@ -67,18 +69,34 @@ class Cluster:
 
     @cached_property
     def kind(self) -> EngineKind:
-        """Which engine this is. Elasticsearch names itself even to a user who may not `GET /`."""
+        """Which engine this is, found out also for a user who may not `GET /`."""
         if self.settings.engine_kind:
             return self.settings.engine_kind
         send = wire.sender(self._node, self.settings.timeout, through="transport")
-        reply = self._exchange(send, Request("GET", "/"), (403, 404), repeatable=True)
-        if reply.from_elasticsearch:
-            return "elasticsearch"
-        if isinstance(reply.body, dict) and (
-            "cluster_uuid" in reply.body or reply.status == HTTPStatus.FORBIDDEN
-        ):
+
+        def ask(target: str, allow: Collection[int]) -> Reply:
+            return self._exchange(send, Request("GET", target), allow, repeatable=True)
+
+        root = ask("/", _NO_ROOT)
+        about = root.body if isinstance(root.body, dict) else {}
+        if root.status == HTTPStatus.FORBIDDEN and isinstance(root.body, dict):
+            # Elasticsearch does not name itself in a 403, but tells any user who they are.
+            if not ask("/_security/_authenticate", range(400, 429)).from_elasticsearch:
+                return "opensearch"
+            # Serverless answers this one with 410, whatever the role.
+            ask("/_cluster/health", (403, 408))
+        elif not root.from_elasticsearch:
+            if "cluster_uuid" not in about:
+                raise failures.not_an_engine(self.address)
             return "opensearch"
-        raise failures.not_an_engine(self.address)
+        elif about.get("version", {}).get("build_flavor") == "serverless":
+            raise failures.serverless(self.address)
+        return "elasticsearch"
+
+    def version(self) -> str | None:
+        """The engine's version, where it shows it to this user."""
+        about = self.request("GET", "/", allow=_NO_ROOT)
+        return str(about["version"]["number"]) if about else None
 
     def request(
         self,

@@ -71,6 +71,8 @@ def refusal(address: str, request: Request, reply: Reply) -> Refusal:
             f"The cluster at {address} needs other credentials (HTTP 401).\n"
             "Set KEYTERMS_API_KEY, or KEYTERMS_USERNAME and KEYTERMS_PASSWORD."
         )
+    elif "not available when running in serverless mode" in reason:
+        message = str(serverless(address))
     elif kind == "index_not_found_exception" and isinstance(error, dict):
         message = (
             f'There is no index "{error.get("index", reason)}" at {address}.\n'
@@ -115,6 +117,14 @@ def unreachable(address: str, error: Exception) -> ClusterError:
     return ClusterError(
         f"The connection to {address} broke: {why}.\n"
         f"{CHECK_ADDRESS} A cluster with security on needs https://."
+    )
+
+
+def serverless(address: str) -> ClusterError:
+    return ClusterError(
+        f"The cluster at {address} is Elasticsearch Serverless, which keyterms does not support: "
+        "it hides the shards and the index settings that runs depend on.\n"
+        "Use a hosted or self-managed deployment, or extract from files: keyterms extract FILE"
     )
 
 

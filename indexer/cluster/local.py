@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import psutil
 
@@ -47,6 +47,9 @@ NODE_SETTINGS = {
 class LocalNode:
     """Nodes of one home share their programs. `options` are OpenSearch settings, over ours."""
 
+    engine: ClassVar[str] = "OpenSearch"
+    variable_prefix: ClassVar[str] = "OPENSEARCH"
+
     home: Path
     version: str
     heap: str
@@ -80,6 +83,10 @@ class LocalNode:
                 return f"http://{self._ports_file.read_text().split()[0]}"
         return None
 
+    def settings(self) -> Settings:
+        """What connects to it, while it is listening."""
+        return Settings(url=self.url())
+
     def start(self) -> str:
         """Launch it unless it runs, wait until it can be used, and return its address."""
         self.launch()
@@ -94,7 +101,7 @@ class LocalNode:
                 raise self._failure(f"did not start in {START_SECONDS} s")
             time.sleep(0.2)
         # A node that is ready but red still serves its sound indices, so 408 is no failure.
-        Cluster(Settings(url=url)).request(
+        Cluster(self.settings()).request(
             "GET", "/_cluster/health", params={"wait_for_status": "yellow"}, allow=(408,)
         )
         return url
@@ -114,12 +121,12 @@ class LocalNode:
         with _locked(shared / "lock"):
             if self.process():
                 return
-            programs = install(shared, self.version)
+            programs = self._install(shared)
             self._configure(programs)
-            log.info("Starting OpenSearch %s with a heap of %s", self.version, self.heap)
+            log.info("Starting %s %s with a heap of %s", self.engine, self.version, self.heap)
             with self.log_file.open("wb") as console:
                 process = subprocess.Popen(
-                    [programs.opensearch / "bin" / "opensearch", self._data_argument],
+                    [programs.engine / "bin" / self.engine.lower(), self._data_argument],
                     stdin=subprocess.DEVNULL,
                     stdout=console,
                     stderr=console,
@@ -153,15 +160,18 @@ class LocalNode:
     def _ports_file(self) -> Path:
         return self.folder / "logs" / "http.ports"
 
+    def _install(self, folder: Path) -> Programs:
+        return install(folder, self.version)
+
     def _configure(self, programs: Programs) -> None:
         account.make_public(self.folder)
         config = self.folder / "config"
         for scratch in ("config", "logs", "tmp"):
             shutil.rmtree(self.folder / scratch, ignore_errors=True)
-        shutil.copytree(programs.opensearch / "config", config)
+        shutil.copytree(programs.engine / "config", config)
         settings = {**NODE_SETTINGS, "node.name": self.name, "path.logs": str(self.folder / "logs")}
         # JSON is YAML too.
-        (config / "opensearch.yml").write_text(
+        (config / f"{self.engine.lower()}.yml").write_text(
             json.dumps({**settings, **self.options}, ensure_ascii=False), encoding="utf-8"
         )
         # These lines write into the programs' folder, which is shared and not the node's own.
@@ -175,15 +185,16 @@ class LocalNode:
 
     def _environment(self, programs: Programs) -> dict[str, str]:
         """Built afresh: the user's own Java options and secrets are not for the node."""
-        return {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "LC_ALL": "C.UTF-8",
-            "OPENSEARCH_HOME": str(programs.opensearch),
-            "OPENSEARCH_JAVA_HOME": str(programs.jdk),
-            "OPENSEARCH_PATH_CONF": str(self.folder / "config"),
+        own = {
+            "HOME": str(programs.engine),
+            "JAVA_HOME": str(programs.jdk),
+            "PATH_CONF": str(self.folder / "config"),
             # Relative, because the start script splits this one at spaces.
-            "OPENSEARCH_TMPDIR": os.path.relpath(self.folder / "tmp", programs.opensearch),
-            "OPENSEARCH_JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap} -XX:-AlwaysPreTouch",
+            "TMPDIR": os.path.relpath(self.folder / "tmp", programs.engine),
+            "JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap} -XX:-AlwaysPreTouch",
+        }
+        return {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C.UTF-8"} | {
+            f"{self.variable_prefix}_{name}": value for name, value in own.items()
         }
 
     def _failure(self, what: str) -> ClusterError:

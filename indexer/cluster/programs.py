@@ -6,6 +6,8 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,49 +21,55 @@ JDK = "openjdk=21"
 
 @dataclass(frozen=True)
 class Programs:
-    prefix: Path
-
-    @property
-    def opensearch(self) -> Path:
-        return self.prefix / "libexec" / "opensearch"
-
-    @property
-    def jdk(self) -> Path:
-        return self.prefix / "lib" / "jvm"
+    engine: Path
+    jdk: Path
 
 
 def install(folder: Path, version: str) -> Programs:
     """The programs of that version under `folder`, downloaded if they are not there yet."""
-    programs = Programs(folder / f"opensearch-{version}")
+    prefix = folder / f"opensearch-{version}"
+    programs = Programs(prefix / "libexec" / "opensearch", prefix / "lib" / "jvm")
     # The package lacks this folder and the node needs it. Made last, it marks a finished install.
-    plugins = programs.opensearch / "plugins"
+    plugins = programs.engine / "plugins"
     if plugins.exists():
         return programs
     log.info("Installing OpenSearch %s and Java from conda-forge (400 MB, only once)", version)
-    shutil.rmtree(programs.prefix, ignore_errors=True)
-    # The node may run as another user, who must be able to read them.
-    umask = os.umask(0o022)
     try:
-        with tempfile.TemporaryDirectory(dir=folder, prefix="download-") as cache:
-            asyncio.run(_download(version, programs.prefix, Path(cache)))
-        plugins.mkdir()
+        with readable_by_all():
+            install_packages([f"opensearch={version}", JDK], prefix)
+            plugins.mkdir()
     except Exception as error:  # py-rattler's errors share no base class
         raise ClusterError(
             f"Could not install OpenSearch {version} into {folder}: {str(error).strip()}\n"
             "Check the network (HTTPS_PROXY is honoured), the free disk space (1 GB) and "
             "KEYTERMS_ENGINE_VERSION. Or use a cluster of your own with --url."
         ) from None
-    finally:
-        os.umask(umask)
     return programs
 
 
-async def _download(version: str, prefix: Path, cache: Path) -> None:
+def install_packages(packages: list[str], prefix: Path) -> None:
+    """Install them from conda-forge, in place of whatever `prefix` holds."""
+    shutil.rmtree(prefix, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=prefix.parent, prefix="download-") as cache:
+        asyncio.run(_download(packages, prefix, Path(cache)))
+
+
+@contextmanager
+def readable_by_all() -> Iterator[None]:
+    """The node may run as another user, who must be able to read the files made meanwhile."""
+    umask = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(umask)
+
+
+async def _download(packages: list[str], prefix: Path, cache: Path) -> None:
     import rattler
 
     records = await rattler.solve(
         ["conda-forge"],
-        [f"opensearch={version}", JDK],
+        packages,
         gateway=rattler.Gateway(cache_dir=cache),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

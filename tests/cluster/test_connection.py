@@ -21,6 +21,7 @@ ARTICLE = "examples/article.txt"
 KINDS = pytest.mark.parametrize("kind", ["opensearch", "elasticsearch"])
 ELASTIC = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
 OK = Response(200, b'{"cluster_uuid": "1"}', ELASTIC)
+FORBIDDEN = Response(403, b'{"error": {"type": "security_exception"}}')
 
 
 def error(status, kind, **more):
@@ -107,9 +108,22 @@ def test_a_private_certificate_needs_its_ca_file(tmp_path, kind):
         assert connect(trusting).request("GET", "/") == {"cluster_uuid": "1"}
 
 
-def test_elasticsearch_is_recognised_without_the_monitor_privilege():
-    with scripted([], error(403, "security_exception")) as url:
-        assert connect(Settings(url=url)).kind == "elasticsearch"
+def test_opensearch_is_recognised_without_the_monitor_privilege():
+    no_handler = Response(400, b'{"error": "no handler found for uri"}')
+    with scripted([], FORBIDDEN, no_handler) as url:
+        assert connect(Settings(url=url)).kind == "opensearch"
+
+
+@pytest.mark.parametrize("may_monitor", [True, False])
+def test_serverless_is_refused_before_anything_is_written(cli, may_monitor):
+    about = Response(200, b'{"version": {"build_flavor": "serverless"}}', ELASTIC)
+    reason = "Request for uri [/x] exists but is not available when running in serverless mode"
+    gone, seen = error(410, "api_not_available_exception", reason=reason), []
+    with scripted(seen, *([about] if may_monitor else [FORBIDDEN, OK, gone])) as url:
+        result = cli("load", "x", ARTICLE, "--url", url)
+    assert result.exit_code == 1
+    assert "Serverless, which keyterms does not support" in " ".join(result.stderr.split())
+    assert {request.method for request in seen} == {"GET"}
 
 
 @pytest.mark.parametrize("media_type", ["text/html", "application/json", "image/png"])

@@ -8,8 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import urllib3
 
+from tests.elasticsearch_node import CA_FILE
+
 _HOP_BY_HOP = {"connection", "content-length", "host", "keep-alive", "transfer-encoding"}
-_POOL = urllib3.PoolManager(maxsize=32, retries=False)
+_POOL = urllib3.PoolManager(maxsize=32, retries=False, ca_certs=str(CA_FILE))
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,10 @@ class _Server(ThreadingHTTPServer):
 
 
 def forward(url, request):
+    """Send it to `url`, logged in as the URL's user unless the request has a login of its own."""
+    headers = urllib3.make_headers(basic_auth=urllib3.util.parse_url(url).auth) | request.headers
     reply = _POOL.request(
-        request.method, url + request.target, body=request.body or None, headers=request.headers
+        request.method, url + request.target, body=request.body or None, headers=headers
     )
     return Response(reply.status, reply.data, _end_to_end(reply.headers))
 

@@ -13,6 +13,7 @@ from indexer.cluster import connect, path
 from indexer.corpus.jobs import job_for
 from indexer.settings import Settings, load_settings
 from indexer.sync.run import run_index
+from tests.elasticsearch_node import CA_FILE
 from tests.sync.owner import Owner
 
 
@@ -21,7 +22,7 @@ def common_prefix(cluster_url):
     """State indices that tests share, as jobs do. Making them is most of a small run's time."""
     prefix = f"test-{uuid.uuid4().hex[:10]}"
     yield prefix
-    cluster = connect(Settings(url=cluster_url))
+    cluster = connect(Settings(url=cluster_url, ca_file=CA_FILE))
     for name in cluster.request("GET", path(f"{prefix}-*"), params={"expand_wildcards": "all"}):
         cluster.request("DELETE", path(name))
 
