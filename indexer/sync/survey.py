@@ -2,12 +2,12 @@
 
 from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, saved_job
-from indexer.corpus.queries import count
-from indexer.errors import UsageError
+from indexer.corpus.queries import count, every
+from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.sync import copies, safety
 from indexer.sync.fields import check_fields
 from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import Shard, may_refresh, parts_for, settled, shards_of
+from indexer.sync.source import Part, Shard, may_refresh, parts_for, parts_in, settled, shards_of
 
 
 class Surveyor:
@@ -16,6 +16,10 @@ class Surveyor:
     def __init__(self, cluster: Cluster, job: Job, to_write: bool) -> None:
         self.refreshable = False
         self.scans = False
+        # Why each index that cannot be written was left out of the last survey.
+        self.skipped: dict[str, str] = {}
+        # The shards of those indices. They are still the job's, so their state is to be kept.
+        self.skipped_shards: list[Shard] = []
         self._cluster = cluster
         self._job = job
         self._to_write = to_write
@@ -34,14 +38,47 @@ class Surveyor:
             shards = settled(cluster, job, shards)
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
-        new = [shard for shard in shards if shard.key not in self._known]
         if self._to_write and not job.into:
-            safety.check_shards(cluster, shards, new)
-        if new or not self._fields_match:
+            shards = self._writable(shards)
+        if self._new(shards) or not self._fields_match:
             self._fields_match = check_fields(cluster, job, parts)
         self.scans = not all(shard.has_feed for shard in shards)
         self._known = {shard.key for shard in shards}
         return shards
+
+    def _new(self, shards: list[Shard]) -> list[Shard]:
+        return [shard for shard in shards if shard.key not in self._known]
+
+    def _writable(self, shards: list[Shard]) -> list[Shard]:
+        """One index that cannot be written does not stop the others. If none can be, it raises."""
+        parts = parts_in(shards)
+        refusals: dict[str, KeytermsError] = {}
+        for part in parts:
+            own = [shard for shard in shards if shard.part.key == part.key]
+            try:
+                safety.check_shards(self._cluster, own, self._new(own))
+            except safety.Unsafe as refusal:
+                refusals[part.name] = refusal
+                continue
+            if len(parts) > 1 and (blocked := _blocked(self._cluster, part)):
+                refusals[part.name] = blocked
+        if len(refusals) == len(parts):
+            raise next(iter(refusals.values()))
+        self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
+        self.skipped_shards = [shard for shard in shards if shard.part.name in refusals]
+        return [shard for shard in shards if shard.part.name not in refusals]
+
+
+def _blocked(cluster: Cluster, part: Part) -> ClusterError | None:
+    """A block may be lifted, as when a full disk is cleared, so this error ends no watch."""
+    if not (block := safety.block_of(part)):
+        return None
+    if not (waiting := count(cluster, part.name, every(part.filter, but=[HAS_KEYTERMS]))):
+        return None
+    return ClusterError(
+        f'Index "{part.name}" is read-only ({block}), and {waiting:,} of its documents have no '
+        "key-terms.\nLift the block and run again, or write to another index with --into."
+    )
 
 
 def _check_nothing_is_left_behind(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
