@@ -1,11 +1,12 @@
 """What is remembered of how an index is run: its field mapping, and where its key-terms go."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.corpus.queries import Query, digest, every
+from indexer.corpus.state import put_document
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 
 _MOST_JOBS = 10_000
@@ -18,6 +19,8 @@ class Job:
     index: str
     fields: Fields = DEFAULT_FIELDS
     into: str = ""
+    # The job as it was read from the cluster. Where this one differs, the caller has changed it.
+    as_read: "Job | None" = field(default=None, compare=False, repr=False)
 
     @property
     def destination(self) -> str:
@@ -35,7 +38,7 @@ def job_for(cluster: Cluster, index: str) -> Job:
     if job := saved_job(cluster, index):
         return job
     others = jobs_sharing(cluster, index)
-    return Job(index, others[0].fields) if others else Job(index)
+    return _as_read(Job(index, others[0].fields) if others else Job(index))
 
 
 def fields_for(cluster: Cluster, index: str) -> Fields:
@@ -53,23 +56,63 @@ def jobs_sharing(cluster: Cluster, index: str) -> list[Job]:
     return list_jobs(cluster, {"terms": {"uuids": _uuids(cluster, index)}})
 
 
-def save_job(cluster: Cluster, job: Job, parts: Iterable[str] | None = None) -> None:
-    """`parts` name the state of the job's concrete indices. By default they stay as they are."""
-    stored = _stored(cluster, job.index)
-    body = {
-        "index": job.index,
-        "fields": job.fields.to_json(),
-        "into": job.into,
-        "uuids": _uuids(cluster, job.index),
-        "parts": stored.get("parts", []) if parts is None else sorted(parts),
-    }
-    if body != stored:
-        target = path(cluster.state_index("jobs"), "_doc", digest(job.index))
-        cluster.request("PUT", target, params={"refresh": True}, body=body)
+def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None) -> Job:
+    """Save what the caller has changed, keep what others have, and give the job as it now is.
+
+    `parts` has each concrete index's name, by the key of its state. By default they stay.
+    """
+    while True:
+        found = _get(cluster, job.index)
+        stored = found["_source"] if found else {}
+        merged = merged_with(job, _job(stored) if found else None)
+        run_in_place = _indices_run(cluster, stored)
+        if parts and not merged.into:
+            run_in_place.update(filter(None, parts.values()))
+        names = _parts(stored) if parts is None else parts
+        body = {
+            "index": job.index,
+            "fields": merged.fields.to_json(),
+            "into": merged.into,
+            "uuids": _uuids(cluster, job.index),
+            "parts": sorted(names),
+            "part_names": dict(names),
+            "run_in_place": sorted(run_in_place),
+        }
+        if body == stored or put_document(cluster, "jobs", digest(job.index), body, over=found):
+            return _as_read(merged)
+
+
+def merged_with(job: Job, saved: Job | None) -> Job:
+    """The saved job, with whatever the caller has changed in `job` since reading it."""
+    if saved is None or job.as_read is None:
+        return job
+    fields = saved.fields if job.fields == job.as_read.fields else job.fields
+    return Job(job.index, fields, saved.into if job.into == job.as_read.into else job.into, saved)
 
 
 def parts_of(cluster: Cluster, index: str) -> set[str]:
-    return set(_stored(cluster, index).get("parts", ()))
+    return set(part_names(cluster, index))
+
+
+def part_names(cluster: Cluster, index: str) -> dict[str, str]:
+    """The name of each of the job's concrete indices, by the key of its state; "" if unknown."""
+    return _parts(_stored(cluster, index))
+
+
+def _parts(stored: dict[str, Any]) -> dict[str, str]:
+    return {key: stored.get("part_names", {}).get(key, "") for key in stored.get("parts", ())}
+
+
+def indices_run(cluster: Cluster, index: str) -> set[str]:
+    """Every concrete index that the job has been run on in place. Some may no longer exist."""
+    return _indices_run(cluster, _stored(cluster, index))
+
+
+def _indices_run(cluster: Cluster, stored: dict[str, Any]) -> set[str]:
+    if "run_in_place" in stored or not stored or stored["into"]:
+        return set(stored.get("run_in_place", ()))
+    # The first release kept only UUIDs.
+    return {name for name, uuid in _uuid_by_name(cluster, "*").items() if uuid in stored["uuids"]}
 
 
 def delete_job(cluster: Cluster, index: str) -> None:
@@ -77,16 +120,28 @@ def delete_job(cluster: Cluster, index: str) -> None:
     cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
 
 
-def _stored(cluster: Cluster, index: str) -> dict[str, Any]:
+def _get(cluster: Cluster, index: str) -> Any:
     target = path(cluster.state_index("jobs", create=False), "_doc", digest(index))
-    found = cluster.request("GET", target, allow=(404,))
+    return cluster.request("GET", target, allow=(404,))
+
+
+def _stored(cluster: Cluster, index: str) -> dict[str, Any]:
+    found = _get(cluster, index)
     return dict(found["_source"]) if found else {}
 
 
 def _job(stored: dict[str, Any]) -> Job:
-    return Job(stored["index"], Fields.from_json(stored["fields"]), stored["into"])
+    return _as_read(Job(stored["index"], Fields.from_json(stored["fields"]), stored["into"]))
+
+
+def _as_read(job: Job) -> Job:
+    return replace(job, as_read=replace(job, as_read=None))
 
 
 def _uuids(cluster: Cluster, index: str) -> list[str]:
+    return sorted(_uuid_by_name(cluster, index).values())
+
+
+def _uuid_by_name(cluster: Cluster, index: str) -> dict[str, str]:
     found = cluster.request("GET", path(index, "_settings", "index.uuid"), allow=(403, 404))
-    return sorted(entry["settings"]["index"]["uuid"] for entry in (found or {}).values())
+    return {name: entry["settings"]["index"]["uuid"] for name, entry in (found or {}).items()}

@@ -13,8 +13,13 @@ from indexer.errors import ClusterError
 Hit = dict[str, Any]
 Query = Mapping[str, Any]
 
+NO_INDEX = "index_not_found_exception"
+
 _KEEP_ALIVE = "10m"
+_VALUES_AT_ONCE = 5000
 _SAME_COPIES = {"preference": "keyterms"}
+# An index that has no mapping yet does not know the field.
+_BY_SEQ_NO = {"_seq_no": {"order": "asc", "unmapped_type": "long"}}
 
 
 class Interrupted(ClusterError):
@@ -47,6 +52,19 @@ def count(cluster: Cluster, index: str, query: Query | None = None) -> int:
     return int(found["hits"]["total"]["value"]) if found else 0
 
 
+def distinct(cluster: Cluster, index: str, field: str) -> Iterator[str]:
+    """Every value of a keyword field. A cluster may forbid `prefix` queries, but not this."""
+    page = {"size": _VALUES_AT_ONCE, "sources": [{"value": {"terms": {"field": field}}}]}
+    while True:
+        body = {"size": 0, "track_total_hits": False, "aggs": {"values": {"composite": page}}}
+        found = cluster.search(index, body, allow=(404,))
+        buckets = found["aggregations"]["values"]["buckets"] if found else []
+        yield from (bucket["key"]["value"] for bucket in buckets)
+        if len(buckets) < _VALUES_AT_ONCE:
+            return
+        page["after"] = buckets[-1]["key"]
+
+
 def refresh(cluster: Cluster, index: str) -> None:
     """Make all that was written searchable, on every copy."""
     found = cluster.request("POST", path(index, "_refresh"), allow=(404,))
@@ -61,7 +79,7 @@ def pages(
     first, params = 0, {**_SAME_COPIES, **(params or {})}
     while True:
         query = every(body["query"], {"range": {"_seq_no": {"gte": first}}})
-        page = {"query": query, "size": size, "sort": ["_seq_no"], "track_total_hits": False}
+        page = {"query": query, "size": size, "sort": [_BY_SEQ_NO], "track_total_hits": False}
         hits = cluster.search(index, {**body, **page}, params=params)["hits"]["hits"]
         if len(hits) < size:
             yield from [hits] if hits else ()
@@ -109,11 +127,14 @@ def write(cluster: Cluster, actions: Sequence[Action], *, visible: bool = False)
     """Write to one of our own indices, where no item may fail."""
     outcomes = cluster.bulk(actions, params={"refresh": True} if visible else None)
     for action, outcome in zip(actions, outcomes, strict=True):
-        if not outcome.ok and outcome.result != "not_found":
+        is_gone = action.operation == "delete" and outcome.status == HTTPStatus.NOT_FOUND
+        if not (outcome.ok or is_gone):
             raise refused_write(action.index, outcome)
 
 
 def refused_write(index: str, outcome: Outcome) -> ClusterError:
+    if outcome.kind == NO_INDEX:
+        return Interrupted(f'Index "{index}" was deleted while it was being written.\nTry again.')
     if outcome.kind == "cluster_block_exception":
         advice = "Free disk space on the cluster, or lift the index's block, and run again."
     elif outcome.status == HTTPStatus.FORBIDDEN:

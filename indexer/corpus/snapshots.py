@@ -13,8 +13,9 @@ from features.keys import KEY_VERSION
 from features.statistics import COUNTS, MIN_COUNT, Statistics
 from indexer import archive
 from indexer.cluster import Cluster, Refusal
-from indexer.corpus.queries import Query, any_of, equal, every, refresh
-from indexer.corpus.statistics import IMPORTED
+from indexer.corpus.queries import Interrupted, Query, any_of, equal, every, refresh
+from indexer.corpus.state import state_uuids
+from indexer.corpus.statistics import imported_records
 from indexer.corpus.store import delete_blob, find_blob, get_blob, put_blob
 
 FORMAT = 1
@@ -26,7 +27,6 @@ BUCKETS = 60_000
 _AT_ONCE = 2
 
 _KEYWORDED = equal("keyworded", True)
-_IMPORTED = {"prefix": {"shard": {"value": IMPORTED}}}
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Scope:
 
     shards: Sequence[str]
     share: float
+    # The UUID of the statistics index in which they were counted.
+    counted_in: str
 
     @property
     def sampled(self) -> Query:
@@ -107,9 +109,15 @@ def is_outdated(cluster: Cluster, name: str, scope: Scope, change: float) -> boo
     return imports_differ or changed >= max(1, change * then.records)
 
 
+def has_lost_its_records(cluster: Cluster, name: str, scope: Scope) -> bool:
+    """Whether the snapshot was taken from records of which none is left."""
+    snapshot = current_snapshot(cluster, name)
+    return bool(snapshot and snapshot.census.records) and not _census(cluster, scope, 0)[0].records
+
+
 def take_snapshot(cluster: Cluster, name: str, scope: Scope) -> Snapshot:
     census, _ = _census(cluster, scope, since=0)
-    with_keywords = any_of(scope.keyworded, _IMPORTED)
+    with_keywords = any_of(scope.keyworded, imported_records(cluster))
     sources = {
         "terms": ("terms", scope.sampled),
         "offered": ("terms", every(scope.sampled, _KEYWORDED)),
@@ -122,6 +130,8 @@ def take_snapshot(cluster: Cluster, name: str, scope: Scope) -> Snapshot:
             lambda table: _table(cluster, *sources[table], MIN_COUNT[table]), COUNTS
         )
         tables = dict(zip(COUNTS, found, strict=True))
+    if state_uuids(cluster, ["statistics"])["statistics"] != scope.counted_in:
+        raise Interrupted("The statistics were deleted during the run.")
     statistics = Statistics.from_counts(census.sampled, tables)
     last = current_snapshot(cluster, name)
     snapshot = Snapshot(
@@ -139,16 +149,16 @@ def _census(cluster: Cluster, scope: Scope, since: int) -> tuple[Census, int]:
     """Also gives the number of the collection's records that were counted after `since`."""
     index = cluster.state_index("statistics")
     refresh(cluster, index)
-    records = any_of(scope.sampled, scope.keyworded)
+    records, imported = any_of(scope.sampled, scope.keyworded), imported_records(cluster)
     newest = {"newest": {"max": {"field": "counted"}}}
     aggregations = {
         "records": {"filter": records, "aggs": newest},
-        "imported": {"filter": _IMPORTED, "aggs": newest},
+        "imported": {"filter": imported, "aggs": newest},
         "sampled": {"filter": scope.sampled},
         "keyworded": {"filter": scope.keyworded},
         "fresh": {"filter": every(records, {"range": {"counted": {"gt": since}}})},
     }
-    body = {"size": 0, "query": any_of(records, _IMPORTED), "aggs": aggregations}
+    body = {"size": 0, "query": any_of(records, imported), "aggs": aggregations}
     found = cluster.search(index, body)["aggregations"]
     census = Census(
         **{sort: found[sort]["doc_count"] for sort in aggregations if sort != "fresh"},

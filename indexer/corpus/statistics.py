@@ -10,7 +10,16 @@ from typing import Any
 
 from features.statistics import Tally
 from indexer.cluster import Action, Cluster
-from indexer.corpus.queries import count, delete_matching, digest, equal, refresh, write
+from indexer.corpus.queries import (
+    Query,
+    count,
+    delete_matching,
+    digest,
+    distinct,
+    equal,
+    refresh,
+    write,
+)
 
 SAMPLE_SIZE = 20_000
 IMPORTED = "imported/"
@@ -44,6 +53,12 @@ def put_keyword_records(cluster: Cluster, source: str, tallies: Mapping[str, Tal
     index, shard = cluster.state_index("statistics"), IMPORTED + source
     records = ((digest(shard, id), record_of(shard, tally)) for id, tally in tallies.items())
     write(cluster, [Action("index", index, id, record) for id, record in records])
+
+
+def imported_records(cluster: Cluster) -> Query:
+    """Matches the records of every outside source that is searchable now."""
+    shards = distinct(cluster, cluster.state_index("statistics"), "shard")
+    return {"terms": {"shard": [shard for shard in shards if shard.startswith(IMPORTED)]}}
 
 
 def count_keyword_records(cluster: Cluster, source: str) -> int:

@@ -11,6 +11,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from indexer.cluster import Cluster, path
+from indexer.corpus.queries import Interrupted
+from indexer.corpus.state import put_document
 from indexer.errors import FormatError
 
 CHUNK_BYTES = 4 * 2**20
@@ -33,9 +35,13 @@ def put_blob(cluster: Cluster, name: str, data: bytes, **details: Any) -> Blob:
     for start in range(0, len(data), CHUNK_BYTES):
         chunks.append(f"{version}-{start}")
         chunk = base64.b64encode(data[start : start + CHUNK_BYTES]).decode()
-        cluster.request("PUT", path(index, "_doc", chunks[-1]), body={"data": chunk})
+        put_document(cluster, "blobs", chunks[-1], {"data": chunk}, visible=False)
     blob = Blob(name, hashlib.sha256(data).hexdigest(), len(data), details, chunks)
-    cluster.request("PUT", _head(index, name), params={"refresh": True}, body=asdict(blob))
+    # If the index was deleted meanwhile, the head would name chunks that are gone.
+    found = cluster.get_many(index, {"ids": chunks}, params={"_source": False}) if chunks else []
+    if found is None or not all(chunk["found"] for chunk in found):
+        raise Interrupted(f'Index "{index}" was deleted while "{name}" was stored.\nTry again.')
+    put_document(cluster, "blobs", _head_id(name), asdict(blob))
     _delete_chunks(cluster, index, old)
     return blob
 
@@ -83,11 +89,17 @@ def delete_blob(cluster: Cluster, name: str) -> bool:
 
 
 def _head(index: str, name: str) -> str:
-    return path(index, "_doc", hashlib.sha256(name.encode()).hexdigest())
+    return path(index, "_doc", _head_id(name))
+
+
+def _head_id(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()
 
 
 def _chunk(cluster: Cluster, chunk: str) -> bytes:
-    found = cluster.request("GET", path(cluster.state_index("blobs"), "_doc", chunk), allow=(404,))
+    found = cluster.request(
+        "GET", path(cluster.state_index("blobs", create=False), "_doc", chunk), allow=(404,)
+    )
     return base64.b64decode(found["_source"]["data"]) if found else b""
 
 

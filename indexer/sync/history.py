@@ -13,6 +13,7 @@ from typing import Any, Literal, Self
 
 from indexer.cluster import Cluster, path
 from indexer.corpus.queries import Query, delete_matching, equal, every
+from indexer.corpus.state import put_document
 from indexer.errors import ClusterError
 
 log = logging.getLogger(__name__)
@@ -91,13 +92,24 @@ def find_run(cluster: Cluster, id: str) -> Run | None:
 
 
 def forget_runs(cluster: Cluster, index: str) -> None:
-    delete_matching(cluster, cluster.state_index("runs", create=False), equal("index", index))
+    with _optional(f'The history of "{index}" was not removed'):
+        delete_matching(cluster, cluster.state_index("runs", create=False), equal("index", index))
+
+
+@contextmanager
+def _optional(consequence: str) -> Iterator[None]:
+    """No work depends on the history, so trouble with it stops none."""
+    try:
+        yield
+    except ClusterError as error:
+        log.warning("%s: %s", consequence, error)
 
 
 @contextmanager
 def recorded(cluster: Cluster, run: Run) -> Iterator[None]:
     """Keep the run's record current until the block ends, and then say how it ended."""
-    save_run(cluster, run)
+    with suppress(ClusterError):  # if it lasts, it is reported at the end
+        save_run(cluster, run)
     ended = threading.Event()
     keeper = threading.Thread(target=_keep_current, args=(cluster, run, ended), daemon=True)
     keeper.start()
@@ -111,11 +123,9 @@ def recorded(cluster: Cluster, run: Run) -> Iterator[None]:
         keeper.join()
         run.status = "finished" if run.status == "running" else run.status
         run.finished = _now()
-        try:
+        with _optional("The end of this run is not on record"):
             save_run(cluster, run)
             _forget_old_runs(cluster)
-        except ClusterError as error:
-            log.warning("The end of this run is not on record: %s", error)
 
 
 def _keep_current(cluster: Cluster, run: Run, ended: threading.Event) -> None:
@@ -129,8 +139,7 @@ def _keep_current(cluster: Cluster, run: Run, ended: threading.Event) -> None:
 
 def save_run(cluster: Cluster, run: Run, visible: bool = True) -> None:
     run.updated = _now()
-    target = path(cluster.state_index("runs"), "_doc", run.id)
-    cluster.request("PUT", target, params={"refresh": visible}, body=run.to_json())
+    put_document(cluster, "runs", run.id, run.to_json(), visible=visible)
 
 
 def _forget_old_runs(cluster: Cluster) -> None:

@@ -7,6 +7,7 @@ from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, saved_job
 from indexer.corpus.queries import Interrupted, digest, refresh
 from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot
+from indexer.corpus.state import state_uuids
 from indexer.corpus.statistics import sample_share
 from indexer.errors import KeytermsError
 from indexer.sync import copies
@@ -116,7 +117,10 @@ class Rounds:
         change, self.rewinds = 0 if self.rewinds else CHANGE_THAT_MATTERS, False
         counted = passes.count(self._in_place)
         self.sweeper.sweep(passes, documents / len(shards))
-        self._snapshot(Scope([shard.key for shard in shards], passes.recipe.share), counted, change)
+        records = state_uuids(self.cluster, ["statistics"])["statistics"]
+        self._snapshot(
+            Scope([s.key for s in shards], passes.recipe.share, records), counted, change
+        )
         if not self._writes:
             self.run.counts.add(counted)
             return Counts()

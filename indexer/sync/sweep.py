@@ -6,10 +6,10 @@ from typing import Any
 from indexer.cluster import Cluster
 from indexer.corpus.queries import (
     Hit,
-    any_of,
     count,
     delete_matching,
     deletion,
+    distinct,
     equal,
     every,
     pages,
@@ -67,14 +67,12 @@ def _alive(cluster: Cluster, shard: Shard, ids: list[str]) -> set[str]:
 
 def drop_state(cluster: Cluster, parts: Collection[str], but: Collection[str] = ()) -> None:
     """Delete the records and failures of these concrete indices, but for those of these shards."""
-    keys = sorted(parts)
-    for start in range(0, len(keys), 500):
-        owned = any_of(
-            *({"prefix": {"shard": {"value": key}}} for key in keys[start : start + 500])
-        )
-        query = every(owned, but=[{"terms": {"shard": list(but)}}])
-        for name in ("statistics", "failures"):
-            delete_matching(cluster, cluster.state_index(name, create=False), query)
+    for name in ("statistics", "failures"):
+        index = cluster.state_index(name, create=False)
+        refresh(cluster, index)
+        shards = set(distinct(cluster, index, "shard")).difference(but)
+        if gone := sorted(shard for shard in shards if shard.partition("/")[0] in parts):
+            delete_matching(cluster, index, {"terms": {"shard": gone}})
 
 
 def drop_copies(cluster: Cluster, target: str, but: Collection[str]) -> None:

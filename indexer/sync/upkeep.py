@@ -30,10 +30,10 @@ SLICE_SECONDS = 0.25
 
 def save_parts(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
     """Save the job, and drop the state of indices and shard histories that are no longer its."""
-    parts = {shard.part.key for shard in shards}
+    parts = {shard.part.key: shard.part.name for shard in shards}
     former = parts_of(cluster, job.index)
-    if former - parts:
-        delete_leases(cluster, former - parts)
+    if former - parts.keys():
+        delete_leases(cluster, former - parts.keys())
     if former:
         drop_state(cluster, former, but=[shard.key for shard in shards])
     save_job(cluster, job, parts)
