@@ -1,12 +1,13 @@
 """One request function for Elasticsearch and OpenSearch, and the few calls built on it."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from http import HTTPStatus
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from elastic_transport import SerializationError, TlsError, TransportError
@@ -21,10 +22,13 @@ from indexer.retry import Transient, retry
 from indexer.settings import EngineKind, Settings
 
 Params = Mapping[str, str | int | bool]
+T = TypeVar("T")
 
 _EARLY_DROPS = 3
 # `GET /` needs a privilege, a proxy may hide it, and a minimal Elasticsearch lacks it.
 _NO_ROOT = (403, 404, 405)
+# OpenSearch with `awareness.balance`, as on Amazon's domains with a standby zone.
+_NEEDS_A_COPY_PER_ZONE = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
 _NO_INDEX = "index_not_found_exception"
 # What a bulk would give as one item's outcome.
 _ITEM_STATUSES = (400, 403, 404, 409, 413)
@@ -161,7 +165,7 @@ class Cluster:
                 raise Refusal(unread, HTTPStatus.FORBIDDEN, kind)
             raise Transient(ClusterError(f"{unread}\nCheck the cluster's health."))
 
-        return retry(attempt, self.settings.retry_seconds, cancel=self._cancel)
+        return self.retry(attempt)
 
     def bulk(
         self, actions: Iterable[Action], *, params: Params | None = None, may_create: bool = False
@@ -196,6 +200,10 @@ class Cluster:
         reply = self._attempt(self._send, Request("PUT", target, first.body), _ITEM_STATUSES, True)
         return [Outcome.of_item({"index": {**(reply.body or {}), "status": reply.status}})]
 
+    def retry(self, call: Callable[[], T]) -> T:
+        """Repeat it while it raises Transient, until time is up or the work is cancelled."""
+        return retry(call, self.settings.retry_seconds, cancel=self._cancel)
+
     def refresh(self, index: str) -> None:
         self.request("POST", path(index, "_refresh"))
 
@@ -206,8 +214,13 @@ class Cluster:
         try:
             self.request("PUT", path(index), body=template)
         except Refusal as refusal:
-            if refusal.kind != "resource_already_exists_exception":
+            if refusal.kind == "resource_already_exists_exception":
+                return
+            zones = _NEEDS_A_COPY_PER_ZONE.search(str(refusal))
+            replicas = {"auto_expand_replicas": f"0-{int(zones[1]) - 1}"} if zones else {}
+            if replicas.items() <= template.get("settings", {}).items():
                 raise
+            self.create_index(index, compose(dict(template), {"settings": replicas}))
 
     def state_index(self, name: str, *, create: bool = True) -> str:
         """The name of one of our own indices, made from `es_templates/<name>.json` if it is new.
@@ -234,11 +247,7 @@ class Cluster:
     def _exchange(
         self, send: Sender, request: Request, allow: Collection[int], repeatable: bool
     ) -> Reply:
-        return retry(
-            lambda: self._attempt(send, request, allow, repeatable),
-            self.settings.retry_seconds,
-            cancel=self._cancel,
-        )
+        return self.retry(lambda: self._attempt(send, request, allow, repeatable))
 
     def _attempt(
         self, send: Sender, request: Request, allow: Collection[int], repeatable: bool
@@ -286,7 +295,7 @@ class Cluster:
                 raise Transient(_TurnedAway(f"The cluster at {self.address} is rejecting writes."))
 
         with suppress(_TurnedAway):
-            retry(send_pending, self.settings.retry_seconds, cancel=self._cancel)
+            self.retry(send_pending)
         return [outcomes[position] for position in range(len(group))]
 
     def _bulk_once(

@@ -10,6 +10,7 @@ from indexer.cluster.wire import Reply, Request
 from indexer.errors import ClusterError
 
 CHECK_ADDRESS = "Check --url (KEYTERMS_URL), and that the cluster is running."
+OPENSEARCH_ROLE = "es_templates/role_opensearch.json is a role with all that keyterms needs."
 _MAY_PASS = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 # A second one of these would skip a page, add a document or run a script again.
 _NOT_REPEATABLE = {"scroll", "_doc", "_update", "_update_by_query", "_reindex", "_rollover"}
@@ -81,14 +82,16 @@ def refusal(address: str, request: Request, reply: Reply) -> Refusal:
     else:
         said = f"HTTP {reply.status} {kind}".strip() + (f": {reason}" if reason else "")
         message = f"The cluster at {address} refused {request.method} {request.path} ({said})."
-        if advice := _advice(reply.status, kind):
+        if advice := _advice(reply.status, kind, reason):
             message += f"\n{advice}"
     return Refusal(message, reply.status, kind)
 
 
-def _advice(status: int, kind: str) -> str:
+def _advice(status: int, kind: str, reason: str) -> str:
     if kind == "cluster_block_exception":
         return "The index is blocked: free disk space on the cluster, or lift the index's block."
+    if status == HTTPStatus.FORBIDDEN and reason.startswith("no permissions for"):
+        return f"This user lacks that permission. {OPENSEARCH_ROLE}"
     if status == HTTPStatus.FORBIDDEN:
         return "This user or API key lacks a privilege. To see which: keyterms doctor INDEX"
     if is_worth_repeating(status, kind, repeatable=True):

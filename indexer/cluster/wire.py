@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import orjson
-from elastic_transport import NodeConfig, Serializer, Transport
+from elastic_transport import NodeConfig, Serializer, Transport, Urllib3HttpNode
 from elastic_transport.client_utils import basic_auth_to_header, parse_cloud_id, url_to_node_config
 from urllib3 import Timeout
 
@@ -93,6 +93,19 @@ def _reply(status: int, body: Any, from_elasticsearch: bool) -> Reply:
     return Reply(status, body if isinstance(body, bytes) else b"", from_elasticsearch)
 
 
+class _Node(Urllib3HttpNode):
+    """Takes a CA that lacks keyUsage, as those that Elasticsearch made until 2025 do.
+
+    Python 3.13 refuses them. Given a context of ours, the transport would trust the public
+    authorities as well as the user's CA, so the flag is cleared on its own context.
+    """
+
+    def __init__(self, config: NodeConfig) -> None:
+        super().__init__(config)
+        if config.ca_certs:
+            self.pool.conn_kw["ssl_context"].verify_flags &= ~ssl.VERIFY_X509_STRICT
+
+
 def node_config(settings: Settings) -> NodeConfig:
     """Where the cluster is, and how to log in to it."""
     node = _located(settings)
@@ -110,7 +123,12 @@ def sender(node: NodeConfig, seconds: float, through: Literal["client", "transpo
     if through == "client":
         return _official_client(node, timeout, serializers)
     transport = Transport(
-        [node], serializers=serializers, max_retries=0, retry_on_status=(), meta_header=False
+        [node],
+        node_class=_Node,
+        serializers=serializers,
+        max_retries=0,
+        retry_on_status=(),
+        meta_header=False,
     )
 
     def send(request: Request) -> Reply:
@@ -131,7 +149,12 @@ def _official_client(node: NodeConfig, timeout: Any, serializers: dict[str, Seri
     from elasticsearch import ApiError, Elasticsearch, UnsupportedProductError
 
     client = Elasticsearch(
-        [node], serializers=serializers, max_retries=0, retry_on_status=(), request_timeout=timeout
+        [node],
+        node_class=_Node,
+        serializers=serializers,
+        max_retries=0,
+        retry_on_status=(),
+        request_timeout=timeout,
     )
 
     def send(request: Request) -> Reply:

@@ -7,9 +7,14 @@ import socket
 import ssl
 import threading
 import time
+from datetime import datetime
 
 import pytest
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from indexer.cluster import Action, Refusal, connect, path
 from indexer.errors import ClusterError
@@ -106,6 +111,37 @@ def test_a_private_certificate_needs_its_ca_file(tmp_path, kind):
             connect(Settings(url=url, engine_kind=kind)).request("GET", "/")
         trusting = Settings(url=url, engine_kind=kind, ca_file=tmp_path / "ca.pem")
         assert connect(trusting).request("GET", "/") == {"cluster_uuid": "1"}
+
+
+@KINDS
+def test_a_ca_without_key_usage_is_trusted_on_every_python(tmp_path, kind):
+    """Elasticsearch made such CAs until April 2025. Python 3.13 refuses them by default."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=CA")
+    validity = datetime(2020, 1, 1), datetime(2120, 1, 1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, *validity)
+        .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
+        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+        .sign(key, hashes.SHA256())
+        .public_bytes(Encoding.PEM)
+    )
+    (tmp_path / "ca.pem").write_bytes(certificate)
+    key_pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA.from_pem(certificate, key_pem).issue_cert("127.0.0.1").configure_cert(tls)
+    with serving(lambda _: OK, tls) as url:
+        trusting = Settings(url=url, engine_kind=kind, ca_file=tmp_path / "ca.pem")
+        assert connect(trusting).request("GET", "/") == {"cluster_uuid": "1"}
+        misnamed = trusting.model_copy(update={"url": url.replace("127.0.0.1", "localhost")})
+        with pytest.raises(ClusterError, match="No secure connection"):
+            connect(misnamed).request("GET", "/")
+
+
+def test_a_refusal_by_opensearchs_security_plugin_names_the_role():
+    reason = "no permissions for [indices:data/write/bulk] and User [name=ada]"
+    refusal = error(403, "security_exception", reason=reason)
+    with scripted([], refusal) as url, pytest.raises(Refusal, match=r"role_opensearch\.json"):
+        connect(Settings(url=url, engine_kind="opensearch")).request("GET", "/x")
 
 
 def test_opensearch_is_recognised_without_the_monitor_privilege():
