@@ -7,8 +7,10 @@ from features.keys import fold
 from indexer.cluster import Cluster
 from indexer.corpus.counts import ALIASES, EVERYTHING, MAX_VALUES, Counter
 from indexer.corpus.labelled import Alias
+from indexer.corpus.queries import Query
 from indexer.corpus.registry import Registry
 from indexer.corpus.rules import Rule
+from indexer.corpus.scope import scope_of
 
 # The share of an acronym's definitions that one sense needs, to be taken as its meaning.
 AGREEMENT = 0.9
@@ -19,9 +21,11 @@ MIN_LETTERS = 3
 Senses = Mapping[str, int]
 
 
-def definitions(cluster: Cluster, index: str, pattern: str = ".*") -> dict[Alias, int]:
+def definitions(
+    cluster: Cluster, index: str, scope: Query | None, pattern: str = ".*"
+) -> dict[Alias, int]:
     """The documents that define each acronym each way, for acronyms that match `pattern`."""
-    counter = Counter(cluster, index, ALIASES)
+    counter = Counter(cluster, index, ALIASES, scope)
     counts = counter.commonest(EVERYTHING, MAX_VALUES, f"{pattern} = .*")
     return {Alias.parse(stored): count for stored, count in counts.values.items()}
 
@@ -34,7 +38,7 @@ def agreed_sense(senses: Senses) -> str | None:
 def senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
     """By the folded acronym, so that "GPU" and "GPUs" count together."""
     senses: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for alias, count in definitions(cluster, index).items():
+    for alias, count in definitions(cluster, index, scope_of(cluster, index)).items():
         senses[fold(alias.acronym)][alias.label] += count
     return dict(senses)
 

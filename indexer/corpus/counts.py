@@ -29,6 +29,7 @@ class Counter:
     cluster: Cluster
     index: str
     field: str = LABELS
+    scope: Query | None = None
 
     def commonest(self, query: Query, top: int, pattern: str = ".*") -> Counts:
         """The `top` commonest values that match the regular expression `pattern`.
@@ -59,7 +60,7 @@ class Counter:
         self, query: Query, size: int, include: str | list[str] | None
     ) -> tuple[Counts, int]:
         terms = {"field": self.field, "size": size} | ({"include": include} if include else {})
-        body = {"size": 0, "query": query, "aggs": {"values": {"terms": terms}}}
+        body = {"size": 0, "query": every(query, self.scope), "aggs": {"values": {"terms": terms}}}
         reply = self.cluster.search(self.index, body)
         # A pattern that matches no index is answered without aggregations.
         found = reply.get("aggregations", {}).get("values", {})

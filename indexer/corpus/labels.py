@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.cluster import Cluster
 from indexer.corpus.labelled import Alias, Labelled
-from indexer.corpus.names import leave_collection
-from indexer.corpus.registry import Proposal, Registry, delete_labels
-from indexer.corpus.rulebook import check_no_rule_is_lost, delete_rules, load_rules
+from indexer.corpus.names import collection_for, leave_collection
+from indexer.corpus.registry import Proposal, Registry
+from indexer.corpus.renewal import follow_filters, forget_collection
+from indexer.corpus.rulebook import check_no_rule_is_lost, load_rules
 
 if TYPE_CHECKING:
     from indexer.extractor import Extraction, KeyTerm
@@ -53,13 +54,20 @@ class Labels:
         self._cluster = cluster
         self._index = index
         self._readable = readable
+        self._dry_run = dry_run
         self._registry = Registry(cluster, index, dry_run)
         self._rules = load_rules(cluster, index)
         self._cache: OrderedDict[str, str] = OrderedDict()
         self._lock = Lock()
 
     def refresh(self) -> None:
-        """Take up rules that were changed since the last call."""
+        """Take up a change of the rules, or of an alias's filter, since the last call."""
+        if not self._dry_run:
+            follow_filters(self._cluster, self._index)
+        if collection_for(self._cluster, self._index) != self._registry.collection:
+            with self._lock:
+                self._registry = Registry(self._cluster, self._index, self._dry_run)
+                self._cache.clear()
         self._rules = load_rules(self._cluster, self._index)
 
     def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
@@ -104,5 +112,4 @@ def _labelled(terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, s
 def forget(cluster: Cluster, index: str) -> None:
     """Remove its labels and curation rules, unless they are also run under another name."""
     if collection := leave_collection(cluster, index):
-        delete_labels(cluster, collection)
-        delete_rules(cluster, collection)
+        forget_collection(cluster, collection)

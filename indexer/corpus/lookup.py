@@ -11,9 +11,11 @@ from features.spelling import tidy, unaccented
 from indexer.cluster import Cluster
 from indexer.corpus.acronyms import agreed_sense, definitions
 from indexer.corpus.counts import EVERYTHING, Counter, Counts
+from indexer.corpus.labelled import Alias
 from indexer.corpus.queries import Query
 from indexer.corpus.registry import Registry
 from indexer.corpus.rulebook import load_rules
+from indexer.corpus.scope import scope_of
 from indexer.errors import UsageError
 
 # More would pass the engines' limit on the length of a regular expression.
@@ -30,7 +32,8 @@ class Lookup:
     def __init__(self, cluster: Cluster, collection: str) -> None:
         self._cluster = cluster
         self._collection = collection
-        self._counter = Counter(cluster, collection)
+        self._scope = scope_of(cluster, collection)
+        self._counter = Counter(cluster, collection, scope=self._scope)
         self._rules = load_rules(cluster, collection)
 
     def label(self, typed: str) -> str | None:
@@ -61,7 +64,7 @@ class Lookup:
             return {}
         senses: dict[str, int] = defaultdict(int)
         pattern = f"{_loose(acronym.removesuffix('s'))}[sS]?"
-        for alias, count in definitions(self._cluster, self._collection, pattern).items():
+        for alias, count in self._definitions(pattern).items():
             if fold(alias.acronym) in (fold(acronym), fold(acronym.upper())):
                 for label in self._curated([alias.label]):
                     senses[label] += count
@@ -71,11 +74,14 @@ class Lookup:
         """The commonest labels with a word, or an acronym, that starts so."""
         start = f"{_loose(prefix)}.*"
         spelled = self._counter.commonest(query, top, f"(.*[ /\\-])?{start}")
-        aliases = definitions(self._cluster, self._collection, start)
+        aliases = self._definitions(start)
         if not aliases:
             return spelled
         labels = [*spelled.values, *self._curated(alias.label for alias in aliases)]
         return Counts(spelled.total, self._counter.of(labels, query))
+
+    def _definitions(self, pattern: str) -> dict[Alias, int]:
+        return definitions(self._cluster, self._collection, self._scope, pattern)
 
     def _curated(self, labels: Iterable[str]) -> list[str]:
         fates = (self._rules.fate(label, language) for label in labels for language in LANGUAGES)

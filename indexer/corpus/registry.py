@@ -59,7 +59,7 @@ class Registry:
     def __init__(self, cluster: Cluster, name: str, dry_run: bool = False) -> None:
         self._cluster = cluster
         self._name = name
-        self._collection = collection_for(cluster, name)
+        self.collection = collection_for(cluster, name)
         self._has_joined = False
         self._dry_run = dry_run
         self._pretended: dict[str, str] = {}
@@ -67,7 +67,7 @@ class Registry:
     def claim(self, proposals: Sequence[Proposal]) -> dict[str, str]:
         """The label of each key. Among rival proposals the earlier wins."""
         if proposals and not (self._dry_run or self._has_joined):
-            self._collection = join_collection(self._cluster, self._name)
+            self.collection = join_collection(self._cluster, self._name)
             self._has_joined = True
         variants: dict[str, Variants] = {}
         spellings: dict[str, str] = {}
@@ -100,9 +100,7 @@ class Registry:
             return {name: self._pretended[name] for name in wanted}
         index = self._cluster.state_index("labels")
         outcomes = self._cluster.bulk(
-            Action(
-                "create", index, self._id(name), {"collection": self._collection, "label": label}
-            )
+            Action("create", index, self._id(name), {"collection": self.collection, "label": label})
             for name, label in wanted.items()
         )
         lost = []
@@ -129,6 +127,6 @@ class Registry:
         return {name: entry["_source"]["label"] for name, entry in pairs if entry["found"]}
 
     def _id(self, name: str) -> str:
-        text = f"{KEY_VERSION}\0{self._collection}\0{name}".encode(errors="replace")
+        text = f"{KEY_VERSION}\0{self.collection}\0{name}".encode(errors="replace")
         # The engines store an id in base64 as its bytes.
         return urlsafe_b64encode(blake2b(text, digest_size=12).digest()).decode()

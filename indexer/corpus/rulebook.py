@@ -52,8 +52,22 @@ def _curated(cluster: Cluster, name: str) -> set[str]:
 
 def change_rules(cluster: Cluster, name: str, change: Callable[[Rules], Rules]) -> Rules:
     """Save what `change` makes of the rules. It runs again if someone else saved meanwhile."""
-    collection = join_collection(cluster, name)
+    return _change(cluster, join_collection(cluster, name), change)
 
+
+def seed_rules(cluster: Cluster, collection: str, rules: Rules) -> None:
+    """Add those that it lacks. In a new collection they keep their numbers."""
+
+    def merged(current: Rules) -> Rules:
+        if not current.last_number:
+            return rules.changed()
+        known = {rule.describe() for rule in current.rules}
+        return current.changed([rule for rule in rules.rules if rule.describe() not in known])
+
+    _change(cluster, collection, merged)
+
+
+def _change(cluster: Cluster, collection: str, change: Callable[[Rules], Rules]) -> Rules:
     def attempt() -> Rules:
         found = _get(cluster, collection)
         before = _rules_in(found)

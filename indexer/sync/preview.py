@@ -80,7 +80,9 @@ def check_job(cluster: Cluster, job: Job) -> list[Part]:
 
 def _draw(cluster: Cluster, job: Job, part: Part, share: float) -> list[Hit]:
     size = min(round(share * count(cluster, part.name, part.filter)), part.largest_page)
-    shuffled = {"random_score": {"seed": 1, "field": "_seq_no"}}
+    # A seed needs a field, and an index may have no sequence numbers, or none mapped yet.
+    seeded = part.has_sequence_numbers and not job.into and size > 0
+    shuffled = {"random_score": {"seed": 1, "field": "_seq_no"} if seeded else {}}
     query = {"query": every(part.filter), "functions": [shuffled], "boost_mode": "replace"}
     body = {"size": max(size, 1), "query": {"function_score": query}}
     return list(cluster.search(part.name, body | wanted_fields(part, job.fields))["hits"]["hits"])

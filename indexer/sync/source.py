@@ -3,17 +3,21 @@
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from http import HTTPStatus
 from typing import Any
 
-from indexer.cluster import Cluster, Refusal, path
+from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job
 from indexer.corpus.queries import Interrupted, Query, any_of, count, digest, equal, every
+from indexer.corpus.scope import MADE_FOR_COPIES as MADE_FOR_COPIES
+from indexer.corpus.scope import (
+    ConcreteIndex,
+    changes_without_writes,
+    check_filter_is_known,
+    indices_of,
+    no_open_index,
+)
+from indexer.errors import KeytermsError
 from indexer.retry import Transient, retry
-
-# In the `_meta` of an index that `--into` created.
-MADE_FOR_COPIES = "keyterms_copies"
 
 # A role without `monitor`, or a service that hides its shards.
 _NO_STATS = (400, 403, 405, 410)
@@ -42,6 +46,16 @@ class Part:
     @property
     def uuid(self) -> str:
         return str(self.settings["index.uuid"])
+
+    @property
+    def identity(self) -> str:
+        """For fingerprints. An object written under another index or filter has other labels."""
+        return digest(self.uuid, self.filter) if self.filter else self.uuid
+
+    @property
+    def has_moving_filter(self) -> bool:
+        """Whether documents may enter the filter with no write, which no change feed shows."""
+        return changes_without_writes(self.filter, self.mappings)
 
     @property
     def shards(self) -> int:
@@ -101,41 +115,25 @@ class Shard:
 
 
 def parts_for(cluster: Cluster, job: Job) -> list[Part]:
-    found = cluster.request("GET", path(job.index), params={"flat_settings": True})
-    names = [name for name in sorted(found) if _is_meant(job, name, found[name])]
-    if not names:
-        raise Refusal(
-            f'No open index at {cluster.address} matches "{job.index}".\n'
-            "Check the name and --url (KEYTERMS_URL).",
-            HTTPStatus.NOT_FOUND,
+    found = indices_of(cluster, job.index)
+    indices = [each for each in found if each.name != job.into and each.is_meant_by(job.index)]
+    if not indices:
+        raise no_open_index(cluster, job.index)
+    several = len(indices) > 1 or "*" in job.index or bool(indices[0].data_stream)
+    return [_part(job, index, several and bool(job.into)) for index in indices]
+
+
+def _part(job: Job, index: ConcreteIndex, shares_ids: bool) -> Part:
+    if "index.uuid" not in index.settings:
+        raise KeytermsError(
+            f'The cluster gives "{index.name}" no index.uuid, as Elasticsearch Serverless does '
+            "not, so a replaced index could not be told from the old one.\n"
+            "Nothing was written. Use a hosted or self-managed deployment."
         )
-    several = len(names) > 1 or "*" in job.index or "data_stream" in found[names[0]]
-    return [_part(job, name, found[name], several and bool(job.into)) for name in names]
-
-
-def _is_meant(job: Job, name: str, entry: dict[str, Any]) -> bool:
-    if name == job.into or "index.verified_before_close" in entry["settings"]:
-        return False
-    # A pattern is not meant to catch another job's copies, or the engine's own indices.
-    holds_copies = MADE_FOR_COPIES in entry.get("mappings", {}).get("_meta", {})
-    internal = name.startswith(".") and "data_stream" not in entry and job.index[0] != "."
-    return "*" not in job.index or not (holds_copies or internal)
-
-
-def _part(job: Job, name: str, entry: dict[str, Any], shares_ids: bool) -> Part:
-    filter = _filter(job.index.split(","), name, entry.get("aliases", {}))
-    key = digest(entry["settings"]["index.uuid"], filter, job.into, shares_ids)
-    return Part(name, key, filter, entry["settings"], entry.get("mappings", {}), shares_ids)
-
-
-def _filter(patterns: list[str], index: str, aliases: dict[str, Any]) -> Query | None:
-    """As the engines have it: what any alias lets through that one of the patterns names."""
-    reached = [
-        entry.get("filter")
-        for name, entry in sorted({**aliases, index: {}}.items())
-        if any(fnmatchcase(name, pattern) for pattern in patterns)
-    ]
-    return any_of(*reached) if reached and all(reached) else None
+    check_filter_is_known(index, job.index)
+    filter = index.filter_for(job.index)
+    key = digest(index.settings["index.uuid"], filter, job.into, shares_ids)
+    return Part(index.name, key, filter, index.settings, index.mappings, shares_ids)
 
 
 def count_documents(cluster: Cluster, parts: list[Part], query: Query | None = None) -> int:
@@ -196,9 +194,8 @@ def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
     }
     if len(primaries) < part.shards:
         raise Transient(Interrupted(f'A shard of "{part.name}" is down. Check the cluster health.'))
-    if not part.has_sequence_numbers or not all(
-        "seq_no" in copy and "commit" in copy for copy in primaries.values()
-    ):
+    shows_feed = all("seq_no" in copy and "commit" in copy for copy in primaries.values())
+    if part.has_moving_filter or not (part.has_sequence_numbers and shows_feed):
         return [Shard(part)]
     return [
         Shard(
@@ -214,7 +211,8 @@ def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
 
 def uuid_of(cluster: Cluster, index: str) -> str | None:
     found = cluster.request("GET", path(index, "_settings", "index.uuid"), allow=(404,))
-    return next((entry["settings"]["index"]["uuid"] for entry in (found or {}).values()), None)
+    settings = (entry.get("settings", {}).get("index", {}) for entry in (found or {}).values())
+    return next((each.get("uuid") for each in settings), None)
 
 
 def replaced(part: Part) -> Interrupted:

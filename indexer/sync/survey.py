@@ -6,6 +6,7 @@ from indexer.corpus.queries import count, every
 from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.sync import copies, safety
 from indexer.sync.fields import check_fields
+from indexer.sync.overlap import check_other_names
 from indexer.sync.payload import HAS_KEYTERMS
 from indexer.sync.source import Part, Shard, may_refresh, parts_for, parts_in, settled, shards_of
 
@@ -39,6 +40,7 @@ class Surveyor:
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write and not job.into:
+            check_other_names(cluster, job)
             shards = self._writable(shards)
         if self._new(shards) or not self._fields_match:
             self._fields_match = check_fields(cluster, job, parts)

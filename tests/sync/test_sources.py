@@ -8,16 +8,17 @@ from tests.sync.owner import papers, text_on
 FORBIDDEN = {"type": "security_exception", "reason": "injected"}
 
 
-def test_a_pattern_and_a_filtered_alias_reach_just_their_documents(papers_index, run):
+def test_a_pattern_and_a_filtered_alias_reach_just_their_documents(papers_index, cli, run):
     small = {papers_index.name + "-small": {"filter": {"range": {"n": {"lt": 2}}}}}
     one = papers_index.other("-a1").create(aliases=small).put(papers(4))
     assert run(papers_index.name + "-small")["written"] == 2
     assert {id for id, terms in one.terms().items() if terms} == {"0", "1"}
+    cli("undo", papers_index.name + "-small")
 
     two = papers_index.other("-a2").create({"_routing": {"required": True}}, number_of_shards=3)
     for routing in "abc":
         two.put(papers(4, first=ord(routing) * 10), routing=routing)
-    assert run(papers_index.name + "-a*")["written"] == 14
+    assert run(papers_index.name + "-a*")["written"] == 16
     assert all(one.terms().values()) and all(two.terms().values()) and len(two.hits()) == 12
 
 
@@ -26,9 +27,11 @@ def test_filtered_aliases_keep_their_filters_in_a_list_or_a_pattern(papers_index
     aliases = {f"{name}-g{n}": {"filter": {"term": {"n": {"value": n}}}} for n in range(3)}
     owner = papers_index.create({"properties": {"n": {"type": "long"}}}, aliases).put(papers(6))
     assert run(f"{name}-g0,{name}-g1")["written"] == 2
-    assert run(f"{name}-g*")["written"] == 1
+    cli("undo", f"{name}-g0,{name}-g1")
+    assert run(f"{name}-g*")["written"] == 3
     assert "3 of 3 documents" in cli("doctor", f"{name}-g*").stdout
-    assert run(f"{name}*")["written"] == 3
+    cli("undo", f"{name}-g*")
+    assert run(f"{name}*")["written"] == 6
     cli("undo", f"{name}-g*")
     assert {id for id, terms in owner.terms().items() if terms} == {"3", "4", "5"}
 
