@@ -89,12 +89,11 @@ class About:
 
 
 def about(cluster: Cluster) -> About:
-    root = cluster.request("GET", "/", allow=(403, 404))
     health = cluster.request("GET", "/_cluster/health", allow=(403, 404, 410)) or {}
     return About(
         kind={"elasticsearch": "Elasticsearch", "opensearch": "OpenSearch"}[cluster.kind],
         address=cluster.address,
-        version=root and root["version"]["number"],
+        version=cluster.version(),
         health=health.get("status"),
         nodes=health.get("number_of_nodes"),
     )

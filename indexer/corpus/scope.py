@@ -53,7 +53,7 @@ class ConcreteIndex:
 
     def _routes(self, name: str) -> list[Mapping[str, Any]]:
         """The definitions of the aliases that the name matches. The index's own name has none."""
-        own = {self.name: {}} | ({self.data_stream: {}} if self.data_stream else {})
+        own: dict[str, Any] = {each: {} for each in (self.name, self.data_stream) if each}
         routes = sorted({**self.aliases, **own}.items())
         return [route for each, route in routes if _matches(each, name)]
 
