@@ -1,7 +1,7 @@
 """A real Elasticsearch on loopback, with TLS, logins and a trial licence.
 
 It is the server that Elastic publishes for plugin authors' tests, fetched with Maven. It has
-security but few other modules: no stemmer, Painless, reindex, ingest processors or data streams.
+security but few other modules: no Painless, reindex, ingest processors or data streams.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ import psutil
 import trustme
 from platformdirs import user_cache_path
 
-from indexer.cluster import Cluster, account
+from indexer.cluster import account
 from indexer.cluster.local import LocalNode
 from indexer.cluster.programs import JDK, Programs, install_packages, readable_by_all
 from indexer.settings import Settings
@@ -32,6 +32,7 @@ NODES_HOME = user_cache_path("keyterms-tests")
 _SECRETS = NODES_HOME / "elasticsearch-secrets"
 CA_FILE = _SECRETS / "ca.pem"
 _USER = "tester"
+_PLUGIN = Path(__file__).with_name("AnalysisParts.java")
 
 _SECURITY = {
     "xpack.security.enabled": True,
@@ -40,13 +41,6 @@ _SECURITY = {
     "xpack.security.http.ssl.certificate": "node.pem",
     # Document- and field-level security need it.
     "xpack.license.self_generated.type": "trial",
-}
-# The real one comes with the module analysis-common. This one does not stem.
-_ENGLISH = {
-    "index_patterns": ["*"],
-    "settings": {
-        "analysis.analyzer.english": {"tokenizer": "standard", "filter": ["lowercase", "stop"]}
-    },
 }
 
 
@@ -77,14 +71,6 @@ class ElasticsearchNode(LocalNode):
     def settings(self):
         return Settings(url=self.url(), ca_file=CA_FILE)
 
-    def wait_until_ready(self):
-        url = super().wait_until_ready()
-        # Not through the official client, which warns that this kind of template is deprecated.
-        # No other kind applies to every index and yet gives way to a test's own template.
-        plain = self.settings().model_copy(update={"engine_kind": "opensearch"})
-        Cluster(plain).request("PUT", "/_template/english", body=_ENGLISH)
-        return url
-
     def _install(self, folder):
         java = folder / "elasticsearch-java"
         programs = Programs(folder / f"elasticsearch-{self.version}", java / "lib" / "jvm")
@@ -94,6 +80,7 @@ class ElasticsearchNode(LocalNode):
                 (java / "installed").touch()
             if not programs.engine.exists():
                 _download(self.version, programs.engine)
+            _add_plugin(programs, self.version)
         return programs
 
     def _environment(self, programs):
@@ -124,6 +111,24 @@ def _download(version, destination):
             script.chmod(0o755)
         (unpacked / "plugins").mkdir(exist_ok=True)
         unpacked.rename(destination)
+
+
+def _add_plugin(programs, version):
+    plugin = programs.engine / "plugins" / "analysis-parts"
+    built_from = plugin / _PLUGIN.name
+    if built_from.exists() and built_from.read_bytes() == _PLUGIN.read_bytes():
+        return
+    plugin.mkdir(exist_ok=True)
+    tools, jar = programs.jdk / "bin", plugin / "plugin.jar"
+    with tempfile.TemporaryDirectory() as classes:
+        libraries = ["-proc:none", "-classpath", programs.engine / "lib" / "*"]
+        subprocess.run([tools / "javac", *libraries, "-d", classes, _PLUGIN], check=True)
+        subprocess.run([tools / "jar", "--create", "--file", jar, "-C", classes, "."], check=True)
+    (plugin / "plugin-descriptor.properties").write_text(
+        f"name={plugin.name}\nclassname={_PLUGIN.stem}\ndescription=For tests\n"
+        f"version=1\njava.version=21\nelasticsearch.version={version}\n"
+    )
+    shutil.copyfile(_PLUGIN, built_from)
 
 
 def _make_secrets():
