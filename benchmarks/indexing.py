@@ -23,7 +23,6 @@ from indexer.corpus.queries import scroll
 from indexer.readers import DEFAULT_FIELDS, read_documents
 from indexer.settings import load_settings
 from indexer.sync.load import load_documents
-from indexer.sync.write_back import update_of
 
 # The files, and the bare loop's page size.
 COLLECTIONS = {
@@ -102,7 +101,18 @@ def bare_loop(cluster, index, objects, page):
     started = time.perf_counter()
     body = {"_source": DEFAULT_FIELDS.source_paths, "seq_no_primary_term": True}
     for hits in scroll(cluster, index, body, page):
-        outcomes = cluster.bulk(update_of(hit, objects[hit["_id"]]) for hit in hits)
+        outcomes = cluster.bulk(
+            Action(
+                "update",
+                index,
+                hit["_id"],
+                {"doc": {"keyterms": objects[hit["_id"]]}},
+                None,
+                hit["_seq_no"],
+                hit["_primary_term"],
+            )
+            for hit in hits
+        )
         assert all(outcome.result == "updated" for outcome in outcomes)
     cluster.refresh(index)
     return time.perf_counter() - started

@@ -23,7 +23,8 @@ class Exchange(Request):
         return self.target.partition("?")[0]
 
     def writes_to(self, index):
-        return self.endpoint == "/_bulk" and f'"_index":"{index}"'.encode() in self.body
+        is_write = self.endpoint == "/_bulk" and b'"keyterms-probe"' not in self.body
+        return is_write and f'"_index":"{index}"'.encode() in self.body
 
     def forward(self):
         return forward(self.upstream, self)

@@ -25,7 +25,7 @@ from indexer.readers.records import record_from_document
 from indexer.sync.payload import FIELD
 from indexer.sync.reading import FAMILY_FIELDS
 from indexer.sync.source import MADE_FOR_COPIES, Part, Shard, parts_for
-from indexer.sync.write_back import is_superseded, put_mapping, send
+from indexer.sync.write_back import address, is_superseded, put_mapping, send
 
 SHARD = f"{FIELD}.shard"
 IS_COPY = {"exists": {"field": SHARD}}
@@ -122,7 +122,7 @@ def copied(document: Document) -> dict[str, Any]:
 def read_copies(cluster: Cluster, target: str, shard: Shard, hits: Sequence[Hit]) -> list[Hit]:
     """For each hit, the address of its copy, with our object if the copy exists."""
     addresses = [
-        _address(
+        address(
             f"{hit['_index']}:{hit['_id']}" if shard.part.shares_ids else hit["_id"],
             hit.get("_routing"),
         )
@@ -130,10 +130,6 @@ def read_copies(cluster: Cluster, target: str, shard: Shard, hits: Sequence[Hit]
     ]
     found = _fetch(cluster, target, addresses)
     return [copy | {"_routing": hit.get("_routing")} for copy, hit in zip(found, hits, strict=True)]
-
-
-def _address(id: str, routing: str | None) -> dict[str, str]:
-    return {"_id": id} if routing is None else {"_id": id, "routing": routing}
 
 
 def _fetch(cluster: Cluster, target: str, addresses: list[dict[str, str]]) -> list[Hit]:
@@ -171,7 +167,7 @@ def _check_arrived(cluster: Cluster, actions: Sequence[Action]) -> None:
     Our object is enough to compare, since its fingerprint covers the copied fields.
     """
     target = actions[0].index
-    found = _fetch(cluster, target, [_address(action.id, action.routing) for action in actions])
+    found = _fetch(cluster, target, [address(action.id, action.routing) for action in actions])
     if [copy.get("_source", {}).get(FIELD) for copy in found] != [a.body[FIELD] for a in actions]:
         # The source has not changed, so the document would not come round by itself.
         raise Interrupted(f'Something else wrote to "{target}" at the same moment.')

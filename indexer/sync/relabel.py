@@ -1,11 +1,13 @@
 """Brings the documents that are already labelled into line with the rules, with no extraction."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from features.keys import term_key
 from features.language import LANGUAGES
-from indexer.cluster import Cluster
+from indexer.cluster import Cluster, Outcome, Refusal
 from indexer.corpus.counts import EVERYTHING, LABELS, MAX_VALUES, Counter
 from indexer.corpus.jobs import Job
 from indexer.corpus.labelled import Labelled
@@ -13,27 +15,52 @@ from indexer.corpus.queries import Hit, Query, any_of, every, pages
 from indexer.corpus.registry import Registry
 from indexer.corpus.rulebook import load_rules
 from indexer.corpus.rules import Rules
-from indexer.errors import ClusterError
-from indexer.retry import Transient, retry
-from indexer.sync.payload import FIELD, labelled_fields, stored_in
-from indexer.sync.source import may_refresh, parts_for
-from indexer.sync.write_back import count_written, send, update_of
+from indexer.errors import ClusterError, InputError
+from indexer.retry import Transient
+from indexer.sync import safety
+from indexer.sync.payload import FIELD, FLAGS, RULE_FLAG, stored_in, with_labels
+from indexer.sync.source import Part, may_refresh, parts_for
+from indexer.sync.write_back import Write, failure_of, is_superseded, put_mapping, write_objects
 
-_RULES = "keyterms.rules"
+# Format 1 indexed the rules' numbers here.
+_RULES = f"{FIELD}.rules"
 _PAGE = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     hit: Hit
+    stored: dict[str, Any]
     before: Labelled
     after: Labelled
+
+    @property
+    def matters(self) -> bool:
+        return _unordered(self.before) != _unordered(self.after)
+
+    @property
+    def keyterms(self) -> dict[str, Any]:
+        return with_labels(self.stored, self.after)
+
+
+def _unordered(labelled: Labelled) -> tuple[object, ...]:
+    """Synthetic `_source` sorts arrays."""
+    return labelled.terms, {*labelled.labels}, {*labelled.aliases}, {*labelled.rules}
 
 
 @dataclass(frozen=True, slots=True)
 class Relabelled:
+    """`skipped` says which indices or documents could not be written, and why."""
+
     documents: int
     revision: int
+    skipped: list[str]
+
+
+def under_rules(hit: Hit, stored: dict[str, Any], rules: Rules) -> Change:
+    before = Labelled.from_json(stored)
+    after = rules.apply(before.uncurated or before, stored.get("language", ""))
+    return Change(hit, stored, before, after)
 
 
 def changes(
@@ -41,13 +68,23 @@ def changes(
 ) -> Iterator[list[Change]]:
     """What `rules` would change, a page at a time. `source` names other fields to read."""
     suspects = _suspects(cluster, collection, rules)
-    wanted = {"_source": [FIELD, *source], "seq_no_primary_term": True}
     # Not by its name: a pattern may also match another job's copies, which have their own rules.
     for part in parts_for(cluster, Job(collection)):
-        body = {"query": every(part.filter, suspects), **wanted}
-        for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
-            page = (_change(hit, rules) for hit in hits)
-            yield [change for change in page if change.before.to_json() != change.after.to_json()]
+        yield from _changes_in(cluster, part, rules, suspects, source)
+
+
+def _changes_in(
+    cluster: Cluster, part: Part, rules: Rules, suspects: Query, source: Sequence[str] = ()
+) -> Iterator[list[Change]]:
+    wanted = {"_source": [FIELD, *source], "seq_no_primary_term": True}
+    body = {"query": every(part.filter, suspects), **wanted}
+    for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
+        page = []
+        for hit in hits:
+            with suppress(InputError):  # a run reports it
+                page.append(under_rules(hit, stored_in(hit), rules))
+        if page := [change for change in page if change.matters]:
+            yield page
 
 
 def relabel(cluster: Cluster, collection: str) -> Relabelled:
@@ -56,35 +93,50 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
 
     def attempt() -> Relabelled:
         nonlocal written
-        rules, missed = load_rules(cluster, collection), 0
+        rules = load_rules(cluster, collection)
         may_refresh(cluster, collection)
-        before = written
-        for page in changes(cluster, collection, rules):
-            actions = [update_of(change.hit, labelled_fields(change.after)) for change in page]
-            done = count_written(actions, send(cluster, actions))
-            written, missed = written + done, missed + len(page) - done
-        if written > before:
+        suspects = _suspects(cluster, collection, rules)
+        outcomes: list[Outcome] = []
+        skipped: list[str] = []
+        for part in parts_for(cluster, Job(collection)):
+            try:
+                for page in _changes_in(cluster, part, rules, suspects):
+                    outcomes += _write(cluster, part, page, skipped)
+            except (safety.Unsafe, Refusal) as error:
+                skipped.append(str(error))
+        if done := sum(outcome.ok for outcome in outcomes):
+            written += done
             may_refresh(cluster, collection)
+        missed = any(map(is_superseded, outcomes))
         if missed or load_rules(cluster, collection).revision != rules.revision:
             raise Transient(
                 ClusterError("Documents kept changing under the rules. The next run mends them.")
             )
-        return Relabelled(written, rules.revision)
+        return Relabelled(written, rules.revision, skipped)
 
-    return retry(attempt, cluster.settings.retry_seconds)
+    return cluster.retry(attempt)
 
 
-def _change(hit: Hit, rules: Rules) -> Change:
-    stored = stored_in(hit)
-    before = Labelled.from_json(stored)
-    return Change(hit, before, rules.apply(before.uncurated or before, stored.get("language", "")))
+def _write(cluster: Cluster, part: Part, page: list[Change], skipped: list[str]) -> list[Outcome]:
+    safety.check_mapping(part)
+    put_mapping(cluster, part)
+    outcomes = write_objects(cluster, part, [Write(c.hit, c.keyterms) for c in page])
+    for change, outcome in zip(page, outcomes, strict=True):
+        if reason := failure_of(outcome):
+            skipped.append(f'"{change.hit["_id"]}" in "{part.name}": {reason}')
+    return outcomes
 
 
 def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
     """The documents that show what a rule would change, or were changed by one that is gone."""
-    applied = Counter(cluster, collection, _RULES).commonest(EVERYTHING, MAX_VALUES).values
+    numbers = {rule.number for rule in rules.rules}
+    flags, in_format_1 = (
+        Counter(cluster, collection, field).commonest(EVERYTHING, MAX_VALUES).values
+        for field in (FLAGS, _RULES)
+    )
     wanted: dict[str, Collection[int | str]] = {
-        _RULES: set(map(int, applied)) - {rule.number for rule in rules.rules},
+        FLAGS: {f for f in flags if f.startswith(RULE_FLAG)} - {f"{RULE_FLAG}{n}" for n in numbers},
+        _RULES: set(map(int, in_format_1)) - numbers,
         LABELS: _outdated_labels(cluster, collection, rules),
         "keyterms.keys": {
             term_key(rule.term, language)

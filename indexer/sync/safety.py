@@ -1,15 +1,18 @@
-"""Refuses, before anything is written, an index that an update would damage."""
+"""Refuses, before anything is written, an index that a write of ours would damage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from http import HTTPStatus
 from typing import Any
 
-from indexer.cluster import Cluster
-from indexer.corpus.queries import Hit
+from es_templates import compose, load_template
+from indexer.cluster import Action, Cluster, Refusal
+from indexer.corpus.queries import Hit, refused_write
 from indexer.errors import KeytermsError
-from indexer.sync.payload import FIELD, PROPERTIES, is_ours
+from indexer.sync.payload import FIELD, MAPPING, PROPERTIES, has_foreign_field
 from indexer.sync.source import Part, Shard, parts_in
 
 _SAMPLE = 100
+_FIELD_LIMIT = "index.mapping.total_fields.limit"
 _BLOCKS = [f"index.blocks.{name}" for name in ("write", "read_only", "read_only_allow_delete")]
 
 
@@ -17,7 +20,7 @@ class Unsafe(KeytermsError):
     """Writing into this index would harm it, or cannot work."""
 
 
-def _unsafe(part: Part, cause: str) -> Unsafe:
+def unsafe(part: Part, cause: str) -> Unsafe:
     # A name that began like the owner's would match their patterns and index templates.
     other = f"keyterms-of-{part.name.removeprefix('.ds-')}"
     return Unsafe(
@@ -28,11 +31,45 @@ def _unsafe(part: Part, cause: str) -> Unsafe:
 
 def has_our_mapping(part: Part) -> bool:
     mapped = _mapped(part).get("properties", {})
-    return all(mapped.get(n, {}).get("type") == PROPERTIES[n]["type"] for n in ("format", "labels"))
+    is_keyword = mapped.get("labels", {}).get("type") == "keyword"
+    return is_keyword and mapped.get("terms", {}).get("enabled") is False
+
+
+def has_format_1_mapping(part: Part) -> bool:
+    """It indexed our bookkeeping, and no field can be taken out of a mapping."""
+    return has_our_mapping(part) and "format" in _mapped(part)["properties"]
 
 
 def lacks_mapping(part: Part) -> bool:
     return not PROPERTIES.keys() <= _mapped(part).get("properties", {}).keys()
+
+
+def mapping_for(part: Part) -> dict[str, Any]:
+    if has_format_1_mapping(part):
+        return compose(MAPPING, load_template("keyterms_from_format_1"))
+    return MAPPING
+
+
+def field_types(part: Part) -> list[str]:
+    return list(_types(part.mappings))
+
+
+def _types(mapping: Mapping[str, Any]) -> Iterator[str]:
+    """One for each field that counts towards an index's limit."""
+    for group in ("properties", "fields", "runtime"):
+        for entry in mapping.get(group, {}).values():
+            yield entry.get("type", "object")
+            yield from _types(entry)
+
+
+def needs_partial_updates(part: Part) -> bool:
+    """Whether sending a document whole would run the owner's pipeline or inference on it again."""
+    has_pipeline = part.settings.get("index.final_pipeline", "_none") != "_none"
+    return has_pipeline or not takes_scripts(part)
+
+
+def takes_scripts(part: Part) -> bool:
+    return "semantic_text" not in field_types(part)
 
 
 def may_hold_our_field(part: Part) -> bool:
@@ -49,6 +86,8 @@ def _mapped(part: Part) -> dict[str, Any]:
 def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) -> None:
     for part in parts_in(shards):
         check_mapping(part)
+    for part in parts_in(unsampled):
+        check_sees_whole_documents(cluster, part)
     for shard in unsampled:
         _check_documents(cluster, shard)
 
@@ -56,26 +95,58 @@ def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) 
 def check_mapping(part: Part) -> None:
     check_updatable(part)
     if part.mappings.get("enabled") is False:
-        raise _unsafe(part, "has its mapping switched off, so key-terms could not be searched")
+        raise unsafe(part, "has its mapping switched off, so key-terms could not be searched")
     if _mapped(part) and not has_our_mapping(part):
         raise _foreign_field(part)
+    if lacks_mapping(part):
+        _check_room_for_mapping(part)
+
+
+def _check_room_for_mapping(part: Part) -> None:
+    if part.settings.get("index.derived_source.enabled") == "true":
+        raise unsafe(part, "derives its _source from its fields, which cannot hold our object")
+    needed = len(list(_types(compose(dict(part.mappings), MAPPING))))
+    if needed > (limit := int(part.settings.get(_FIELD_LIMIT, 1000))):
+        raise unsafe(part, f"may have {limit} fields ({_FIELD_LIMIT}), and ours make it {needed}")
+
+
+def check_sees_whole_documents(cluster: Cluster, part: Part) -> None:
+    """Sending back a document of which a role sees only some fields would erase the others.
+
+    The engines refuse such a role every partial update, so one of no document shows it.
+    """
+    if block_of(part):
+        return
+    hides = "is under document- or field-level security, so writing could erase what is hidden"
+    try:
+        (outcome,) = cluster.bulk([Action("update", part.name, "keyterms-probe", {"doc": {}}, "0")])
+    except Refusal as refusal:
+        if "FLS" not in str(refusal):  # OpenSearch refuses the whole bulk
+            raise
+        raise unsafe(part, hides) from None
+    if "level security" in outcome.reason or "FLS" in outcome.reason:
+        raise unsafe(part, hides)
+    if outcome.status == HTTPStatus.FORBIDDEN:
+        raise refused_write(part.name, outcome)
 
 
 def check_updatable(part: Part) -> None:
     source = part.mappings.get("_source", {})
     if not part.has_source:
-        raise _unsafe(part, "keeps no _source, so its documents cannot be updated")
+        raise unsafe(part, "keeps no _source, so its documents cannot be updated")
     if excluded := source.get("excludes"):
         cause = f"leaves {quoted(excluded)} out of _source, so writing to it would erase that"
-        raise _unsafe(part, cause)
+        raise unsafe(part, cause)
     if included := source.get("includes"):
         cause = f"keeps only {quoted(included)} in _source, so writing to it would erase the rest"
-        raise _unsafe(part, cause)
+        raise unsafe(part, cause)
     if part.settings.get("index.mode") == "time_series":
-        raise _unsafe(part, "is a time series, whose documents cannot be updated")
+        raise unsafe(part, "is a time series, whose documents cannot be updated")
+    if not part.has_sequence_numbers:
+        raise _no_sequence_numbers(part)
     # One that was made read-only after it got its key-terms needs no more of them.
-    if (block := block_of(part)) and lacks_mapping(part):
-        raise _unsafe(part, f"is read-only ({block})")
+    if (block := block_of(part)) and not has_our_mapping(part):
+        raise unsafe(part, f"is read-only ({block})")
 
 
 def block_of(part: Part) -> str | None:
@@ -83,7 +154,7 @@ def block_of(part: Part) -> str | None:
 
 
 def _foreign_field(part: Part) -> Unsafe:
-    return _unsafe(
+    return unsafe(
         part,
         f'already has a field "{FIELD}" that is not mapped as ours, and writing would replace it '
         "(if its documents were copied from an index of ours, copy that index's mapping too)",
@@ -96,7 +167,7 @@ def _check_documents(cluster: Cluster, shard: Shard) -> None:
         body = {
             "size": min(_SAMPLE, shard.part.largest_page),
             "track_total_hits": False,
-            "sort": [{"_seq_no": {"order": order}} if order else "_doc"],
+            "sort": [{"_seq_no": {"order": order, "unmapped_type": "long"}} if order else "_doc"],
             "_source": False if has_our_mapping(shard.part) else [FIELD],
             "version": True,
             "seq_no_primary_term": True,
@@ -108,16 +179,20 @@ def _check_documents(cluster: Cluster, shard: Shard) -> None:
 def check_hits(shard: Shard, hits: Sequence[Hit]) -> None:
     """The hits need their versions, and our field if the index has yet to get our mapping."""
     check_versions(shard, hits)
-    if not has_our_mapping(shard.part):
-        held = (hit.get("_source", {}).get(FIELD) for hit in hits)
-        if any(value is not None and not is_ours(value) for value in held):
-            raise _foreign_field(shard.part)
+    if not has_our_mapping(shard.part) and any(map(has_foreign_field, hits)):
+        raise _foreign_field(shard.part)
+
+
+def _no_sequence_numbers(part: Part) -> Unsafe:
+    return unsafe(part, "has no sequence numbers, so a write of ours could undo another's")
 
 
 def check_versions(shard: Shard, hits: Sequence[Hit]) -> None:
     """Each write takes one sequence number and raises one version by one, unless it sets it."""
     if any(hit.get("_seq_no", -1) < 0 for hit in hits):
-        raise _unsafe(shard.part, "has no sequence numbers, so an update could undo another's")
+        raise _no_sequence_numbers(shard.part)
+    if not needs_partial_updates(shard.part):
+        return
     groups = [[hit] for hit in hits]
     # Shrinking an index pours several shards' numbers into one.
     if hits and shard.has_feed and "index.resize.source.uuid" not in shard.part.settings:
@@ -125,10 +200,11 @@ def check_versions(shard: Shard, hits: Sequence[Hit]) -> None:
     for group in groups:
         if sum(hit["_version"] for hit in group) > max(hit["_seq_no"] for hit in group) + 1:
             hit = max(group, key=lambda hit: hit["_version"])
-            raise _unsafe(
+            raise unsafe(
                 shard.part,
                 f'seems to use external versions ("{hit["_id"]}" has version {hit["_version"]}). '
-                "An update would raise a version, and the owner's next write would be refused",
+                "It takes only partial updates, which raise a version, so the owner's next write "
+                "would be refused",
             )
 
 

@@ -7,6 +7,8 @@ from typing import Any
 from features.document import Document
 from indexer.cluster import Outcome
 from indexer.corpus.queries import Hit, digest
+from indexer.corpus.rulebook import load_rules
+from indexer.corpus.rules import Rules
 from indexer.errors import InputError, KeytermsError
 from indexer.sync import copies
 from indexer.sync.batches import Batch
@@ -14,10 +16,11 @@ from indexer.sync.cursors import Span, joined
 from indexer.sync.failures import Failure, record_failures
 from indexer.sync.payload import FIELD, blank, payload, stored_in
 from indexer.sync.reading import FAMILY_FIELDS, document_of
-from indexer.sync.source import Shard, replaced, uuid_of
+from indexer.sync.relabel import under_rules
+from indexer.sync.source import Shard
 from indexer.sync.tasks import Report, content, read_batch
 from indexer.sync.workbench import Workbench, each_or_error
-from indexer.sync.write_back import is_superseded, send, update_of
+from indexer.sync.write_back import Write, failure_of, write_objects
 
 
 @dataclass(slots=True)
@@ -43,7 +46,9 @@ def write_batch(bench: Workbench, batch: Batch, *, method: str, forced: bool) ->
     hits = read_batch(bench, batch, *(FAMILY_FIELDS if into else [FIELD]), to_update=not into)
     held = copies.read_copies(bench.cluster, into, shard, hits) if into else hits
     items = [read_item(bench, shard, method, *pair) for pair in zip(hits, held, strict=True)]
-    extract(bench, [i for i in items if not i.error and (forced or not _is_current(i))])
+    readable = [item for item in items if not item.error]
+    extract(bench, [item for item in readable if forced or not _is_current(item)])
+    _follow_rules(bench, [item for item in readable if not forced and _is_current(item)])
     if into:
         _write_copies(bench, shard, items, held)
     else:
@@ -91,21 +96,28 @@ def extract(bench: Workbench, items: list[Item]) -> None:
             item.fresh = fresh
 
 
+def _follow_rules(bench: Workbench, items: list[Item]) -> None:
+    """An owner may put back an object from before a rule, and its fingerprint still fits."""
+    rules = load_rules(bench.cluster, bench.job.destination) if items else Rules()
+    for item in items:
+        if rules.rules or item.stored.get("rules"):
+            change = under_rules(item.hit, item.stored, rules)
+            item.fresh = change.keyterms if change.matters else None
+
+
 def _write_in_place(bench: Workbench, shard: Shard, items: list[Item]) -> None:
     changed = [item for item in items if item.fresh]
-    _update(bench, shard, changed)
+    _write(bench, shard, changed)
     # A document that failed must not keep the terms of its former text.
     stale = [item for item in items if item.error and item.stored.get("terms")]
     for item in stale:
         item.fresh = blank()
-    _update(bench, shard, stale)
+    _write(bench, shard, stale)
 
 
-def _update(bench: Workbench, shard: Shard, items: list[Item]) -> None:
-    # An update would bring a deleted index back, or reach a new one that lacks our mapping.
-    if items and uuid_of(bench.cluster, shard.part.name) != shard.part.uuid:
-        raise replaced(shard.part)
-    _note(items, send(bench.cluster, [update_of(item.hit, item.fresh or {}) for item in items]))
+def _write(bench: Workbench, shard: Shard, items: list[Item]) -> None:
+    writes = [Write(item.hit, item.fresh) for item in items]
+    _note(items, write_objects(bench.cluster, shard.part, writes))
 
 
 def _write_copies(bench: Workbench, shard: Shard, items: list[Item], held: list[Hit]) -> None:
@@ -122,8 +134,7 @@ def _write_copies(bench: Workbench, shard: Shard, items: list[Item], held: list[
 def _note(items: list[Item], outcomes: list[Outcome]) -> None:
     for item, outcome in zip(items, outcomes, strict=True):
         item.outcome = outcome
-        if not (outcome.ok or is_superseded(outcome) or item.error):
-            item.error = f"The cluster refused its update: {outcome.kind} {outcome.reason}"
+        item.error = item.error or failure_of(outcome)
 
 
 def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:

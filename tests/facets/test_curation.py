@@ -3,7 +3,8 @@ import json
 import pytest
 
 from indexer.cluster import path
-from indexer.corpus.rulebook import load_rules, parse_rules
+from indexer.corpus.rulebook import change_rules, load_rules, parse_rules
+from indexer.corpus.rules import Rule
 from indexer.errors import KeytermsError
 from indexer.sync import relabel
 from indexer.sync.curation import settle
@@ -69,23 +70,24 @@ def test_documents_written_under_old_rules_are_mended_after_the_pass(shelf):
 
 def test_an_owners_edit_during_curation_is_kept(shelf, cluster, monkeypatch):
     shelf.add("laser; valve", routing="a")
-    send, target = relabel.send, path(shelf.index, "_update", "0")
+    send, target = relabel.write_objects, path(shelf.index, "_update", "0")
 
-    def edit_then_send(cluster, actions):
+    def edit_then_send(cluster, *writes):
         cluster.request("POST", target, params={"routing": "a"}, body={"doc": {"title": "Edited"}})
-        return send(cluster, actions)
+        return send(cluster, *writes)
 
-    monkeypatch.setattr(relabel, "send", edit_then_send)
+    monkeypatch.setattr(relabel, "write_objects", edit_then_send)
     shelf.curate("block", "laser")
     (hit,) = cluster.search(shelf.index, {})["hits"]["hits"]
     assert (hit["_source"]["title"], hit["_source"]["keyterms"]["labels"]) == ("Edited", ["valve"])
 
 
-def test_an_index_that_took_up_external_versions_is_not_written_to(shelf, cluster):
+def test_an_index_that_became_read_only_is_named(shelf, cluster):
     shelf.add("laser")
-    external = {"version": 500, "version_type": "external", "refresh": True}
-    cluster.request("PUT", path(shelf.index, "_doc", "0"), params=external, body={"title": "x"})
-    assert "external versions" in shelf.curate("block", "laser", exit_code=1)
+    cluster.request("PUT", path(shelf.index, "_settings"), body={"index.blocks.write": True})
+    change_rules(cluster, shelf.index, lambda rules: rules.changed([Rule("block", "laser")]))
+    (reason,) = relabel.relabel(cluster, shelf.index).skipped
+    assert shelf.index in reason and "block" in reason
 
 
 def test_exported_rules_give_the_same_result_when_imported_and_only_once(shelf, tmp_path):

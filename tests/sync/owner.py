@@ -43,6 +43,11 @@ class Owner:
         self.request("PUT", body=body | {"aliases": aliases or {}})
         return self
 
+    def with_final_pipeline(self, mappings=None):
+        """Its pipeline does nothing, and so needs no module of the engine's."""
+        self.cluster.request("PUT", "/_ingest/pipeline/test-nothing", body={"processors": []})
+        return self.create(mappings, final_pipeline="test-nothing")
+
     @contextmanager
     def template(self, suffix, **body):
         """An index template for the names that go on as `suffix` does."""
@@ -85,6 +90,24 @@ class Owner:
         return {
             id: s and [t["term"].lower() for t in s.get("terms", ())] for id, s in stored.items()
         }
+
+    def put_text(self, id, text, **params):
+        """A document exactly as it is written here."""
+        return self.request(
+            "PUT", "_doc", id, body=text.encode(), params={"refresh": True, **params}
+        )
+
+    def text(self, id):
+        """The document's `_source` exactly as the engine holds it."""
+        reply = self.cluster.request_bytes(path(self.name, "_mget"), {"ids": [id]}).decode()
+        return reply.partition('"_source":')[2].removesuffix("}]}")
+
+    def count(self, query):
+        return self.request("POST", "_count", body={"query": query})["count"]
+
+    def matches(self, typed, **options):
+        """How many documents the owner's own search box finds."""
+        return self.count({"simple_query_string": {"query": typed, **options}})
 
     def state(self):
         """All that a write could change."""

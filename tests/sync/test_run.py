@@ -190,12 +190,14 @@ def test_mapped_fields_are_remembered_and_a_change_rewrites_what_it_affects(pape
     owner.edit("0", headline="Heat pump design: the heat pump")
     assert run(owner, "--field", "text=body.content")["written"] == 4
     owner.put({"4": {"body": [{"content": text_on("steam engine")}]}})
-    assert run(owner.name + "-alias")["written"] == 1
+    assert run(owner)["written"] == 1
     assert owner.terms()["4"][0] == "steam engine"
 
     both = ("--field", "text=body.content", "--field", "title=headline")
     assert counts(run(owner, *both)) == [5, 1, 4, 0]
     assert "heat pump" in owner.terms()["0"]
+    owner.put({"5": {"body": {"content": text_on("steam engine")}}})
+    assert run(owner.name + "-alias")["written"] == 1
 
 
 def test_full_extracts_again_and_another_top_rewrites(papers_index, run):

@@ -13,8 +13,13 @@ def with_mappings(mappings):
     return lambda owner: owner.create(mappings).put(papers(3))
 
 
+def with_settings(settings):
+    return lambda owner: owner.create(**settings).put(papers(3))
+
+
 def with_versions(version):
     def fill(owner):
+        owner.with_final_pipeline()
         # Rewrites use up sequence numbers, so that no single low version gives itself away.
         owner.put({"spent": {"text": "gone"}}).delete("spent")
         for id, source in papers(3).items():
@@ -43,6 +48,7 @@ UNSAFE = {
     "mapped field": (with_own_field({}), 'field "keyterms"'),
     "unmapped field": (with_own_field({"dynamic": False}), 'field "keyterms"'),
     "read-only": (read_only, "read-only"),
+    "no room for fields": (with_settings({"mapping.total_fields.limit": 8}), "may have 8 fields"),
 }
 
 
@@ -62,21 +68,21 @@ def test_an_unsafe_index_is_refused_and_into_is_the_way_out(papers_index, cli, r
     assert owner.state() == before
 
 
-@pytest.mark.parametrize(
-    ("params", "source", "cause"),
-    [
-        ({"version": 10**9, "version_type": "external"}, {}, '"odd" has version'),
-        ({}, {"keyterms": "mine"}, 'field "keyterms"'),
-    ],
-)
-def test_one_sign_among_many_documents_is_found_before_any_write(
-    papers_index, cli, params, source, cause
-):
+def test_one_foreign_field_among_many_documents_is_found_before_any_write(papers_index, cli):
     owner = papers_index.create({"dynamic": False}).put(papers(150))
-    owner.request("PUT", "_doc", "odd", params=params, body=source)
-    before = owner.put(papers(150, first=150)).state()
-    assert cause in cli("run", owner.name).stderr
+    before = owner.put({"odd": {"keyterms": "mine"}}).put(papers(150, first=150)).state()
+    assert 'field "keyterms"' in cli("run", owner.name).stderr
     assert owner.state() == before
+
+
+def test_a_derived_source_is_refused_with_the_way_out(papers_index, cli, run):
+    owner = papers_index
+    settings = {"settings": {"index.derived_source.enabled": True}, "mappings": STORED}
+    if not owner.request("PUT", body=settings, allow=(400,)):
+        pytest.skip("this engine has no derived _source")
+    result = cli("run", owner.put(papers(2)).name)
+    assert result.exit_code == 1 and "derives its _source" in result.stderr
+    assert run(owner, "--into", owner.name + "-out")["written"] == 2
 
 
 def test_the_owners_dynamic_templates_do_not_reach_our_fields(papers_index, run):
@@ -94,13 +100,15 @@ def test_the_owners_dynamic_templates_do_not_reach_our_fields(papers_index, run)
     assert matches("all", "pump")["count"] == 0
 
 
-def test_key_terms_of_a_newer_format_are_left_alone(papers_index, cli, run):
+def test_a_document_with_key_terms_of_a_newer_format_fails_alone(papers_index, cli, run):
     owner = papers_index.put(papers(1))
     run(owner)
-    owner.edit("0", text=text_on("heat pump"), keyterms={"format": 2})
-    before = owner.state()
-    assert "Upgrade keyterms" in cli("run", owner.name).stderr
-    assert owner.state() == before
+    newer = {"text": text_on("heat pump"), "keyterms": {"format": 99}}
+    result = cli("run", owner.put({"newer": newer}).put(papers(3, first=1)).name)
+    assert "Upgrade keyterms" in result.stderr and "3 written" in result.stdout
+    assert cli("curate", "block", owner.name, "neural network").exit_code == 0
+    assert cli("undo", owner.name).exit_code == 0
+    assert owner.sources() == papers(4) | {"newer": newer}
 
 
 def test_a_wrong_name_or_field_gets_its_cause_and_its_fix(lone_index, cli):

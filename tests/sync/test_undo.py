@@ -1,5 +1,7 @@
 """`undo`, also of what an owner has re-indexed."""
 
+import json
+
 import pytest
 
 from indexer.cluster import Action
@@ -23,12 +25,10 @@ def test_undo_gives_the_documents_back_and_removes_our_state(lone_index, cli, ru
     assert run(owner, exit_code=1)["written"] == 30
 
 
-def reindexed(owner, run, mappings, **options):
+def reindexed(owner, run, mappings):
     """Another index, into which the owner has copied documents that had key-terms."""
     run(owner.put(papers(3)))
-    new = owner.other("-new").create(mappings)
-    body = {"source": {"index": owner.name}, "dest": {"index": new.name, **options}}
-    owner.cluster.request("POST", "/_reindex", params={"refresh": True}, body=body)
+    new = owner.other("-new").create(mappings).put(owner.sources())
     assert all(new.terms().values())
     return new
 
@@ -52,15 +52,12 @@ def test_undo_removes_reindexed_objects_that_came_before_our_mapping(papers_inde
     assert new.sources() == papers(3)
 
 
-def test_undo_sees_external_versions_that_only_their_sum_betrays(papers_index, cli, run):
+def test_undo_keeps_external_versions(papers_index, cli, run):
     source = reindexed(papers_index, run, {}).sources()["0"]
     new = papers_index.other("-versioned").create({"dynamic": False})
-    for id, version in enumerate((1, 1, 3, 3, 3)):
-        params = {"version": version, "version_type": "external"}
-        new.request("PUT", "_doc", str(id), params=params, body=source)
-    before = new.state()
-    assert "external versions" in cli("undo", new.name).stderr
-    assert new.state() == before
+    new.put_text("0", json.dumps(source), version=3, version_type="external")
+    assert "1 document" in cli("undo", new.name).stdout
+    assert [(hit["_version"], hit["_source"]) for hit in new.hits()] == [(3, papers(1)["0"])]
 
 
 def test_undo_of_into_names_the_reindexed_objects_that_it_leaves(papers_index, cli, run):
@@ -73,19 +70,49 @@ def test_undo_of_into_names_the_reindexed_objects_that_it_leaves(papers_index, c
     assert new.sources() == papers(3)
 
 
-@pytest.mark.parametrize(
-    ("mappings", "options", "cause"),
-    [
-        ({"_source": {"excludes": ["n"]}}, {}, '"n" out of _source'),
-        ({}, {"version_type": "external"}, "external versions"),
-    ],
-)
-def test_undo_refuses_a_reindexed_index_that_an_update_would_harm(
-    papers_index, cli, run, mappings, options, cause
-):
-    new = reindexed(papers_index, run, mappings, **options)
+def test_undo_refuses_a_reindexed_index_that_a_write_would_harm(papers_index, cli, run):
+    new = reindexed(papers_index, run, {"_source": {"excludes": ["n"]}})
     before = new.state()
     result = cli("undo", new.name)
-    assert result.exit_code == 1
-    assert cause in result.stderr and "Nothing was removed" in result.stderr
+    assert result.exit_code == 1 and '"n" out of _source' in result.stderr
     assert new.state() == before
+
+
+def test_undo_names_the_index_that_its_alias_has_left(papers_index, cli, run):
+    alias = papers_index.name + "-live"
+    old = papers_index.create(aliases={alias: {}}).put(papers(2))
+    new = old.other("-new").put(papers(3))
+    run(alias)
+    swap = [
+        {"remove": {"index": old.name, "alias": alias}},
+        {"add": {"index": new.name, "alias": alias}},
+    ]
+    old.cluster.request("POST", "/_aliases", body={"actions": swap})
+    run(alias)
+
+    result = cli("undo", alias)
+    assert result.exit_code == 1 and f"keyterms undo {old.name}\n" in result.stderr
+    assert new.sources() == papers(3)
+    assert cli("undo", old.name).exit_code == 0
+    assert old.sources() == papers(2)
+
+
+@pytest.mark.parametrize("obstacle", ["closed", "read-only"])
+def test_undo_of_a_pattern_does_what_it_can_and_names_the_rest(papers_index, cli, run, obstacle):
+    one, two = (papers_index.other(suffix).put(papers(2)) for suffix in ("-1", "-2"))
+    pattern = papers_index.name + "-*"
+    run(pattern)
+
+    def obstruct(on):
+        if obstacle == "closed":
+            one.request("POST", "_close" if on else "_open")
+        else:
+            one.request("PUT", "_settings", body={"index.blocks.write": on})
+
+    obstruct(True)
+    result = cli("undo", pattern)
+    assert result.exit_code == 1 and one.name in result.stderr
+    assert two.sources() == papers(2)
+    obstruct(False)
+    assert cli("undo", pattern).exit_code == 0
+    assert one.sources() == papers(2)
