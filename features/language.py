@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from enum import IntEnum
 from importlib.resources import files
 
-import pycld2
+import gcld3
 import Stemmer
 
 from features.document import Document
 
 DETECTION_CHARACTERS = 540
 # A text is in a supported language if this much of it is.
-LEAST_PERCENT = 30
+LEAST_SHARE = 0.3
+LEAST_PROBABILITY = 0.9
 FEWEST_WORDS = 7
+TITLE_CHARACTERS = 200
 # Text with less than this share of ASCII is in another script.
 LEAST_ASCII = 0.6
-# With this many of these words, the detector, a tenth of an abstract's time, is not needed.
+# With this many of these words, the detector is not needed. For a title, one is enough.
 PLAINLY_ENGLISH, _ENGLISH = 7, (" the ", " of ", " and ", " to ", " for ", " that ")
 UNDETERMINED = "und"
 
@@ -111,8 +113,12 @@ _LIKELY_IN_LATIN_SCRIPT = re.compile(
 )
 _UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
 _BEYOND_LATIN = re.compile("[^ -~À-ž’]")
-# The detector refuses control characters, and would call "β-lactamase" Greek.
+# The detector would call "β-lactamase" Greek.
 _NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
+_DETECTOR = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
+_OWN_STOP_WORDS = {
+    code: language.stop_words - LANGUAGES["en"].stop_words for code, language in LANGUAGES.items()
+}
 
 
 def language_code(declared: str) -> str:
@@ -130,18 +136,31 @@ def language_of(document: Document) -> str:
         # Several places, so that a table, or an abstract in another language, does not decide.
         starts = (fifth * len(body) // 5 for fifth in (1, 2, 3))
         body = " ".join(body[start : start + DETECTION_CHARACTERS // 3] for start in starts)
-    sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:200]}".replace("\n", " ")
-    if sample.isascii() and sum(map(sample.count, _ENGLISH)) >= PLAINLY_ENGLISH:
+    sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:TITLE_CHARACTERS]}".replace("\n", " ")
+    if sample.isascii() and _is_plainly_english(sample):
         return "en"
-    if _BEYOND_LATIN.search(sample):
-        sample = _NOT_EVIDENCE.sub(" ", sample)
-    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
-    for _, code, percent, _ in guesses:
-        if code in LANGUAGES and percent >= LEAST_PERCENT:
-            return str(code)
-    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
-    code = language_code(guesses[0][1])
+    return _detected(_NOT_EVIDENCE.sub(" ", sample) if _BEYOND_LATIN.search(sample) else sample)
+
+
+def _is_plainly_english(sample: str) -> bool:
+    if len(sample) > TITLE_CHARACTERS:
+        return sum(map(sample.count, _ENGLISH)) >= PLAINLY_ENGLISH
+    return any(word in sample for word in (" the ", " and ", " with "))
+
+
+def _detected(sample: str) -> str:
+    # There is a guess for each script in the text, the commonest first.
+    guesses = _DETECTOR.FindTopNMostFreqLangs(sample, 2)
+    words = sample.lower().split()
+    enough = len(set(filter(str.isalpha, words))) >= FEWEST_WORDS or not sample.isascii()
+    for guess in guesses:
+        if guess.language in LANGUAGES and guess.proportion >= LEAST_SHARE:
+            is_sure = enough and guess.probability >= LEAST_PROBABILITY
+            if is_sure or not _OWN_STOP_WORDS[guess.language].isdisjoint(words):
+                return str(guess.language)
+    code = language_code(guesses[0].language)
     if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
         return code or UNDETERMINED
-    enough = len(set(filter(str.isalpha, sample.split()))) >= FEWEST_WORDS or not sample.isascii()
-    return code if reliable and enough and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"
+    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
+    is_sure = enough and guesses[0].probability >= LEAST_PROBABILITY
+    return code if is_sure and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"
