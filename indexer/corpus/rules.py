@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from secrets import randbits
 from typing import TYPE_CHECKING
 
@@ -73,12 +71,60 @@ def _order(rule: Rule) -> tuple[int, int]:
     return _AUTOMATIC.index(rule.action) if rule.is_automatic else len(_AUTOMATIC), rule.number
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Fate:
-    """What a label becomes (None: blocked), and the numbers of the rules that made it so."""
+    """What a label becomes (None: blocked), through the rule of `number` and then the `rest`.
+
+    Labels along a chain of merges share its tail, so a chain takes memory in line with its length.
+    """
 
     label: str | None
-    rules: tuple[int, ...]
+    number: int = 0
+    rest: Fate | None = field(default=None, repr=False)
+
+    @property
+    def rules(self) -> tuple[int, ...]:
+        """The numbers of the rules that made it so, in the order in which they applied."""
+        numbers, fate = [], self
+        while fate.rest:
+            numbers.append(fate.number)
+            fate = fate.rest
+        return tuple(numbers)
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    position: int
+    target: str | None
+    fate: Fate
+
+
+class _Outcomes:
+    """Where the rules take any label of one language, worked out from the last rule to the first.
+
+    A rule does nothing to a label that is its target already. So two rules matter for each name:
+    its first, and its first with another target.
+    """
+
+    def __init__(self, rules: Sequence[Rule], language: str) -> None:
+        self._steps: dict[str, list[_Step]] = {}
+        for position, rule in reversed(list(enumerate(rules))):
+            if rule.action == "keep":
+                continue
+            names, rest = set(Variants.of(rule.term, language)), Fate(None)
+            if rule.target:
+                # A rule also takes in its target's variants, or a rename could split a concept.
+                variants = Variants.of(rule.target, language)
+                names.update(variants)
+                rest = self.of(rule.target, variants)
+            step = _Step(position, rule.target or None, Fate(rest.label, rule.number, rest))
+            for name in names:
+                others = [s for s in self._steps.get(name, ()) if s.target != step.target]
+                self._steps[name] = [step, *others[:1]]
+
+    def of(self, label: str, variants: Variants) -> Fate:
+        steps = [s for name in variants for s in self._steps.get(name, ()) if s.target != label]
+        return min(steps, key=lambda step: step.position).fate if steps else Fate(label)
 
 
 class Rules:
@@ -89,7 +135,7 @@ class Rules:
         self.revision = revision
         self.last_number = last_number
         self._blocks = any(rule.action == "block" for rule in self.rules)
-        self._positions = lru_cache(maxsize=None)(self._index_positions)
+        self._outcomes = lru_cache(maxsize=None)(partial(_Outcomes, self.rules))
         self.fate = lru_cache(maxsize=_CACHED_LABELS)(self._find_fate)
 
     def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
@@ -125,37 +171,8 @@ class Rules:
             return ()
         # An acronym that the document defines has its long form's key, and goes with that alone.
         spelling = term.term if term_key(term.term, language) == term.key else ""
-        fate = self._follow(term.term, Variants.of(spelling, language, term.key), language)
+        fate = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
         return () if fate.label else fate.rules
 
     def _find_fate(self, label: str, language: str) -> Fate:
-        return self._follow(label, Variants.of(label, language), language)
-
-    def _follow(self, label: str, variants: Variants, language: str) -> Fate:
-        numbers: list[int] = []
-        position = -1
-        while (position := self._next_position(variants, position, language)) < len(self.rules):
-            rule = self.rules[position]
-            if rule.action == "block":
-                return Fate(None, (*numbers, rule.number))
-            if rule.target and rule.target != label:
-                label, variants = rule.target, Variants.of(rule.target, language)
-                numbers.append(rule.number)
-        return Fate(label, tuple(numbers))
-
-    def _next_position(self, variants: Variants, after: int, language: str) -> int:
-        nearest = len(self.rules)
-        for name in variants:
-            if positions := self._positions(language).get(name):
-                later = positions[bisect_right(positions, after) :]
-                nearest = min([nearest, *later])
-        return nearest
-
-    def _index_positions(self, language: str) -> dict[str, list[int]]:
-        """A rule also takes in its target's variants, or a rename could split a concept."""
-        positions = defaultdict(list)
-        for position, rule in enumerate(self.rules):
-            for phrase in filter(None, (rule.term, rule.target)):
-                for name in Variants.of(phrase, language):
-                    positions[name].append(position)
-        return dict(positions)
+        return self._outcomes(language).of(label, Variants.of(label, language))
