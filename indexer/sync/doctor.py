@@ -60,8 +60,7 @@ def _finding(subject: str, check: Callable[..., str], *arguments: object) -> Fin
 
 
 def _server(cluster: Cluster) -> str:
-    about = cluster.request("GET", "/", allow=(403,))
-    version = f" {about['version']['number']}" if about else ""
+    version = f" {number}" if (number := cluster.version()) else ""
     name = "OpenSearch" if cluster.kind == "opensearch" else "Elasticsearch"
     return f"{name}{version} at {cluster.address}"
 
