@@ -6,12 +6,14 @@ from typing import IO, Any
 
 from features.document import MAX_CHARACTERS, Document
 from indexer.errors import InputError
+from indexer.readers import streams
 from indexer.readers.fields import Fields
 from indexer.readers.records import document_from_record, values_at
 
 # For what is held in memory whole: one document with its markup or images, a table, a JSON array.
 MAX_BYTES = 50 * MAX_CHARACTERS
 MAX_TEXT_BYTES = 4 * MAX_CHARACTERS
+_SPLIT = "Split it, or save a collection as JSON Lines."
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +40,7 @@ class Source:
     grobid_url: str | None
 
     def read(self, limit: int = MAX_BYTES) -> bytes:
-        data = bytearray()
-        while block := self.stream.read(1 << 20):
-            data += block
-            if len(data) > limit:
-                raise too_large(limit)
-        return bytes(data)
+        return streams.read_whole(self.stream, limit, _SPLIT)
 
     def record(self, position: str, record: Mapping[str, Any]) -> Item:
         try:
@@ -55,7 +52,4 @@ class Source:
 
 
 def too_large(limit: int) -> InputError:
-    return InputError(
-        f"It is larger than {limit // 10**6} MB, the limit for this format. "
-        "Split it, or save a collection as JSON Lines."
-    )
+    return streams.too_large(limit, _SPLIT)

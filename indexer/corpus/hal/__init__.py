@@ -9,11 +9,11 @@ from pathlib import Path
 
 from features.statistics import tally_keywords
 from indexer.cluster import Cluster
-from indexer.corpus.hal.harvest import Harvest
+from indexer.corpus.hal.harvest import MAX_REPLY_BYTES, Harvest
 from indexer.corpus.hal.replies import Page, Scope, read_page
 from indexer.corpus.statistics import put_keyword_records
 from indexer.errors import InputError
-from indexer.readers.streams import open_stream
+from indexer.readers.streams import open_stream, read_whole
 
 SOURCE = "hal"
 
@@ -54,7 +54,7 @@ def import_from_files(cluster: Cluster, scope: Scope, paths: Iterable[Path]) -> 
 def _saved_reply(file: Path, scope: Scope) -> Page:
     try:
         with open_stream(file) as (stream, _):
-            return read_page(stream.read(), scope)
+            return read_page(read_whole(stream, MAX_REPLY_BYTES, "Ask for fewer rows."), scope)
     except InputError as error:
         raise InputError(
             f"{file}: {error}\nNothing was imported. Save that reply again, or leave it out."

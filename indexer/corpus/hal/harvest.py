@@ -26,7 +26,7 @@ PAGE_SIZE = 1000
 FORMAT = 1
 
 _KIND = "HAL page"
-_MAX_REPLY_BYTES = 100_000_000
+MAX_REPLY_BYTES = 100_000_000
 # HAL is a shared public service.
 _SHORTEST_PAUSE = 1.0
 
@@ -101,8 +101,8 @@ class Harvest:
         try:
             with urlopen(request, timeout=self.settings.timeout) as reply:
                 self._has_answered = True
-                data: bytes = reply.read(_MAX_REPLY_BYTES)
-                if reply.length and len(data) < _MAX_REPLY_BYTES:
+                data: bytes = reply.read(MAX_REPLY_BYTES)
+                if reply.length and len(data) < MAX_REPLY_BYTES:
                     raise ConnectionError("the reply was cut short")
                 return data
         except HTTPError as error:
@@ -115,7 +115,7 @@ class Harvest:
 
     def _refusal(self, error: HTTPError) -> Exception:
         with error:
-            reason = error_in(error.read(_MAX_REPLY_BYTES)) or error.reason
+            reason = error_in(error.read(MAX_REPLY_BYTES)) or error.reason
         failure = InputError(f"HAL answered with an error: HTTP {error.code}, {reason}")
         if error.code != HTTPStatus.TOO_MANY_REQUESTS and error.code < 500:
             return failure

@@ -68,6 +68,10 @@ def build_lexicon(path: Path, language: str, report: Report = lambda done, total
             raise InputError(f"Read as {kind}, it has no terms in a supported language. {_FORMATS}")
     except InputError as error:
         raise InputError(f"{path}: {error}\nNothing was imported.") from None
+    except MemoryError:
+        raise InputError(
+            f"{path}: It does not fit in memory. Split it.\nNothing was imported."
+        ) from None
     return Built(kind, lexicon)
 
 
@@ -75,6 +79,8 @@ def _kind(path: Path) -> str:
     if path.exists() and not path.is_file():
         raise InputError("It is a folder or a pipe. Give a file.")
     with open_stream(path) as (stream, head):
+        if head.startswith(b"PK\x03\x04"):
+            raise InputError("It is a zip file. Unpack it first.")
         start = head.decode(json.detect_encoding(head), "replace").lstrip()
         kind = next((k for k, look in _KIND_BY_START.items() if re.match(look, start)), "list")
         if kind == "XML":

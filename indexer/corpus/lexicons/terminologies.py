@@ -10,7 +10,8 @@ from indexer.corpus.lexicons.elements import elements
 from indexer.errors import InputError
 from indexer.readers.languages import language_code
 from indexer.readers.markup import language_of
-from indexer.readers.streams import decode
+from indexer.readers.source import MAX_BYTES
+from indexer.readers.streams import decode, read_whole
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _SKOS_LABELS = {
@@ -70,7 +71,7 @@ def mesh_terms(stream: IO[bytes]) -> Iterator[Term]:
 
 
 def obo_terms(stream: IO[bytes]) -> Iterator[Term]:
-    text = decode(stream.read())
+    text = decode(read_whole(stream, MAX_BYTES))
     _, *parts = _OBO_STANZA.split(text)
     # OBO has no closing mark, but every line ends in a line break, and a term has a name.
     nameless = parts[-2:-1] == ["Term"] and not _OBO_NAME.search(parts[-1])
@@ -87,7 +88,7 @@ def obo_terms(stream: IO[bytes]) -> Iterator[Term]:
 
 
 def listed_terms(stream: IO[bytes]) -> Iterator[Term]:
-    lines = map(str.strip, decode(stream.read()).splitlines())
+    lines = map(str.strip, decode(read_whole(stream, MAX_BYTES)).splitlines())
     terms = [line for line in lines if line and not line.startswith("#")]
     rows = [term for term in terms if _TWO_COLUMNS.search(term)]
     if len(rows) > 1 and len(rows) >= _TABLE_SHARE * (len(terms) - 1):
