@@ -159,8 +159,8 @@ def _detected(sample: str) -> str:
             if is_sure or not _OWN_STOP_WORDS[guess.language].isdisjoint(words):
                 return str(guess.language)
     code = language_code(guesses[0].language)
-    if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
-        return code or UNDETERMINED
-    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
     is_sure = enough and guesses[0].probability >= LEAST_PROBABILITY
+    if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
+        return code if code and is_sure else UNDETERMINED
+    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
     return code if is_sure and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"
