@@ -334,8 +334,10 @@ def _check_format(index: str, existing: dict[str, Any], template: dict[str, Any]
     found = existing["mappings"].get("_meta", {}).get("format")
     if not isinstance(found, int):
         raise ClusterError(
-            f'Index "{index}" has a name that keyterms needs, but keyterms did not create it.\n'
-            "Choose other names for ours with KEYTERMS_STATE_PREFIX."
+            f'Index "{index}" has a name that keyterms needs, but not our mapping.\n'
+            "If it appeared when our indices were deleted during a run, remove it with: "
+            f"DELETE /{index}\n"
+            "If it is someone else's, choose other names for ours with KEYTERMS_STATE_PREFIX."
         )
     if found > template["mappings"]["_meta"]["format"]:
         raise FormatError(

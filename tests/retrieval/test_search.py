@@ -178,6 +178,7 @@ def test_an_owners_index_with_its_own_fields_analyser_and_dates(fill, found, ind
         assert found("similar", "--id", "polymer", index=name)[0] == "zeolite"
 
 
+@pytest.mark.needs_module("analysis-common")
 def test_an_analyser_that_makes_many_clauses_of_a_word_still_works(fill, found, papers):
     grams = {"type": "ngram", "min_gram": 2, "max_gram": 3, "token_chars": ["letter", "digit"]}
     analysis = {"tokenizer": {"grams": grams}, "analyzer": {"default": {"tokenizer": "grams"}}}
@@ -199,6 +200,7 @@ def test_an_acronym_that_is_spelt_like_a_stop_word_is_kept(fill, cluster, index)
     assert "IT" in [word.word for word in searcher.topic_for("1").words]
 
 
+@pytest.mark.needs_module("analysis-common")
 def test_french_is_stemmed_as_french(fill, cluster, index):
     abstract = "Nous étudions l'analyse syntaxique des journaux avec une grammaire de dépendances."
     fill([{"id": "fr", "title": "Analyse syntaxique", "abstract": abstract, "language": "fr"}])
