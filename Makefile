@@ -6,9 +6,11 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 DATA ?= ../shared/data
+ELASTICSEARCH ?= $(shell $(BIN)/python -c \
+	'from tests.elasticsearch_node import NEWEST_VERSION; print(NEWEST_VERSION)')
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-relay test-opensearch-2 lint docs bench model constraints
+.PHONY: demo test test-elasticsearch test-relay test-opensearch-2 lint wheels docs bench model constraints
 
 # On your own documents: make demo FILES="papers/ more.jsonl"
 demo: $(VENV)/.has-keyterms
@@ -17,10 +19,14 @@ demo: $(VENV)/.has-keyterms
 test: $(VENV)/.has-dev
 	$(BIN)/python -m pytest $(ARGS)
 
-# The cluster tests through the official client, checked against Elastic's specifications.
+# On a real server with TLS and logins, which Maven fetches. Another one: ELASTICSEARCH=8.19.0
+test-elasticsearch: $(VENV)/.has-dev
+	KEYTERMS_TEST_ELASTICSEARCH=$(ELASTICSEARCH) $(BIN)/python -m pytest -m cluster -rsfE $(ARGS)
+
+# The tests that this server lacks the modules for, checked against Elastic's specifications.
 test-relay: $(VENV)/.has-dev
 	@test -d ../shared/data/es-spec || { echo "This needs ../shared/data/es-spec." >&2; exit 1; }
-	KEYTERMS_TEST_RELAY=1 $(BIN)/python -m pytest -m cluster $(ARGS)
+	KEYTERMS_TEST_RELAY=1 $(BIN)/python -m pytest -m needs_module $(ARGS)
 
 test-opensearch-2: $(VENV)/.has-dev
 	KEYTERMS_TEST_ENGINE_VERSION=2.19.1 $(BIN)/python -m pytest -m cluster $(ARGS)
@@ -31,6 +37,9 @@ lint: $(VENV)/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python docs/generate_commands.py --check
+
+wheels: $(VENV)/.has-dev
+	.ci/wheels $(BIN)/uv
 
 docs: $(VENV)/.has-keyterms
 	$(BIN)/python docs/generate_commands.py

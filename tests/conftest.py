@@ -32,7 +32,7 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "node_url" in item.fixturenames:
+        if {"node_url", "nodes"} & set(item.fixturenames):
             item.add_marker(pytest.mark.cluster)
 
 

@@ -9,7 +9,25 @@ permissions:
   contents: read
 
 jobs:
-  cluster-tests:
+  # The minimal server, with TLS and logins. The runner comes with Maven.
+  secured:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        elasticsearch: ["8.19.0", "9.5.4"]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: make test-elasticsearch ELASTICSEARCH=${{ matrix.elasticsearch }}
+
+  # Elastic's image, which has the modules that the minimal server lacks.
+  all-modules:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     strategy:
@@ -37,6 +55,6 @@ jobs:
           python-version: "3.13"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make test ARGS="-m cluster"
+      - run: make test ARGS="-m needs_module --ignore tests/sync/test_roles.py"
         env:
           KEYTERMS_TEST_URL: http://127.0.0.1:9200

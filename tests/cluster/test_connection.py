@@ -19,7 +19,6 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from indexer.cluster import Action, Refusal, connect, path
 from indexer.errors import ClusterError
 from indexer.settings import Settings
-from tests.relay.disguise import as_elasticsearch
 from tests.relay.server import Response, forward, serving
 
 ARTICLE = "examples/article.txt"
@@ -243,9 +242,10 @@ def test_a_bulk_request_past_a_proxys_limit_is_split(node_url, index):
     assert [outcome.status for outcome in outcomes] == [201, 413, 201]
 
 
+@pytest.mark.needs_module("x-pack-security")
 def test_elasticsearch_is_spoken_to_through_the_official_client(cli, node_url, cluster, index):
     seen = []
-    with serving(lambda sent: seen.append(sent) or as_elasticsearch(node_url, sent)) as url:
+    with serving(lambda sent: seen.append(sent) or forward(node_url, sent)) as url:
         assert cli("load", index, ARTICLE, "--url", url).exit_code == 0
     assert cluster.request("GET", path(index, "_count"))["count"] == 1
     assert {request.headers["user-agent"].split("/")[0] for request in seen[1:]} == {

@@ -37,8 +37,8 @@ class _Server(ThreadingHTTPServer):
 
 
 def forward(url, request):
-    """Send it to `url`, logged in as the URL's user unless the request has a login of its own."""
-    headers = urllib3.make_headers(basic_auth=urllib3.util.parse_url(url).auth) | request.headers
+    """Send it to `url`, logged in as that URL's user if it has one."""
+    headers = request.headers | urllib3.make_headers(basic_auth=urllib3.util.parse_url(url).auth)
     reply = _POOL.request(
         request.method, url + request.target, body=request.body or None, headers=headers
     )
