@@ -181,7 +181,9 @@ def conclude(cluster: "Cluster", done: "Run", as_json: bool) -> None:
         note(f"Stopped. To go on from here: keyterms run {done.index}")
     elif done.status == "finished" and (failed := count_failures(cluster, done.index)):
         note(f"Failures on record: {failed:,}. To list them: keyterms failures {done.index}")
-    if counts.failed or cut_short:
+    if done.error:
+        note(f"Not every index was finished.\n{done.error}")
+    if counts.failed or cut_short or done.error:
         raise typer.Exit(1)
 
 

@@ -46,7 +46,10 @@ def read_leases(cluster: Cluster, keys: Sequence[str]) -> dict[str, Lease]:
 
 
 def delete_leases(cluster: Cluster, keys: Collection[str]) -> None:
-    write(cluster, [Action("delete", cluster.state_index("leases"), key) for key in keys])
+    write(
+        cluster,
+        [Action("delete", cluster.state_index("leases", create=False), key) for key in keys],
+    )
 
 
 class Holding:
@@ -63,10 +66,10 @@ class Holding:
 
     def acquire(
         self, keys: Collection[str], wanted: Callable[[Lease], bool], cancel: threading.Event
-    ) -> None:
+    ) -> bool:
         """Take each lease, or wait until its holder has done what it was `wanted` for.
 
-        They are taken in order, so that two runs never wait for each other.
+        They are taken in order, so that two runs never wait for each other. Says whether it waited.
         """
         waiting = sorted(keys)
         first_seen: dict[str, tuple[int | None, float]] = {}
@@ -87,6 +90,7 @@ class Holding:
                     cancel.wait(_WAIT_SECONDS)
                     break
                 waiting.remove(key)
+        return announced
 
     def check(self) -> None:
         """Raise unless the leases are still ours. After a pause, the cluster is asked."""

@@ -1,6 +1,7 @@
 """The passes over the shards whose leases a run holds, each moving its cursor as batches finish."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,7 +23,7 @@ from indexer.sync.writing import write_batch
 
 log = logging.getLogger(__name__)
 
-# A pass stops when this many documents have failed, and they are most of those it has read.
+# A pass leaves an index when this many documents have failed, and they are most of those read.
 FAILURE_BUDGET = 200
 _FAILURES_LOGGED = 50
 
@@ -53,11 +54,12 @@ class Passes:
             raise Stopped
         self.held.check()
 
-    def begin(self, full: bool) -> None:
+    def begin(self, full: bool, recount: bool) -> None:
         """Rewind what the recipe asks for, and forget the cursors of shards that are no more."""
         self._uncounted = {shard.key for shard in self.shards if not self.cursor(shard).counting}
         for shard in self.shards:
-            self.put(shard, self.cursor(shard).following(self.recipe, full))
+            cursor = replace(self.cursor(shard), counting="") if recount else self.cursor(shard)
+            self.put(shard, cursor.following(self.recipe, full))
         live = {shard.key for shard in self.shards}
         for lease in self.held.leases.values():
             lease.cursors = {key: cursor for key, cursor in lease.cursors.items() if key in live}
@@ -94,13 +96,15 @@ class Passes:
             shard.key: partial(write_batch, method=method, forced=self.cursor(shard).forced)
             for shard in self.shards
         }
-        counts = Counts()
+        counts, by_index = Counts(), defaultdict[str, Counts](Counts)
         for batch, report in self._run("writing", "written", tasks):
             self.put(batch.shard, self.cursor(batch.shard).moved("written", batch.end, report.own))
             counts.add(report.counts)
             _add(total, report, count_unchanged)
-            if counts.failed >= max(FAILURE_BUDGET, counts.read // 2 + 1) and report.failures:
-                raise self._over_budget(counts, report)
+            own = by_index[batch.shard.part.name]
+            own.add(report.counts)
+            if own.failed >= max(FAILURE_BUDGET, own.read // 2 + 1) and report.failures:
+                raise self._over_budget(batch.shard.part.name, own, report)
         for shard in self.shards:
             self.put(shard, replace(self.cursor(shard), forced=False))
         return counts
@@ -135,10 +139,11 @@ class Passes:
         total = sum(outstanding(self.cluster, s, self.cursor(s), stage) for s in self.shards)
         return self.pipeline.reports(phase, work, total, self.held.check)
 
-    def _over_budget(self, counts: Counts, report: Report) -> KeytermsError:
+    def _over_budget(self, name: str, counts: Counts, report: Report) -> KeytermsError:
         index = self.pipeline.bench.job.index
         return KeytermsError(
-            f"Stopped, since {counts.failed:,} of {counts.read:,} documents have failed. "
+            f'Stopped in "{name}", since {counts.failed:,} of {counts.read:,} documents have '
+            "failed. "
             f"The last one: {report.failures[-1].reason}\n"
             f"Mend the cause, then: keyterms failures {index} --retry. "
             f"To go on past them: keyterms run {index}"

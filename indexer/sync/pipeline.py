@@ -23,6 +23,8 @@ ENOUGH_TO_JUDGE = 2.0
 SPARE_CORES = 0.7
 _SECONDS_TO_DRAIN = 5
 
+_Queue = deque[tuple[Batch, Future[Report]]]
+
 
 class Stopped(Exception):
     """The run was told to stop. What is finished is on record."""
@@ -62,7 +64,7 @@ class Pipeline:
         rate = self.bench.settings.rate
         sizer = Sizer(rate)
         self.workers.begin_pass()
-        queue: deque[tuple[Batch, Future[Report]]] = deque()
+        queue: _Queue = deque()
         # Timed from the first report, which has waited for the kernels to load or compile.
         warm: _Clock | None = None
         done = 0
@@ -92,9 +94,12 @@ class Pipeline:
                 yield oldest()
             if self.cancel.is_set():
                 raise Stopped
+        except KeytermsError:
+            yield from _unaffected(queue)
+            raise
         finally:
             # No write may still be on its way when the lease is given up.
-            wait([future for _, future in queue if not future.cancel()], _SECONDS_TO_DRAIN)
+            _drain(queue)
 
     def _submit(self, task: Task, batch: Batch) -> Future[Report]:
         if batch.size:
@@ -126,6 +131,21 @@ class Pipeline:
                     raise Stopped from None
             except (BrokenExecutor, CancelledError):
                 raise _worker_lost() from None
+
+
+def _drain(queue: _Queue) -> None:
+    wait([future for _, future in queue if not future.cancel()], _SECONDS_TO_DRAIN)
+
+
+def _unaffected(queue: _Queue) -> Iterator[tuple[Batch, Report]]:
+    """After an error, the finished batches that follow no unfinished one of their shard."""
+    _drain(queue)
+    broken = set()
+    for batch, future in queue:
+        if not future.done() or future.cancelled() or future.exception():
+            broken.add(batch.shard.key)
+        elif batch.shard.key not in broken:
+            yield batch, future.result()
 
 
 def _worker_lost() -> KeytermsError:

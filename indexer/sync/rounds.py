@@ -1,12 +1,15 @@
 """One round brings a job up to its shards' checkpoints: count, sweep, snapshot, write."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from features.keys import KEY_VERSION
-from indexer.cluster import Cluster
-from indexer.corpus.jobs import Job, saved_job
-from indexer.corpus.queries import Interrupted, digest, refresh
-from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot
+from indexer.cluster import Cluster, Refusal
+from indexer.corpus.jobs import Job, merged_with, saved_job
+from indexer.corpus.names import collection_for
+from indexer.corpus.queries import NO_INDEX, Interrupted, count, digest, equal, refresh
+from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot, has_lost_its_records
 from indexer.corpus.state import state_uuids
 from indexer.corpus.statistics import sample_share
 from indexer.errors import KeytermsError
@@ -15,15 +18,17 @@ from indexer.sync.curation import settle
 from indexer.sync.cursors import Cursor, Recipe
 from indexer.sync.history import Counts, Run
 from indexer.sync.leases import Holding, Lease, holding
+from indexer.sync.left_out import LeftOut, closed_indices
 from indexer.sync.passes import Passes
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
-from indexer.sync.source import Shard, count_documents, may_refresh, parts_in
+from indexer.sync.source import Shard, count_documents, may_refresh, parts_in, shards_of, uuid_of
 from indexer.sync.survey import Surveyor
 from indexer.sync.sweep import drop_copies
-from indexer.sync.upkeep import Snapshotter, Sweeper, save_parts
+from indexer.sync.upkeep import Members, Snapshotter, Sweeper, save_members
 from indexer.sync.workbench import Workbench
 from indexer.sync.write_back import put_mapping
 
+_STATE = ("jobs", "leases", "statistics", "blobs", "failures", "labels", "rules")
 # With up to this many changes waiting, a watch writes first and takes its snapshot aside.
 _FEW = 200
 
@@ -40,7 +45,17 @@ class Rounds:
     rewinds: bool
     done: int = 0
     surveyor: Surveyor = field(init=False)
-    _saved: tuple[Job, list[str]] | None = None
+    left_out: LeftOut = field(default_factory=LeftOut)
+    # Why each index was not brought up to date by the last round.
+    unfinished: dict[str, str] = field(default_factory=dict)
+    # The UUID of each state index, and that of the jobs index when this run last saved its job.
+    _state: dict[str, str] = field(default_factory=dict)
+    _saved_in: str = ""
+    _saved: tuple[Job, Members, str] | None = None
+    _labels_were_deleted: bool = False
+    _snapshot_is_due: bool = False
+    # The run's written and failed documents when its writes were last made visible.
+    _shown: int = 0
     _copies_from: list[str] = field(default_factory=list)
     # The recipe under which this run last left each shard.
     _recipes: dict[str, str] = field(default_factory=dict)
@@ -73,54 +88,77 @@ class Rounds:
     def _is_watching(self) -> bool:
         return self.run.mode == "watch" and self.done > 0
 
-    def change_job(self, job: Job) -> None:
-        self.pipeline.bench = Workbench(self.pipeline.bench.settings, self.cluster, job)
-        self.surveyor = Surveyor(self.cluster, job, self._writes)
+    def follow_saved_job(self) -> bool:
+        """Take up what others have changed in the job, and say whether there was any such thing."""
+        saved = saved_job(self.cluster, self.job.index)
+        if saved is None and self._saved_in == state_uuids(self.cluster, ["jobs"])["jobs"]:
+            raise KeytermsError(
+                f'The key-terms of "{self.job.index}" were undone, so the run ends.'
+            )
+        return self._use(merged_with(self.job, saved))
+
+    def _use(self, job: Job) -> bool:
+        if changed := job != self.job:
+            self.pipeline.bench = Workbench(self.pipeline.bench.settings, self.cluster, job)
+            self.surveyor = Surveyor(self.cluster, job, self._writes)
+        self.pipeline.bench.job = job
+        return changed
 
     def play(self, shards: list[Shard]) -> Counts:
-        """What the writing pass came to."""
-        # First, so that a target which cannot be made is not remembered.
-        target = self._prepare_target(shards)
-        if self._saved != (state := (self.job, [shard.key for shard in shards])):
-            save_parts(self.cluster, self.job, shards)
-            self._saved = state
-        self.pipeline.bench.update()
-        with holding(self.cluster, self.run.id) as held:
-            try:
-                counts = self._work(held, shards, target)
-            finally:
-                self.pipeline.workers.stop_processes()
-        if self._writes:
-            self._finish(shards, wrote=counts.written + counts.failed > 0)
+        """Gives the counts of the writing pass. If one index fails, the others go on without it."""
+        closed, failed = closed_indices(self.cluster, self.job), self.left_out.failed
+        members = Members.of([*shards, *self.surveyor.skipped_shards], closed)
+        skipped = self.surveyor.skipped | (closed.unfinished if self._writes else {})
+        self.left_out.announce(skipped)
+        if all(shard.part.name in failed for shard in shards):
+            failed.clear()
+        counts = None
+        while counts is None:
+            usable = [shard for shard in shards if shard.part.name not in failed]
+            with (
+                self.left_out.catching(parts_in(usable)),
+                _interrupted_by_a_lost_index(),
+                holding(self.cluster, self.run.id) as held,
+            ):
+                try:
+                    worked = self._work(held, usable, members)
+                finally:
+                    self.pipeline.workers.stop_processes()
+                with self.left_out.catching(parts_in([*shards, *self.surveyor.skipped_shards])):
+                    self._finish(members)
+                counts = worked
+        self.unfinished = failed | skipped
+        self.left_out.forget_all_but(self.unfinished)
         self.done += 1
         return counts
 
-    def _prepare_target(self, shards: list[Shard]) -> str:
-        """The UUID of the index that takes this run's copies, if it makes any."""
-        if not (self._writes and self.job.into):
-            return ""
-        return copies.prepare_target(self.cluster, self.job, parts_in(shards))
-
-    def _work(self, held: Holding, shards: list[Shard], target: str) -> Counts:
+    def _work(self, held: Holding, shards: list[Shard], members: Members) -> Counts:
         documents = count_documents(self.cluster, parts_in(shards))
-        recipe = self._recipe_for(target, documents)
-        self._acquire(held, shards, recipe, documents / len(shards))
+        recipe = self._recipe_for(documents)
+        scope = Scope(members.shard_keys, recipe.share, self._state["statistics"])
+        recount = not self.done and has_lost_its_records(self.cluster, self.job.destination, scope)
+        if self._acquire(held, shards, members, recipe, documents / len(shards), recount):
+            shards = self._after_waiting(shards)
         ours = [shard for shard in shards if shard.part.key in held.leases]
+        if ours:
+            self._save_job(shards, members)
+            # The leases' last holder may have changed the rules, the model or the target.
+            before, recipe = recipe, self._recipe_for(documents)
+            if recipe != before and ours != shards:
+                raise Interrupted("The model or our state has changed.")
         passes = Passes(self.pipeline, held, ours, recipe)
-        if self._is_watching and ours:
-            self._check_not_overtaken(passes)
+        self._check_not_overtaken(passes)
         if self._refresh(passes):
             documents = count_documents(self.cluster, parts_in(shards))
             passes.recipe = replace(recipe, share=sample_share(documents))
-        passes.begin(self.rewinds)
+        passes.begin(self.rewinds or self._has_lost_its_labels(passes), recount)
         self._recipes = {shard.key: recipe.writing for shard in shards}
-        change, self.rewinds = 0 if self.rewinds else CHANGE_THAT_MATTERS, False
+        self._snapshot_is_due |= self.rewinds
+        self.rewinds = self._labels_were_deleted = False
         counted = passes.count(self._in_place)
         self.sweeper.sweep(passes, documents / len(shards))
-        records = state_uuids(self.cluster, ["statistics"])["statistics"]
-        self._snapshot(
-            Scope([s.key for s in shards], passes.recipe.share, records), counted, change
-        )
+        scope = Scope(members.shard_keys, passes.recipe.share, self._state["statistics"])
+        self._snapshot(scope, counted)
         if not self._writes:
             self.run.counts.add(counted)
             return Counts()
@@ -131,42 +169,100 @@ class Rounds:
         # What a later round finds unchanged in a one-off run is our own writes coming round.
         return passes.write(self.run.counts, count_unchanged=self._is_watching or not self.done)
 
-    def _recipe_for(self, target: str, documents: int) -> Recipe:
-        bench = self.pipeline.bench
-        counting = digest(KEY_VERSION, self.job.fields.to_json(), bench.settings.language)
-        writing = digest(counting, bench.method, target) if self._writes else ""
-        return Recipe(counting, writing, sample_share(documents))
+    def _recipe_for(self, documents: int) -> Recipe:
+        """It names the state indices that each pass fills, so a deleted one is filled again."""
+        self._update_state()
+        state, bench = self._state, self.pipeline.bench
+        reading = digest(KEY_VERSION, self.job.fields.to_json(), bench.settings.language)
+        writing = ""
+        if self._writes:
+            target = uuid_of(self.cluster, self.job.into) if self.job.into else ""
+            filled = state["failures"], state["labels"], state["rules"]
+            writing = digest(reading, bench.method, target, filled)
+        return Recipe(digest(reading, state["statistics"]), writing, sample_share(documents))
 
-    def _acquire(self, held: Holding, shards: list[Shard], recipe: Recipe, size: float) -> None:
-        everything = self.rewinds or (self.run.mode == "retry" and not self.done)
+    def _update_state(self) -> None:
+        before, self._state = self._state, state_uuids(self.cluster, _STATE)
+        replaced = {name for name, uuid in before.items() if uuid != self._state[name]}
+        if replaced & {"labels", "rules"}:
+            self._labels_were_deleted |= "labels" in replaced
+            self._rules = None
+            self.pipeline.bench.forget_labels()
+        self.pipeline.bench.update()
+
+    def _has_lost_its_labels(self, passes: Passes) -> bool:
+        """If so, every document is extracted again, or new ones would get other spellings."""
+        writing = passes.recipe.writing
+        if not writing or all(passes.cursor(s).writing == writing for s in passes.shards):
+            return False
+        index = self.cluster.state_index("labels")
+        refresh(self.cluster, index)
+        own = equal("collection", collection_for(self.cluster, self.job.destination))
+        return self._labels_were_deleted or not count(self.cluster, index, own)
+
+    def _acquire(
+        self,
+        held: Holding,
+        shards: list[Shard],
+        members: Members,
+        recipe: Recipe,
+        size: float,
+        recount: bool,
+    ) -> bool:
+        """Take the leases of the indices that have work, and say whether that took waiting."""
+        everything = recount or self.rewinds or (self.run.mode == "retry" and not self.done)
+        keys = [part.key for part in parts_in(shards)]
+        # `undo` takes every lease, so any one keeps it away while the job is saved.
+        to_save = self._saved != (self.job, members, self._state["jobs"]) and (
+            self._writes or saved_job(self.cluster, self.job.index) != self.job
+        )
+        needed = set(keys) if everything else {min(keys)} if to_save else set()
 
         def has_work(shard: Shard, cursor: Cursor) -> bool:
             reached = min(cursor.counted, cursor.written) if self._writes else cursor.counted
+            behind = reached < shard.checkpoint or (cursor.forced and self._writes)
             sweep = self.sweeper.is_due(self.job, shard, cursor, size)
-            return reached < shard.checkpoint or sweep or cursor.following(recipe) != cursor
+            return behind or sweep or cursor.following(recipe) != cursor
 
         def wanted(lease: Lease) -> bool:
             own = (shard for shard in shards if shard.part.key == lease.key)
-            return everything or any(has_work(s, lease.cursors.get(s.key, Cursor())) for s in own)
+            return lease.key in needed or any(
+                has_work(shard, lease.cursors.get(shard.key, Cursor())) for shard in own
+            )
 
-        held.acquire([part.key for part in parts_in(shards)], wanted, self.pipeline.cancel)
+        waited = held.acquire(keys, wanted, self.pipeline.cancel)
         if self.pipeline.cancel.is_set():
             raise Stopped
+        return waited
+
+    def _after_waiting(self, shards: list[Shard]) -> list[Shard]:
+        """The leases' holder may have moved every document past the checkpoints, as `undo` does."""
+        now = shards_of(self.cluster, self.job, parts_in(shards), self.surveyor.refreshable)
+        if [shard.key for shard in now] != [shard.key for shard in shards]:
+            raise Interrupted("The shards have changed.")
+        return now
+
+    def _save_job(self, shards: list[Shard], members: Members) -> None:
+        """Only under a lease."""
+        if self.follow_saved_job():
+            raise Interrupted("The job has changed.")
+        # First, so that a target which cannot be made is not remembered.
+        if self._writes and self.job.into:
+            copies.prepare_target(self.cluster, self.job, parts_in(shards))
+        jobs = self._state["jobs"]
+        if self._saved != (self.job, members, jobs):
+            changed = self._use(save_members(self.cluster, self.job, members))
+            self._saved, self._saved_in = (self.job, members, jobs), jobs
+            if changed:
+                raise Interrupted("The job has changed.")
 
     def _check_not_overtaken(self, passes: Passes) -> None:
-        """While a watch waited for its leases, their holder may have changed or undone the job."""
-        bench, ours = self.pipeline.bench, passes.recipe.writing
-        if saved_job(self.cluster, self.job.index) != self.job:
-            raise Interrupted("The job has changed.")
-        if any(
+        """Otherwise a watch and a run with other settings would rewrite the index in turn."""
+        ours = passes.recipe.writing
+        if self._is_watching and any(
             self._recipes.get(s.key) == ours != passes.cursor(s).writing != ""
             for s in passes.shards
         ):
-            method = bench.method
-            bench.update()
-            if bench.method != method:
-                raise Interrupted("The model has changed.")
-            # Otherwise the two would rewrite the index in turn, for ever.
             raise KeytermsError(
                 f'Another run has written "{self.job.index}" with other fields, another model or '
                 "other settings.\nGive every run the same, then start this one again."
@@ -187,24 +283,41 @@ class Rounds:
             refresh(self.cluster, part.name)
         return bool(stale)
 
-    def _snapshot(self, scope: Scope, counted: Counts, change: float) -> None:
-        name, mode = self.job.destination, self.run.mode
-        if self._is_watching and counted.read <= _FEW:
+    def _snapshot(self, scope: Scope, counted: Counts) -> None:
+        name, bench = self.job.destination, self.pipeline.bench
+        if self._is_watching and counted.read <= _FEW and bench.has_snapshot:
             self.snapshotter.take_aside_if_due(name, scope)
             return
-        if mode == "statistics" or self.snapshotter.is_due(name, scope, change):
+        change = 0 if self._snapshot_is_due else CHANGE_THAT_MATTERS
+        if self.run.mode == "statistics" or self.snapshotter.is_due(name, scope, change):
             self.pipeline.progress(Progress("taking the snapshot"))
             self.snapshotter.take(name, scope)
-            self.pipeline.bench.update()
+            bench.update()
+        self._snapshot_is_due = False
 
-    def _finish(self, shards: list[Shard], wrote: bool) -> None:
+    def _finish(self, members: Members) -> None:
         """Make the writes visible, and mend those made under curation rules since changed."""
-        destination, keys = self.job.destination, [shard.key for shard in shards]
+        if not self._writes:
+            return
+        destination, keys = self.job.destination, members.shard_keys
         if self.job.into and self._copies_from != keys:
             drop_copies(self.cluster, self.job.into, but=keys)
             self._copies_from = keys
-        if wrote or not self.done:
+        touched = self.run.counts.written + self.run.counts.failed
+        if touched > self._shown or not self.done:
             may_refresh(self.cluster, destination)
             taken = self.snapshotter.taken
             since = self._rules[0] if self._rules and self._rules[1] is taken else None
             self._rules = settle(self.cluster, destination, since), taken
+            self._shown = touched
+
+
+@contextmanager
+def _interrupted_by_a_lost_index() -> Iterator[None]:
+    """An index, the owner's or ours, was deleted or closed. The next survey shows what is left."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.kind in (NO_INDEX, "index_closed_exception"):
+            raise Interrupted(str(refusal)) from None
+        raise

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from typing import TypeVar
 
 from indexer.cluster import Cluster, Refusal
-from indexer.corpus.jobs import Job, saved_job
+from indexer.corpus.jobs import Job, merged_with, saved_job
 from indexer.corpus.queries import Interrupted
 from indexer.corpus.snapshots import Snapshot, current_snapshot
 from indexer.errors import ClusterError, KeytermsError
@@ -28,7 +28,8 @@ OnProgress = Callable[[Progress], None]
 Result = TypeVar("Result")
 
 POLL_SECONDS = 0.5
-# An idle watch looks this often for a new model, lexicon or field mapping.
+# An idle watch looks this often for a new model, lexicon or field mapping. Any watch tries
+# this often whether an index that failed has recovered.
 LOOK_AROUND_SECONDS = 30.0
 # A one-off run goes round again for what changed meanwhile, but it has to end on a busy index.
 _MOST_ROUNDS = 3
@@ -53,6 +54,7 @@ def run_index(
 ) -> Run:
     """`full` extracts again for every document. `watch` goes on until `cancel` is set.
 
+    Where some of several indices could not be finished, the run's `error` names them.
     A long run starts processes, so a script calls this under `if __name__ == "__main__":`.
     """
     run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
@@ -80,6 +82,8 @@ def refresh_statistics(
 ) -> Snapshot | None:
     """Bring the records up to date and take a snapshot. None if it was stopped before that."""
     run = perform(Run(job.index, "statistics", trigger), settings, cluster, job, progress, cancel)
+    if run.status == "failed":
+        raise KeytermsError(f"The snapshot was taken without counting every index.\n{run.error}")
     return current_snapshot(cluster, job.destination) if run.status == "finished" else None
 
 
@@ -96,9 +100,10 @@ def perform(
     """Carry out a run whose id the caller needs beforehand."""
     cancel, full = cancel or threading.Event(), full or run.mode == "full"
     with ExitStack() as stack:
+        job = merged_with(job, saved := saved_job(cluster, job.index))
         bench = Workbench(settings, cluster, job)
         # The failure of a saved job belongs in its history. A mistyped name leaves no trace.
-        if known := saved_job(cluster, job.index) is not None:
+        if known := saved is not None:
             stack.enter_context(recorded(cluster, run))
         workers, snapshotter = Workers(settings, run.id, dask), Snapshotter(cluster)
         stack.callback(workers.close)
@@ -116,6 +121,8 @@ def perform(
             if not (isinstance(error, Stopped) or cancel.is_set()):
                 _show_writes(rounds)
                 raise
+        if run_error := "\n".join(reason for _, reason in sorted(rounds.unfinished.items())):
+            run.status, run.error = "failed", run_error
         if cancel.is_set():
             run.status = "stopped"
             _show_writes(rounds)
@@ -154,13 +161,17 @@ def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
         log.warning("%s", error)
     log.info('Watching "%s". Stop with Ctrl-C.', index)
     seen, wake, pause, trouble = None, 0.0, 0.0, ""
+    next_try = time.monotonic() + LOOK_AROUND_SECONDS
     while not cancel.wait(pause):
         pause, started = POLL_SECONDS, time.monotonic()
         try:
             stats = None if rounds.surveyor.scans else shard_stats(rounds.cluster, index)
             if stats is not None and stats == seen and started < wake:
                 continue
-            _follow_saved_job(rounds)
+            if started >= next_try:
+                rounds.left_out.failed.clear()
+                next_try = started + LOOK_AROUND_SECONDS
+            rounds.follow_saved_job()
             rounds.play(rounds.surveyor.survey())
         except ClusterError as error:
             if str(error) != trouble and not cancel.is_set():
@@ -177,15 +188,6 @@ def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
 
 def _is_final(error: ClusterError) -> bool:
     return isinstance(error, Refusal) and error.status in _FINAL_STATUSES
-
-
-def _follow_saved_job(rounds: Rounds) -> None:
-    bench = rounds.pipeline.bench
-    job = saved_job(bench.cluster, bench.job.index)
-    if job is None:
-        raise KeytermsError(f'The key-terms of "{bench.job.index}" were undone, so the watch ends.')
-    if job != bench.job:
-        rounds.change_job(job)
 
 
 def _persist(step: Callable[[], Result], cancel: threading.Event) -> Result:

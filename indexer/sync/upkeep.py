@@ -6,7 +6,8 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 from indexer.cluster import Cluster
 from indexer.corpus import snapshots
@@ -15,6 +16,7 @@ from indexer.corpus.snapshots import Scope, Snapshot
 from indexer.errors import ClusterError
 from indexer.sync.cursors import Cursor
 from indexer.sync.leases import delete_leases
+from indexer.sync.left_out import Closed
 from indexer.sync.passes import Passes
 from indexer.sync.source import Shard
 from indexer.sync.sweep import drop_state, sweep_copies, sweep_state
@@ -28,15 +30,29 @@ _REST = 9
 SLICE_SECONDS = 0.25
 
 
-def save_parts(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
+@dataclass(frozen=True)
+class Members:
+    """All the indices and shards whose state a job keeps, with those that it cannot work on now."""
+
+    # The indices' names, by the key of their state.
+    parts: dict[str, str]
+    shard_keys: list[str]
+
+    @classmethod
+    def of(cls, shards: list[Shard], closed: Closed) -> Self:
+        parts = {shard.part.key: shard.part.name for shard in shards}
+        kept = (key for key in closed.shard_keys if key.partition("/")[0] not in parts)
+        return cls(closed.parts | parts, sorted([*(shard.key for shard in shards), *kept]))
+
+
+def save_members(cluster: Cluster, job: Job, members: Members) -> Job:
     """Save the job, and drop the state of indices and shard histories that are no longer its."""
-    parts = {shard.part.key: shard.part.name for shard in shards}
     former = parts_of(cluster, job.index)
-    if former - parts.keys():
-        delete_leases(cluster, former - parts.keys())
+    if gone := former - members.parts.keys():
+        delete_leases(cluster, gone)
     if former:
-        drop_state(cluster, former, but=[shard.key for shard in shards])
-    save_job(cluster, job, parts)
+        drop_state(cluster, former, but=members.shard_keys)
+    return save_job(cluster, job, members.parts)
 
 
 class Sweeper:

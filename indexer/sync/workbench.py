@@ -40,6 +40,14 @@ class Workbench:
         self._lock = threading.Lock()
         self.update()
 
+    def forget_labels(self) -> None:
+        """For when the labels or rules in the cluster have been deleted."""
+        self.labels = Labels(self.cluster, self.job.destination, self._readable)
+
+    @property
+    def has_snapshot(self) -> bool:
+        return snapshots.PREFIX + self.job.destination in self._stored
+
     def update(self) -> None:
         """Take up a new model, lexicon, snapshot or curation rule."""
         own_snapshot = snapshots.PREFIX + self.job.destination
