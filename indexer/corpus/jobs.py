@@ -6,6 +6,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.corpus.queries import Query, digest, every
+from indexer.corpus.scope import ConcreteIndex, have_same_filters, meant_indices
 from indexer.corpus.state import put_document
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 
@@ -37,7 +38,9 @@ def job_for(cluster: Cluster, index: str) -> Job:
     """The saved job; else one with the fields that the same documents have under another name."""
     if job := saved_job(cluster, index):
         return job
-    others = jobs_sharing(cluster, index)
+    indices = meant_indices(cluster, index)
+    sharing = list_jobs(cluster, {"terms": {"uuids": _uuids(indices)}})
+    others = [other for other in sharing if have_same_filters(indices, index, other.index)]
     return _as_read(Job(index, others[0].fields) if others else Job(index))
 
 
@@ -49,11 +52,6 @@ def list_jobs(cluster: Cluster, query: Query | None = None) -> list[Job]:
     body = {"query": every(query), "size": _MOST_JOBS, "sort": ["index"]}
     found = cluster.search(cluster.state_index("jobs", create=False), body, allow=(404,))
     return [_job(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
-
-
-def jobs_sharing(cluster: Cluster, index: str) -> list[Job]:
-    """The saved jobs that reach any of the same concrete indices."""
-    return list_jobs(cluster, {"terms": {"uuids": _uuids(cluster, index)}})
 
 
 def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None) -> Job:
@@ -73,7 +71,7 @@ def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None)
             "index": job.index,
             "fields": merged.fields.to_json(),
             "into": merged.into,
-            "uuids": _uuids(cluster, job.index),
+            "uuids": _uuids(meant_indices(cluster, job.index)),
             "parts": sorted(names),
             "part_names": dict(names),
             "run_in_place": sorted(run_in_place),
@@ -112,7 +110,8 @@ def _indices_run(cluster: Cluster, stored: dict[str, Any]) -> set[str]:
     if "run_in_place" in stored or not stored or stored["into"]:
         return set(stored.get("run_in_place", ()))
     # The first release kept only UUIDs.
-    return {name for name, uuid in _uuid_by_name(cluster, "*").items() if uuid in stored["uuids"]}
+    found = cluster.request("GET", path("*", "_settings", "index.uuid"), allow=(403,)) or {}
+    return {n for n, entry in found.items() if entry["settings"]["index"]["uuid"] in stored["uuids"]}
 
 
 def delete_job(cluster: Cluster, index: str) -> None:
@@ -138,10 +137,5 @@ def _as_read(job: Job) -> Job:
     return replace(job, as_read=replace(job, as_read=None))
 
 
-def _uuids(cluster: Cluster, index: str) -> list[str]:
-    return sorted(_uuid_by_name(cluster, index).values())
-
-
-def _uuid_by_name(cluster: Cluster, index: str) -> dict[str, str]:
-    found = cluster.request("GET", path(index, "_settings", "index.uuid"), allow=(403, 404))
-    return {name: entry["settings"]["index"]["uuid"] for name, entry in (found or {}).items()}
+def _uuids(indices: list[ConcreteIndex]) -> list[str]:
+    return sorted(uuid for index in indices if (uuid := index.settings.get("index.uuid")))

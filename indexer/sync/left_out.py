@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job, part_names
@@ -11,7 +11,8 @@ from indexer.corpus.queries import Interrupted
 from indexer.errors import KeytermsError
 from indexer.sync.cursors import Cursor
 from indexer.sync.leases import read_leases
-from indexer.sync.source import Part
+from indexer.sync.source import Shard
+from indexer.sync.survey import Surveyor
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +26,17 @@ class LeftOut:
         self._announced: set[str] = set()
 
     @contextmanager
-    def catching(self, parts: Sequence[Part]) -> Iterator[None]:
-        """Note an error that names one of several indices, in place of raising it."""
+    def catching(self, indices: Sequence[str]) -> Iterator[None]:
+        """Note an error that names some of several indices, in place of raising it."""
         try:
             yield
         except KeytermsError as error:
             said = str(error).partition("\n")[0]
-            named = [p.name for p in parts if f'"{p.name}"' in said or f"{path(p.name)}/" in said]
-            if isinstance(error, Interrupted) or len(named) != 1 or len(parts) == 1:
+            named = [n for n in filter(None, indices) if f'"{n}"' in said or f"{path(n)}/" in said]
+            if isinstance(error, Interrupted) or not 0 < len(named) < len(indices):
                 raise
-            self.failed.setdefault(named[0], str(error))
+            for name in named:
+                self.failed.setdefault(name, str(error))
             self.announce(self.failed)
 
     def announce(self, reasons: Mapping[str, str]) -> None:
@@ -48,35 +50,42 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
-class Closed:
-    """A job's closed indices. Their state is kept, since they may be opened again."""
+class Members:
+    """The indices whose state a job keeps. Some may be closed or down, and come back."""
 
     # Their names, by the key of their state.
     parts: dict[str, str]
     shard_keys: list[str]
-    # What to tell the user of each that has changes which no run has read.
-    unfinished: dict[str, str]
+    # What to tell the user of each that cannot be brought up to date, by its name.
+    skipped: dict[str, str] = field(compare=False)
 
 
-def closed_indices(cluster: Cluster, job: Job) -> Closed:
-    params = {"expand_wildcards": "open,closed", "flat_settings": "true"}
-    found = cluster.request(
-        "GET", path(job.index, "_settings", _CLOSED), params=params, allow=(403,)
-    )
-    names = [name for name, entry in (found or {}).items() if _CLOSED in entry["settings"]]
-    if not names:
-        return Closed({}, [], {})
-    # A job saved by the first release has no names for its keys.
-    parts = {k: name for k, name in part_names(cluster, job.index).items() if name in ("", *names)}
-    leases = read_leases(cluster, list(parts)).values() if parts else ()
-    cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}
-    unfinished = {
+def members_of(cluster: Cluster, job: Job, shards: list[Shard], surveyor: Surveyor) -> Members:
+    shards = [*shards, *surveyor.skipped_shards]
+    parts = {shard.part.key: shard.part.name for shard in shards}
+    closed = _closed(cluster, job.index)
+    cursors: dict[str, Cursor] = {}
+    if absent := {*closed, *surveyor.skipped}.difference(parts.values()):
+        saved = part_names(cluster, job.index).items()
+        # A job saved by the first release has no names for its keys.
+        kept = {key: name for key, name in saved if name in ("", *absent) and key not in parts}
+        for lease in read_leases(cluster, list(kept)).values() if kept else ():
+            cursors |= lease.cursors
+        parts |= kept
+    unread = {
         name: f'Index "{name}" is closed, and has documents that no run has read.\n'
         f"Open it and run again, or leave it out of {job.index}."
-        for name in names
+        for name in closed
         if not _is_finished(cluster, name, cursors)
     }
-    return Closed(parts, list(cursors), unfinished)
+    keys = sorted([*(shard.key for shard in shards), *cursors])
+    return Members(parts, keys, surveyor.skipped | unread)
+
+
+def _closed(cluster: Cluster, index: str) -> list[str]:
+    params = {"expand_wildcards": "open,closed", "flat_settings": "true"}
+    found = cluster.request("GET", path(index, "_settings", _CLOSED), params=params, allow=(403,))
+    return [name for name, entry in (found or {}).items() if _CLOSED in entry["settings"]]
 
 
 def _is_finished(cluster: Cluster, name: str, cursors: Mapping[str, Cursor]) -> bool:

@@ -18,13 +18,13 @@ from indexer.sync.curation import settle
 from indexer.sync.cursors import Cursor, Recipe
 from indexer.sync.history import Counts, Run
 from indexer.sync.leases import Holding, Lease, holding
-from indexer.sync.left_out import LeftOut, closed_indices
+from indexer.sync.left_out import LeftOut, Members, members_of
 from indexer.sync.passes import Passes
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
 from indexer.sync.source import Shard, count_documents, may_refresh, parts_in, shards_of, uuid_of
 from indexer.sync.survey import Surveyor
 from indexer.sync.sweep import drop_copies
-from indexer.sync.upkeep import Members, Snapshotter, Sweeper, save_members
+from indexer.sync.upkeep import Snapshotter, Sweeper, save_members
 from indexer.sync.workbench import Workbench
 from indexer.sync.write_back import put_mapping
 
@@ -106,17 +106,16 @@ class Rounds:
 
     def play(self, shards: list[Shard]) -> Counts:
         """Gives the counts of the writing pass. If one index fails, the others go on without it."""
-        closed, failed = closed_indices(self.cluster, self.job), self.left_out.failed
-        members = Members.of([*shards, *self.surveyor.skipped_shards], closed)
-        skipped = self.surveyor.skipped | (closed.unfinished if self._writes else {})
-        self.left_out.announce(skipped)
+        members = members_of(self.cluster, self.job, shards, self.surveyor)
+        failed = self.left_out.failed
+        self.left_out.announce(members.skipped)
         if all(shard.part.name in failed for shard in shards):
             failed.clear()
         counts = None
         while counts is None:
             usable = [shard for shard in shards if shard.part.name not in failed]
             with (
-                self.left_out.catching(parts_in(usable)),
+                self.left_out.catching([part.name for part in parts_in(usable)]),
                 _interrupted_by_a_lost_index(),
                 holding(self.cluster, self.run.id) as held,
             ):
@@ -124,10 +123,10 @@ class Rounds:
                     worked = self._work(held, usable, members)
                 finally:
                     self.pipeline.workers.stop_processes()
-                with self.left_out.catching(parts_in([*shards, *self.surveyor.skipped_shards])):
+                with self.left_out.catching([*members.parts.values()]):
                     self._finish(members)
                 counts = worked
-        self.unfinished = failed | skipped
+        self.unfinished = failed | members.skipped
         self.left_out.forget_all_but(self.unfinished)
         self.done += 1
         return counts

@@ -10,6 +10,7 @@ from typing import TypeVar
 from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, merged_with, saved_job
 from indexer.corpus.queries import Interrupted
+from indexer.corpus.renewal import follow_indices
 from indexer.corpus.snapshots import Snapshot, current_snapshot
 from indexer.errors import ClusterError, KeytermsError
 from indexer.settings import Settings
@@ -113,6 +114,7 @@ def perform(
         rounds = Rounds(run, pipeline, sweeper, snapshotter, rewinds=full)
         try:
             shards = _persist(rounds.surveyor.survey, cancel)
+            follow_indices(cluster, job, full)
             if not known:
                 stack.enter_context(recorded(cluster, run))
             (_watch if run.mode == "watch" else _catch_up)(rounds, shards)
@@ -121,8 +123,8 @@ def perform(
             if not (isinstance(error, Stopped) or cancel.is_set()):
                 _show_writes(rounds)
                 raise
-        if run_error := "\n".join(reason for _, reason in sorted(rounds.unfinished.items())):
-            run.status, run.error = "failed", run_error
+        if rounds.unfinished:
+            run.status, run.error = "failed", "\n".join(dict.fromkeys(rounds.unfinished.values()))
         if cancel.is_set():
             run.status = "stopped"
             _show_writes(rounds)

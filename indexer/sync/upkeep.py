@@ -6,8 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 from indexer.cluster import Cluster
 from indexer.corpus import snapshots
@@ -16,7 +15,7 @@ from indexer.corpus.snapshots import Scope, Snapshot
 from indexer.errors import ClusterError
 from indexer.sync.cursors import Cursor
 from indexer.sync.leases import delete_leases
-from indexer.sync.left_out import Closed
+from indexer.sync.left_out import Members
 from indexer.sync.passes import Passes
 from indexer.sync.source import Shard
 from indexer.sync.sweep import drop_state, sweep_copies, sweep_state
@@ -28,21 +27,6 @@ _TOLERATED = 0.01
 # A watch spends at most a tenth of its time on sweeps.
 _REST = 9
 SLICE_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class Members:
-    """All the indices and shards whose state a job keeps, with those that it cannot work on now."""
-
-    # The indices' names, by the key of their state.
-    parts: dict[str, str]
-    shard_keys: list[str]
-
-    @classmethod
-    def of(cls, shards: list[Shard], closed: Closed) -> Self:
-        parts = {shard.part.key: shard.part.name for shard in shards}
-        kept = (key for key in closed.shard_keys if key.partition("/")[0] not in parts)
-        return cls(closed.parts | parts, sorted([*(shard.key for shard in shards), *kept]))
 
 
 def save_members(cluster: Cluster, job: Job, members: Members) -> Job:
