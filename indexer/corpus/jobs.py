@@ -111,7 +111,9 @@ def _indices_run(cluster: Cluster, stored: dict[str, Any]) -> set[str]:
         return set(stored.get("run_in_place", ()))
     # The first release kept only UUIDs.
     found = cluster.request("GET", path("*", "_settings", "index.uuid"), allow=(403,)) or {}
-    return {n for n, entry in found.items() if entry["settings"]["index"]["uuid"] in stored["uuids"]}
+    return {
+        n for n, entry in found.items() if entry["settings"]["index"]["uuid"] in stored["uuids"]
+    }
 
 
 def delete_job(cluster: Cluster, index: str) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from indexer.cluster import Cluster, path
+from indexer.cluster import Cluster, Refusal, path
 from indexer.corpus.jobs import Job, part_names
-from indexer.corpus.queries import Interrupted
+from indexer.corpus.queries import NO_INDEX, Interrupted
 from indexer.errors import KeytermsError
 from indexer.sync.cursors import Cursor
 from indexer.sync.leases import read_leases
@@ -31,6 +31,9 @@ class LeftOut:
         try:
             yield
         except KeytermsError as error:
+            if isinstance(error, Refusal) and error.kind in (NO_INDEX, "index_closed_exception"):
+                # It may be the owner's index or ours. The next survey shows what is left.
+                raise Interrupted(str(error)) from None
             said = str(error).partition("\n")[0]
             named = [n for n in filter(None, indices) if f'"{n}"' in said or f"{path(n)}/" in said]
             if isinstance(error, Interrupted) or not 0 < len(named) < len(indices):

@@ -1,14 +1,12 @@
 """One round brings a job up to its shards' checkpoints: count, sweep, snapshot, write."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from features.keys import KEY_VERSION
-from indexer.cluster import Cluster, Refusal
+from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, merged_with, saved_job
 from indexer.corpus.names import collection_for
-from indexer.corpus.queries import NO_INDEX, Interrupted, count, digest, equal, refresh
+from indexer.corpus.queries import Interrupted, count, digest, equal, refresh
 from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot, has_lost_its_records
 from indexer.corpus.state import state_uuids
 from indexer.corpus.statistics import sample_share
@@ -116,7 +114,6 @@ class Rounds:
             usable = [shard for shard in shards if shard.part.name not in failed]
             with (
                 self.left_out.catching([part.name for part in parts_in(usable)]),
-                _interrupted_by_a_lost_index(),
                 holding(self.cluster, self.run.id) as held,
             ):
                 try:
@@ -309,14 +306,3 @@ class Rounds:
             since = self._rules[0] if self._rules and self._rules[1] is taken else None
             self._rules = settle(self.cluster, destination, since), taken
             self._shown = touched
-
-
-@contextmanager
-def _interrupted_by_a_lost_index() -> Iterator[None]:
-    """An index, the owner's or ours, was deleted or closed. The next survey shows what is left."""
-    try:
-        yield
-    except Refusal as refusal:
-        if refusal.kind in (NO_INDEX, "index_closed_exception"):
-            raise Interrupted(str(refusal)) from None
-        raise
