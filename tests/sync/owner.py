@@ -43,10 +43,11 @@ class Owner:
         self.request("PUT", body=body | {"aliases": aliases or {}})
         return self
 
-    def with_final_pipeline(self, mappings=None):
-        """Its pipeline does nothing, and so needs no module of the engine's."""
+    def add_final_pipeline(self):
+        """It does nothing, and so needs no module of the engine's."""
         self.cluster.request("PUT", "/_ingest/pipeline/test-nothing", body={"processors": []})
-        return self.create(mappings, final_pipeline="test-nothing")
+        self.request("PUT", "_settings", body={"index.final_pipeline": "test-nothing"})
+        return self
 
     @contextmanager
     def template(self, suffix, **body):

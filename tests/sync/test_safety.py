@@ -19,7 +19,7 @@ def with_settings(settings):
 
 def with_versions(version):
     def fill(owner):
-        owner.with_final_pipeline()
+        owner.create().add_final_pipeline()
         # Rewrites use up sequence numbers, so that no single low version gives itself away.
         owner.put({"spent": {"text": "gone"}}).delete("spent")
         for id, source in papers(3).items():

@@ -215,10 +215,10 @@ def test_vectors_survive_where_the_engine_leaves_them_out_of_source(papers_index
 
 
 def test_under_a_final_pipeline_only_documents_that_an_update_keeps_are_written(papers_index, cli):
-    owner = papers_index.with_final_pipeline({"dynamic": False})
+    owner = papers_index.create({"dynamic": False})
     owner.put_text("kept", f'{{"text": {TEXT}, "x": [1.1, 1.0E-4, 7]}}')
     owner.put_text("respelled", f'{{"text": {TEXT}, "x": 1.10}}')
-    before = owner.text("respelled")
+    before = owner.add_final_pipeline().text("respelled")
     result = cli("run", owner.name)
     assert "1 written" in result.stdout and "--into" in result.stderr
     assert '"x":[1.1,1.0E-4,7]' in owner.text("kept") and owner.text("respelled") == before
