@@ -7,7 +7,9 @@ from typing import Any
 from features.keys import fold, term_key
 from indexer.cluster import Cluster
 from indexer.corpus.counts import LABELS
+from indexer.corpus.queries import every
 from indexer.corpus.rules import Rule
+from indexer.corpus.scope import scope_of
 
 MIN_DOCUMENTS = 5
 # Users save filters by label, so only a clear majority is worth a change.
@@ -25,7 +27,11 @@ def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
     aggregation = {"terms": labels, "aggs": {"sample": {"top_hits": sample}}}
     # The first documents are those that chose the label.
     shuffled = {
-        "function_score": {"functions": [{"random_score": {"seed": 1, "field": "_seq_no"}}]}
+        "function_score": {
+            "query": every(scope_of(cluster, index)),
+            "functions": [{"random_score": {"seed": 1, "field": "_seq_no"}}],
+            "boost_mode": "replace",
+        }
     }
     reply = cluster.search(index, {"size": 0, "query": shuffled, "aggs": {"labels": aggregation}})
     return [

@@ -20,11 +20,12 @@ from indexer.corpus.queries import (
     refresh,
     write,
 )
+from indexer.corpus.scope import MADE_FOR_COPIES
 from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
 from indexer.sync.payload import FIELD
 from indexer.sync.reading import FAMILY_FIELDS
-from indexer.sync.source import MADE_FOR_COPIES, Part, Shard, parts_for
+from indexer.sync.source import Part, Shard, parts_for
 from indexer.sync.write_back import address, is_superseded, put_mapping, send
 
 SHARD = f"{FIELD}.shard"

@@ -9,6 +9,7 @@ from indexer.cluster import Action, Cluster, Refusal
 from indexer.corpus.queries import Hit, refused_write
 from indexer.errors import KeytermsError
 from indexer.sync.payload import FIELD, MAPPING, PROPERTIES, has_foreign_field
+from indexer.sync.privileges import hides_fields
 from indexer.sync.source import Part, Shard, parts_in
 
 _SAMPLE = 100
@@ -113,11 +114,13 @@ def _check_room_for_mapping(part: Part) -> None:
 def check_sees_whole_documents(cluster: Cluster, part: Part) -> None:
     """Sending back a document of which a role sees only some fields would erase the others.
 
-    The engines refuse such a role every partial update, so one of no document shows it.
+    The engines mostly refuse such a role partial updates, so one of no document shows it.
     """
     if block_of(part):
         return
     hides = "is under document- or field-level security, so writing could erase what is hidden"
+    if hides_fields(cluster, part.name):
+        raise unsafe(part, hides)
     try:
         (outcome,) = cluster.bulk([Action("update", part.name, "keyterms-probe", {"doc": {}}, "0")])
     except Refusal as refusal:

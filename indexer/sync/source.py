@@ -8,7 +8,6 @@ from typing import Any
 from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job
 from indexer.corpus.queries import Interrupted, Query, any_of, count, digest, equal, every
-from indexer.corpus.scope import MADE_FOR_COPIES as MADE_FOR_COPIES
 from indexer.corpus.scope import (
     ConcreteIndex,
     changes_without_writes,

@@ -68,7 +68,7 @@ def read_item(bench: Workbench, shard: Shard, method: str, hit: Hit, held: Hit) 
         item.error = str(error)
         return item
     # An object that came over from another index has that collection's labels.
-    place = (shard.key, copies.copied(document)) if bench.job.into else shard.part.uuid
+    place = (shard.key, copies.copied(document)) if bench.job.into else shard.part.identity
     item.fingerprint = digest(method, place, document.date, content(document))
     return item
 

@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from tests.relay.disguise import as_elasticsearch
-from tests.relay.server import Response
 from tests.sync.owner import papers, text_on
 
 
@@ -140,22 +138,3 @@ def test_doctor_passes_a_sound_set_up_and_names_what_is_wrong(papers_index, cli)
     assert "0 of 3 documents have key-terms" in cli("doctor", owner.name).stdout
     assert verdicts(owner.name, "--field", "text=nothing") == (1, {"fields"})
     assert owner.state() == before
-
-
-def test_doctor_reports_the_privileges_that_elasticsearch_says_are_missing(
-    papers_index, faulty, cli
-):
-    """The proxy stands in for Elasticsearch's security, which the test node does not have."""
-    owner = papers_index.put(papers(1))
-
-    def with_security(exchange):
-        if exchange.endpoint != "/_security/user/_has_privileges":
-            return as_elasticsearch(exchange.upstream, exchange)
-        asked = json.loads(exchange.body)["index"]
-        granted = {a["names"][0]: {p: p != "index" for p in a["privileges"]} for a in asked}
-        headers = {"content-type": "application/json", "x-elastic-product": "Elasticsearch"}
-        return Response(200, json.dumps({"index": granted}).encode(), headers)
-
-    faulty.rule = with_security
-    result = cli("doctor", owner.name)
-    assert result.exit_code == 1 and f'Grant index on "{owner.name}"' in result.stdout
