@@ -1,19 +1,23 @@
 """Checks a set-up without writing anything, and says what to fix."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from indexer.cluster import Cluster, connect
 from indexer.corpus.jobs import Job
 from indexer.corpus.resources import extractor_for
+from indexer.corpus.rulebook import check_no_rule_is_lost
+from indexer.corpus.state import state_problems
 from indexer.errors import KeytermsError
 from indexer.settings import Settings
-from indexer.sync import copies, safety
-from indexer.sync.fields import check_fields
+from indexer.sync import safety
+from indexer.sync.fields import WrongFields, review_fields
 from indexer.sync.privileges import missing_privileges
 from indexer.sync.source import Part, count_documents, may_refresh, parts_for, shards_of
 from indexer.sync.status import index_status
+from indexer.sync.survey import Surveyor
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ def examine(
         yield Finding("problem", "connection", str(error))
         return
     yield _finding("health", _health, cluster)
+    yield _finding("state", _state, cluster)
     yield _finding("model", _model, settings, cluster)
     try:
         job = job_of(cluster, index) if index else None
@@ -74,14 +79,25 @@ def _health(cluster: Cluster) -> str:
     return f"{health['status'].capitalize()}, with {health['number_of_nodes']} node(s)."
 
 
+def _state(cluster: Cluster) -> str:
+    if problems := list(dict.fromkeys(state_problems(cluster))):
+        raise KeytermsError("\n".join(problems))
+    return "Our own indices can be used. A run creates any that are missing."
+
+
 def _model(settings: Settings, cluster: Cluster) -> str:
     return f"It loads, with fingerprint {extractor_for(settings, cluster).fingerprint}."
 
 
 def _privileges(cluster: Cluster, job: Job | None, parts: list[Part]) -> str:
     missing = missing_privileges(cluster, job, any(map(safety.lacks_mapping, parts)))
+    if missing is None and cluster.kind == "opensearch":
+        return (
+            "The cluster does not list them. With OpenSearch's security plugin, give this user "
+            "the role in es_templates/role_opensearch.json: see Roles in docs/setup.md."
+        )
     if missing is None:
-        return "The cluster does not list them. It has no security, or is not Elasticsearch."
+        return "The cluster does not list them, as it has no security."
     if not missing:
         return "This role has all that is needed."
     text = "\n".join(f'Grant {", ".join(need.names)} on "{need.index}".' for need in missing)
@@ -92,6 +108,11 @@ def _privileges(cluster: Cluster, job: Job | None, parts: list[Part]) -> str:
 
 def _changes(cluster: Cluster, job: Job, parts: list[Part]) -> str:
     shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
+    if any(part.has_moving_filter for part in parts):
+        raise _Doubt(
+            "The alias's filter can match other documents with no write (it has now, a lookup "
+            "or a script), so every run reads every document."
+        )
     if not all(shard.has_feed for shard in shards):
         raise _Doubt(
             "No change feed is available, so every run reads every document.\n"
@@ -101,24 +122,36 @@ def _changes(cluster: Cluster, job: Job, parts: list[Part]) -> str:
 
 
 def _mapping(cluster: Cluster, job: Job, parts: list[Part]) -> str:
-    copies.check_target(cluster, job)
+    surveyor = Surveyor(cluster, job, to_write=True)
+    with suppress(WrongFields):  # the survey's last check, which has a finding of its own
+        surveyor.survey()
+    if surveyor.skipped:
+        raise KeytermsError("\n".join(surveyor.skipped.values()))
+    check_no_rule_is_lost(cluster, job.destination)
     if job.into:
         return f'The index is only read, and the key-terms go to "{job.into}".'
-    shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
-    safety.check_shards(cluster, shards, shards)
     if blocked := next(filter(safety.block_of, parts), None):
-        raise _Doubt(
-            f'"{blocked.name}" is read-only ({safety.block_of(blocked)}): writes will fail.'
-        )
+        text = f'"{blocked.name}" is read-only ({safety.block_of(blocked)})'
+        if all(map(safety.block_of, parts)) and _has_work(cluster, job):
+            raise KeytermsError(
+                f"{text}, and has documents to be processed.\n"
+                "Lift the block, or write to another index with --into."
+            )
+        raise _Doubt(f"{text}: its key-terms cannot be changed.")
     if any(part.source_mode == "synthetic" for part in parts):
         raise _Doubt("Synthetic _source sorts arrays, so labels will not come back best first.")
     lacking = any(map(safety.lacks_mapping, parts))
     return "Safe to update." + " The next run adds our mapping." * lacking
 
 
+def _has_work(cluster: Cluster, job: Job) -> bool:
+    status = index_status(cluster, job)
+    return bool(status.backlog) or status.covered + status.failed < status.documents
+
+
 def _fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
-    if not check_fields(cluster, job, parts):
-        raise _Doubt("The index is empty, so they cannot be checked.")
+    if doubt := review_fields(cluster, job, parts):
+        raise _Doubt(doubt)
     counts = {
         f"{name} from {path}" if name != path else name: found
         for name, paths in job.fields.paths.items()
@@ -126,7 +159,7 @@ def _fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
         if name != "id" and (found := count_documents(cluster, parts, {"exists": {"field": path}}))
     }
     listed = ", ".join(f"{name} ({found:,})" for name, found in counts.items())
-    return f"Documents with each: {listed}." if counts else "They are in _source, though unmapped."
+    return f"Documents with each: {listed}." if counts else "They are nested, or only in _source."
 
 
 def _coverage(cluster: Cluster, job: Job) -> str:
