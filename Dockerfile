@@ -2,7 +2,7 @@ FROM python:3.13-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/keyterms \
-    && /opt/keyterms/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/keyterms/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt .
 
 FROM python:3.13-slim
 COPY --from=build /opt/keyterms /opt/keyterms
