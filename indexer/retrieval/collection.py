@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from http import HTTPStatus
 from typing import Any, Self
 
 from features.document import Document
-from indexer.cluster import Cluster, Refusal, path
+from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job, job_for
 from indexer.corpus.queries import Query, every
+from indexer.corpus.scope import scope_of
 from indexer.errors import InputError, UsageError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.retrieval.topics import Term
 from indexer.sync.payload import HAS_KEYTERMS, stored_in
 from indexer.sync.reading import FAMILY_FIELDS, document_of
-from indexer.sync.source import parts_for
 
 KEY_TERM_TEXT = "keyterms.text"
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
@@ -81,10 +80,11 @@ class Collection:
         paths = (*job.fields.text_paths, *job.fields.paths["date"])
         wanted = ",".join((KEY_TERM_TEXT, *paths, *(f"{p}.*" for p in job.fields.text_paths)))
         reply = cluster.request("GET", path(job.index, "_field_caps"), params={"fields": wanted})
+        semantic = _semantic_fields(cluster, job.index, wanted)
         types = {
             name: set(found)
             for name, found in reply["fields"].items()
-            if any(details["searchable"] for details in found.values())
+            if name not in semantic and any(details["searchable"] for details in found.values())
         }
         layout, scope = Layout.of(job.fields, types), scope_of(cluster, job.index)
         if layout.has_keyterms and not _was_run(cluster, job.index, scope):
@@ -152,21 +152,18 @@ class Collection:
         )
 
 
-def scope_of(cluster: Cluster, index: str) -> Query | None:
-    """A filter against what a pattern catches and a run leaves out, such as `--into` copies."""
-    if "*" not in index:
-        return None
-    reply = cluster.request("GET", path(index, "_field_caps"), params={"fields": "_index"})
-    caught = set(reply.get("indices", ()))
-    try:
-        meant = {part.name for part in parts_for(cluster, Job(index))}
-    except Refusal as refusal:
-        # A role that may only search cannot tell, and a pattern of copies alone does mean them.
-        if caught and refusal.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
-            return None
-        raise
-    others = sorted(caught - meant)
-    return every(but=[{"terms": {"_index": others}}]) if others else None
+def _semantic_fields(cluster: Cluster, index: str, wanted: str) -> set[str]:
+    """`_field_caps` calls them text, but each match on one is an inference, and multi_match fails.
+
+    A role that may only search cannot tell them apart.
+    """
+    reply = cluster.request("GET", path(index, "_mapping", "field", wanted), allow=(403, 404))
+    return {
+        name
+        for entry in (reply or {}).values()
+        for name, found in entry["mappings"].items()
+        if any(leaf.get("type") == "semantic_text" for leaf in found["mapping"].values())
+    }
 
 
 def _was_run(cluster: Cluster, index: str, scope: Query | None) -> bool:

@@ -10,8 +10,9 @@ from indexer.corpus.counts import LABELS, Counter, Counts
 from indexer.corpus.jobs import job_for
 from indexer.corpus.lookup import Lookup
 from indexer.corpus.queries import Query, any_of, count, equal, every
+from indexer.corpus.scope import scope_of
 from indexer.errors import KeytermsError, UsageError
-from indexer.retrieval.collection import KEY_TERM_TEXT, Collection, scope_of
+from indexer.retrieval.collection import KEY_TERM_TEXT, Collection
 from indexer.sync.payload import HAS_KEYTERMS
 
 MAX_TOP = 10_000

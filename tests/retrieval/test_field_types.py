@@ -1,0 +1,57 @@
+"""What only some Elasticsearch servers do, which a proxy stands in for."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.proxy import proxy
+
+
+@pytest.fixture
+def server(cluster_url, settings, monkeypatch):
+    with proxy(cluster_url) as server:
+        monkeypatch.setenv("KEYTERMS_URL", server.url)
+        yield server
+
+
+def test_no_query_names_a_semantic_text_field(fill, papers, found, cli, index, server):
+    fill(papers)
+    queries = []
+
+    def as_semantic(exchange):
+        reply = exchange.forward()
+        if exchange.endpoint.endswith("_search"):
+            queries.append(json.dumps(json.loads(exchange.body).get("query")))
+        if "/_mapping/field/" not in exchange.endpoint:
+            return reply
+        body = json.loads(reply.body)
+        body[index]["mappings"]["abstract"]["mapping"]["abstract"] = {"type": "semantic_text"}
+        return replace(reply, body=json.dumps(body).encode())
+
+    server.rule = as_semantic
+    assert found("search", "zeolite membranes")[0] == "zeolite"
+    assert "zeolite" in found("similar", "--id", "polymer")
+    assert "zeolite membrane" in cli("facets", index, "zeolite").stdout.lower()
+    assert any("multi_match" in query for query in queries)
+    assert not any('"abstract"' in query for query in queries)
+
+
+def test_an_array_of_one_may_come_as_its_element(fill, papers, cli, index, server):
+    """As from synthetic _source."""
+    fill(papers)
+
+    def as_scalars(exchange):
+        reply = exchange.forward()
+        if exchange.endpoint != f"/{index}/_search":
+            return reply
+        body = json.loads(reply.body)
+        for hit in body["hits"]["hits"]:
+            ours = hit["_source"]["keyterms"]
+            ours |= {"labels": "zeolite membrane", "terms": ours["terms"][0]}
+            hit["_source"]["classes"] = "B01D 71/02"
+        return replace(reply, body=json.dumps(body).encode())
+
+    server.rule = as_scalars
+    hit = json.loads(cli("search", index, "zeolite", "--format", "json").stdout)["hits"][0]
+    assert (hit["labels"], hit["classes"]) == (["zeolite membrane"], ["B01D 71/02"])
