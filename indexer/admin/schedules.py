@@ -9,6 +9,7 @@ from typing import Any, Literal
 from indexer.admin.timing import Timing
 from indexer.cluster import Cluster, path
 from indexer.corpus.queries import Hit, digest, equal, every
+from indexer.corpus.state import put_document
 
 Mode = Literal["incremental", "full", "statistics"]
 
@@ -52,7 +53,7 @@ def new_schedule(index: str, mode: Mode, timing: Timing) -> Schedule:
 
 def save_schedule(cluster: Cluster, schedule: Schedule) -> Schedule:
     """The schedule as it is stored: one that is there already keeps its next time."""
-    _write(cluster, schedule, {"op_type": "create"})
+    _write(cluster, schedule, over=None)
     return find_schedule(cluster, schedule.id) or schedule
 
 
@@ -77,7 +78,7 @@ def set_paused(cluster: Cluster, schedule: Schedule, paused: bool) -> Schedule:
     """What came due during a pause is not made up for."""
     if paused != (schedule.next_run is None):
         schedule = replace(schedule, next_run=None if paused else _first_time(schedule.timing))
-        _write(cluster, schedule, {})
+        _write(cluster, schedule)
     return schedule
 
 
@@ -106,7 +107,7 @@ def _get(cluster: Cluster, id: str) -> Any:
     return cluster.request("GET", target, allow=(404,))
 
 
-def _write(cluster: Cluster, schedule: Schedule, condition: dict[str, Any], mark: str = "") -> bool:
+def _write(cluster: Cluster, schedule: Schedule, over: Any = ..., mark: str = "") -> bool:
     body = {
         "index": schedule.index,
         "mode": schedule.mode,
@@ -114,9 +115,7 @@ def _write(cluster: Cluster, schedule: Schedule, condition: dict[str, Any], mark
         "next_run": schedule.next_run and schedule.next_run.isoformat(),
         "claim": mark,
     }
-    target = path(cluster.state_index("schedules"), "_doc", schedule.id)
-    params = {"refresh": True, **condition}
-    return cluster.request("PUT", target, params=params, body=body, allow=(409,)) is not None
+    return put_document(cluster, "schedules", schedule.id, body, over=over)
 
 
 def _schedule(hit: Hit) -> Schedule:
@@ -127,5 +126,5 @@ def _schedule(hit: Hit) -> Schedule:
         mode=stored["mode"],
         timing=Timing(**stored["timing"]),
         next_run=stored["next_run"] and datetime.fromisoformat(stored["next_run"]),
-        version={"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]},
+        version={name: hit[name] for name in ("_seq_no", "_primary_term")},
     )

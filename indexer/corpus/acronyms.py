@@ -9,7 +9,7 @@ from indexer.corpus.counts import ALIASES, EVERYTHING, MAX_VALUES, Counter
 from indexer.corpus.labelled import Alias
 from indexer.corpus.queries import Query
 from indexer.corpus.registry import Registry
-from indexer.corpus.rules import Rule
+from indexer.corpus.rules import Rule, Rules
 from indexer.corpus.scope import scope_of
 
 # The share of an acronym's definitions that one sense needs, to be taken as its meaning.
@@ -61,7 +61,12 @@ def find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
     ]
 
 
+def is_undefined(link: Rule, senses: Mapping[str, Senses], rules: Rules) -> bool:
+    """No document defines it any more. A block of the long form only hides the definitions."""
+    return fold(link.term) not in senses and rules.fate(link.target, "en").label is not None
+
+
 def is_disputed(link: Rule, senses: Mapping[str, Senses]) -> bool:
-    """Only other senses end a link. Its own definitions vanish when the long form is blocked."""
+    """Other senses have broken the agreement."""
     own = senses.get(fold(link.term))
     return own is not None and agreed_sense(own) != link.target

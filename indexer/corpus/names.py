@@ -12,6 +12,7 @@ from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job, list_jobs
 from indexer.corpus.queries import count, digest, equal
 from indexer.corpus.scope import ConcreteIndex, filters_digest, have_same_filters, meant_indices
+from indexer.corpus.state import put_document
 
 
 @dataclass(frozen=True)
@@ -80,15 +81,12 @@ def join_collection(cluster: Cluster, name: str) -> str:
     """Save the name's pointer, so that an alias keeps its labels when it is moved."""
     if pointer := pointer_of(cluster, name):
         return pointer.collection
-    target = path(cluster.state_index("rules"), "_create", _id(name))
-    body = asdict(new_pointer(cluster, name))
-    cluster.request("PUT", target, params={"refresh": True}, body=body, allow=(409,))
+    put_document(cluster, "rules", _id(name), asdict(new_pointer(cluster, name)), over=None)
     return collection_for(cluster, name)
 
 
 def move_pointer(cluster: Cluster, name: str, pointer: Pointer) -> None:
-    target = path(cluster.state_index("rules"), "_doc", _id(name))
-    cluster.request("PUT", target, params={"refresh": True}, body=asdict(pointer))
+    put_document(cluster, "rules", _id(name), asdict(pointer))
 
 
 def leave_collection(cluster: Cluster, name: str) -> str | None:

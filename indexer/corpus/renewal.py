@@ -23,6 +23,7 @@ from indexer.corpus.registry import delete_labels
 from indexer.corpus.rulebook import change_rules, delete_rules, load_rules, seed_rules
 from indexer.corpus.rules import Rule, Rules
 from indexer.corpus.scope import filters_digest, meant_indices, scope_of
+from indexer.corpus.state import put_document
 
 log = logging.getLogger(__name__)
 
@@ -72,16 +73,15 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
     before the job is saved.
     """
     current = _uuids(cluster, job.index)
-    target = _record(cluster, collection_for(cluster, job.destination))
-    found = cluster.request("GET", target, allow=(404,))
+    collection = collection_for(cluster, job.destination)
+    found = cluster.request("GET", _record(cluster, collection), allow=(404,))
     earned = found["_source"]["uuids"] if found else _earned_so_far(cluster, job, current)
-    if full and current.isdisjoint(earned) and not _serves_other_indices(cluster, job, current):
+    if full and current and current.isdisjoint(earned) and not serves_other_indices(cluster, job):
         change_rules(cluster, job.destination, _without_automatic)
-        delete_labels(cluster, collection_for(cluster, job.destination))
+        delete_labels(cluster, collection)
         earned = sorted(current)
     if not found or earned != found["_source"]["uuids"]:
-        cluster.state_index("rules")
-        cluster.request("PUT", target, body={"uuids": earned})
+        put_document(cluster, "rules", _id(collection), {"uuids": earned})
 
 
 def forget_collection(cluster: Cluster, collection: str) -> None:
@@ -92,7 +92,11 @@ def forget_collection(cluster: Cluster, collection: str) -> None:
 
 
 def _record(cluster: Cluster, collection: str) -> str:
-    return path(cluster.state_index("rules", create=False), "_doc", digest("indices", collection))
+    return path(cluster.state_index("rules", create=False), "_doc", _id(collection))
+
+
+def _id(collection: str) -> str:
+    return digest("indices", collection)
 
 
 def _earned_so_far(cluster: Cluster, job: Job, current: set[str]) -> list[str]:
@@ -102,14 +106,15 @@ def _earned_so_far(cluster: Cluster, job: Job, current: set[str]) -> list[str]:
     return [] if replaced else sorted(current)
 
 
-def _serves_other_indices(cluster: Cluster, job: Job, current: set[str]) -> bool:
-    """Their documents keep their labels, so the collection has to."""
+def serves_other_indices(cluster: Cluster, job: Job) -> bool:
+    """Whether the job's collection also labels indices that the job does not reach."""
+    current = _uuids(cluster, job.index)
     collection, jobs = collection_for(cluster, job.destination), list_jobs(cluster)
     pointers = pointers_of(cluster, [other.destination for other in jobs])
     return any(
         pointer.collection == collection and not _uuids(cluster, other.index) <= current
         for other in jobs
-        if (pointer := pointers.get(other.destination))
+        if other.index != job.index and (pointer := pointers.get(other.destination))
     )
 
 

@@ -10,6 +10,7 @@ from indexer.cluster import Cluster, path
 from indexer.corpus.names import collection_for, collections_for, join_collection
 from indexer.corpus.queries import digest
 from indexer.corpus.rules import Rule, Rules
+from indexer.corpus.state import put_document
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError
 from indexer.retry import Transient, retry
 
@@ -76,13 +77,8 @@ def _change(cluster: Cluster, collection: str, change: Callable[[Rules], Rules])
             return before
         if len(after.rules) > MAX_RULES:
             raise InputError(f"An index can have {MAX_RULES:,} rules. Undo some first.")
-        condition = (
-            {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
-            if found
-            else {"op_type": "create"}
-        )
-        target = path(cluster.state_index("rules"), "_doc", digest(collection))
-        if not cluster.request("PUT", target, params=condition, body=_stored(after), allow=(409,)):
+        id, body = digest(collection), _stored(after)
+        if not put_document(cluster, "rules", id, body, visible=False, over=found):
             raise Transient(ClusterError("Others keep changing the rules. Try again."))
         return after
 

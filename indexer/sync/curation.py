@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from indexer.cluster import Cluster
-from indexer.corpus.acronyms import find_links, is_disputed, senses_by_acronym
-from indexer.corpus.jobs import job_for, list_jobs, saved_job
+from indexer.corpus.acronyms import find_links, is_disputed, is_undefined, senses_by_acronym
+from indexer.corpus.counts import Counter
+from indexer.corpus.jobs import Job, job_for, list_jobs, saved_job
 from indexer.corpus.lookup import Lookup
 from indexer.corpus.registry import Registry, Variants
+from indexer.corpus.renewal import follow_filters, serves_other_indices
 from indexer.corpus.rulebook import change_rules, load_rules
 from indexer.corpus.rules import Rule, Rules
+from indexer.corpus.scope import scope_of
 from indexer.corpus.spellings import find_respellings
 from indexer.errors import UsageError
 from indexer.readers.records import values_at
+from indexer.sync.overlap import check_other_names
 from indexer.sync.relabel import Change, changes, relabel
 from indexer.sync.safety import check_shards
 from indexer.sync.source import may_refresh, parts_for, shards_of
@@ -97,7 +101,7 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
     return Outcome(undone, relabel(cluster, collection).documents)
 
 
-def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
+def settle(cluster: Cluster, collection: str, since: int | None = None, full: bool = False) -> int:
     """After a run's writes: mend those made under rules that have changed since that revision.
 
     With no revision, check all, and first bring the automatic rules up to date.
@@ -105,7 +109,7 @@ def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
     """
     if since is None:
         may_refresh(cluster, collection)
-        rules = _update_automatic(cluster, collection)
+        rules = _update_automatic(cluster, collection, full)
     else:
         rules = load_rules(cluster, collection)
     if rules.revision == (since or 0):
@@ -114,27 +118,51 @@ def settle(cluster: Cluster, collection: str, since: int | None = None) -> int:
 
 
 def _writable(cluster: Cluster, index: str) -> str:
-    """An index may have become unsafe to update since its last run."""
+    """An index may have become unsafe to update since its last run. One of several is skipped."""
     collection = collection_of(cluster, index)
     if (job := saved_job(cluster, collection)) and not job.into:
-        shards = shards_of(cluster, job, parts_for(cluster, job), may_refresh(cluster, collection))
-        check_shards(cluster, shards, shards)
+        check_other_names(cluster, job)
+        follow_filters(cluster, collection)
+        if len(parts := parts_for(cluster, job)) == 1:
+            shards = shards_of(cluster, job, parts, may_refresh(cluster, collection))
+            check_shards(cluster, shards, shards)
     return collection
 
 
-def _update_automatic(cluster: Cluster, collection: str) -> Rules:
+def _update_automatic(cluster: Cluster, collection: str, full: bool) -> Rules:
     """Links follow the evidence. A label is respelled once at most, and never a curator's."""
     senses = senses_by_acronym(cluster, collection)
     found = find_links(Registry(cluster, collection), senses)
     found += find_respellings(cluster, collection)
+    # What these documents lack, the collection's other indices may hold.
+    sees_all = not serves_other_indices(cluster, Job(collection))
 
     def updated(current: Rules) -> Rules:
-        ended = [r for r in current.rules if r.action == "link" and is_disputed(r, senses)]
+        ended = [
+            link
+            for link in current.rules
+            if link.action == "link"
+            and (is_disputed(link, senses) or (sees_all and is_undefined(link, senses, current)))
+        ]
+        if full and sees_all:
+            ended += _unused_respellings(cluster, collection, current)
         named = {_folded(rule.term) for rule in current.rules if rule not in ended}
         named |= {_folded(rule.target) for rule in current.rules if rule.action != "link"}
         return current.changed([r for r in found if _folded(r.term) not in named], remove=ended)
 
     return change_rules(cluster, collection, updated)
+
+
+def _unused_respellings(cluster: Cluster, collection: str, rules: Rules) -> list[Rule]:
+    """Those of a label that no document has any more."""
+    labels = {
+        rule: label
+        for rule in rules.rules
+        if rule.action == "respell" and (label := rules.fate(rule.target, "en").label)
+    }
+    counter = Counter(cluster, collection, scope=scope_of(cluster, collection))
+    in_use = counter.of({*labels.values(), *(rule.term for rule in labels)})
+    return [rule for rule, label in labels.items() if in_use.keys().isdisjoint((label, rule.term))]
 
 
 def _with(current: Rules, new: Sequence[Rule]) -> Rules:

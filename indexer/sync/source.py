@@ -71,6 +71,10 @@ class Part:
         return str(mode).lower() if source.get("enabled", True) else "disabled"
 
     @property
+    def blocks_reads(self) -> bool:
+        return self.settings.get("index.blocks.read") == "true"
+
+    @property
     def has_source(self) -> bool:
         return self.source_mode != "disabled"
 
@@ -111,6 +115,12 @@ class Shard:
         # A replica that copies segments is not current after a refresh.
         copies_segments = self.part.settings.get("index.replication.type") == "SEGMENT"
         return {"preference": f"_shards:{self.number}" + "|_primary" * copies_segments}
+
+
+class ShardDown(Interrupted):
+    def __init__(self, index: str) -> None:
+        super().__init__(f'A shard of "{index}" is down. Check the cluster health.')
+        self.index = index
 
 
 def parts_for(cluster: Cluster, job: Job) -> list[Part]:
@@ -192,7 +202,7 @@ def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
         if copy["routing"]["primary"] and copy["routing"]["state"] in ("STARTED", "RELOCATING")
     }
     if len(primaries) < part.shards:
-        raise Transient(Interrupted(f'A shard of "{part.name}" is down. Check the cluster health.'))
+        raise Transient(ShardDown(part.name))
     shows_feed = all("seq_no" in copy and "commit" in copy for copy in primaries.values())
     if part.has_moving_filter or not (part.has_sequence_numbers and shows_feed):
         return [Shard(part)]

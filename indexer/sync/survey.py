@@ -1,6 +1,8 @@
 """Looks at a job's indices before each round, and refuses what it must. It writes nothing."""
 
-from indexer.cluster import Cluster
+from http import HTTPStatus
+
+from indexer.cluster import Cluster, Refusal
 from indexer.corpus.jobs import Job, saved_job
 from indexer.corpus.queries import count, every
 from indexer.errors import ClusterError, KeytermsError, UsageError
@@ -8,7 +10,16 @@ from indexer.sync import copies, safety
 from indexer.sync.fields import check_fields
 from indexer.sync.overlap import check_other_names
 from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import Part, Shard, may_refresh, parts_for, parts_in, settled, shards_of
+from indexer.sync.source import (
+    Part,
+    Shard,
+    ShardDown,
+    may_refresh,
+    parts_for,
+    parts_in,
+    settled,
+    shards_of,
+)
 
 
 class Surveyor:
@@ -17,7 +28,7 @@ class Surveyor:
     def __init__(self, cluster: Cluster, job: Job, to_write: bool) -> None:
         self.refreshable = False
         self.scans = False
-        # Why each index that cannot be written was left out of the last survey.
+        # Why each index that cannot be written or read was left out of the last survey.
         self.skipped: dict[str, str] = {}
         # The shards of those indices. They are still the job's, so their state is to be kept.
         self.skipped_shards: list[Shard] = []
@@ -28,22 +39,32 @@ class Surveyor:
         self._fields_match = False
 
     def survey(self) -> list[Shard]:
+        """One index that is at fault does not stop the others. If all are, it raises."""
         cluster, job, first = self._cluster, self._job, not self._known
         if first and self._to_write:
             copies.check_target(cluster, job)
         parts = parts_for(cluster, job)
         if first:
             self.refreshable = may_refresh(cluster, job.index)
-        shards = shards_of(cluster, job, parts, self.refreshable)
+        refusals: dict[str, KeytermsError] = {}
+        shards = self._shards(parts, refusals)
         if first:
             shards = settled(cluster, job, shards)
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
-        if self._to_write and not job.into:
+        if self._to_write:
             check_other_names(cluster, job)
-            shards = self._writable(shards)
+        for part in parts_in(shards):
+            if refusal := self._refusal(part, shards, is_alone=len(parts) == 1):
+                refusals[part.name] = refusal
+        if len(refusals) == len(parts):
+            raise next(iter(refusals.values()))
+        self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
+        self.skipped_shards = [shard for shard in shards if shard.part.name in refusals]
+        shards = [shard for shard in shards if shard.part.name not in refusals]
         if self._new(shards) or not self._fields_match:
-            self._fields_match = check_fields(cluster, job, parts)
+            readable = [p for p in parts_in(shards + self.skipped_shards) if not p.blocks_reads]
+            self._fields_match = check_fields(cluster, job, readable)
         self.scans = not all(shard.has_feed for shard in shards)
         self._known = {shard.key for shard in shards}
         return shards
@@ -51,24 +72,30 @@ class Surveyor:
     def _new(self, shards: list[Shard]) -> list[Shard]:
         return [shard for shard in shards if shard.key not in self._known]
 
-    def _writable(self, shards: list[Shard]) -> list[Shard]:
-        """One index that cannot be written does not stop the others. If none can be, it raises."""
-        parts = parts_in(shards)
-        refusals: dict[str, KeytermsError] = {}
-        for part in parts:
-            own = [shard for shard in shards if shard.part.key == part.key]
+    def _shards(self, parts: list[Part], refusals: dict[str, KeytermsError]) -> list[Shard]:
+        """Those of the indices that have no shard down. The others are added to `refusals`."""
+        while live := [part for part in parts if part.name not in refusals]:
             try:
-                safety.check_shards(self._cluster, own, self._new(own))
-            except safety.Unsafe as refusal:
-                refusals[part.name] = refusal
-                continue
-            if len(parts) > 1 and (blocked := _blocked(self._cluster, part)):
-                refusals[part.name] = blocked
-        if len(refusals) == len(parts):
-            raise next(iter(refusals.values()))
-        self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
-        self.skipped_shards = [shard for shard in shards if shard.part.name in refusals]
-        return [shard for shard in shards if shard.part.name not in refusals]
+                return shards_of(self._cluster, self._job, live, self.refreshable)
+            except ShardDown as error:
+                refusals[error.index] = error
+        return []
+
+    def _refusal(self, part: Part, shards: list[Shard], is_alone: bool) -> KeytermsError | None:
+        if part.blocks_reads:
+            return Refusal(
+                f'Index "{part.name}" cannot be read (index.blocks.read).\n'
+                "Lift the block and run again.",
+                HTTPStatus.FORBIDDEN,
+            )
+        if self._job.into or not self._to_write:
+            return None
+        own = [shard for shard in shards if shard.part.key == part.key]
+        try:
+            safety.check_shards(self._cluster, own, self._new(own))
+            return None if is_alone else _blocked(self._cluster, part)
+        except (safety.Unsafe, Refusal) as refusal:
+            return refusal
 
 
 def _blocked(cluster: Cluster, part: Part) -> ClusterError | None:
