@@ -71,11 +71,12 @@ def undo(
 ) -> None:
     """Remove a rule, and give the documents back what it took."""
     from indexer.cluster import connect
-    from indexer.sync.curation import undo_rule
+    from indexer.sync.curation import check_none_skipped, undo_rule
 
     outcome = undo_rule(connect(settings), index, number)
     say(f"Undid rule {number}: {outcome.rules[0].describe()}")
     say(f"Documents changed: {outcome.documents:,}")
+    check_none_skipped(outcome.skipped)
 
 
 @app.command("list")
@@ -126,13 +127,14 @@ def _add(
     settings: "Settings", index: str, rules: list["Rule"], dry_run: bool, as_written: bool = False
 ) -> None:
     from indexer.cluster import connect
-    from indexer.sync.curation import add_rules, preview
+    from indexer.sync.curation import add_rules, check_none_skipped, preview
 
     if not dry_run:
         outcome = add_rules(connect(settings), index, rules, as_written)
         for rule in outcome.rules:
             say(f"Rule {rule.number}: {rule.describe()}")
         say(f"Documents changed: {outcome.documents:,}")
+        check_none_skipped(outcome.skipped)
         return
     effect = preview(connect(settings), index, rules, as_written)
     for rule in effect.rules:

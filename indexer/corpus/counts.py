@@ -8,6 +8,9 @@ from indexer.corpus.queries import Query, every
 
 LABELS = "keyterms.labels"
 ALIASES = "keyterms.aliases"
+FLAGS = "keyterms.flags"
+RULE_FLAG = "_rule="
+FORMAT_1_RULES = "keyterms.rules"
 
 # The engines refuse more than 65,535 buckets.
 MAX_VALUES = 50_000
@@ -67,6 +70,16 @@ class Counter:
         values = {bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", ())}
         counts = Counts(reply["hits"]["total"]["value"], values)
         return counts, found.get("doc_count_error_upper_bound", 0)
+
+
+def applied_rules(cluster: Cluster, index: str, scope: Query | None = None) -> set[int]:
+    """The numbers of the rules that have changed any document."""
+    flags, numbers = (
+        Counter(cluster, index, field, scope).commonest(EVERYTHING, MAX_VALUES).values
+        for field in (FLAGS, FORMAT_1_RULES)
+    )
+    flagged = (flag.removeprefix(RULE_FLAG) for flag in flags if flag.startswith(RULE_FLAG))
+    return {*map(int, flagged), *map(int, numbers)}
 
 
 def _first(counts: Counts, top: int) -> Counts:

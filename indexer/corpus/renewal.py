@@ -7,7 +7,7 @@ import logging
 from dataclasses import replace
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.counts import EVERYTHING, MAX_VALUES, Counter
+from indexer.corpus.counts import applied_rules
 from indexer.corpus.jobs import Job, list_jobs
 from indexer.corpus.names import (
     collection_for,
@@ -62,8 +62,7 @@ def _own_rules(cluster: Cluster, name: str, shared: str, rules: Rules) -> list[R
 
 
 def _applied(cluster: Cluster, name: str) -> set[int]:
-    counter = Counter(cluster, name, "keyterms.rules", scope_of(cluster, name))
-    return set(map(int, counter.commonest(EVERYTHING, MAX_VALUES).values))
+    return applied_rules(cluster, name, scope_of(cluster, name))
 
 
 def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:

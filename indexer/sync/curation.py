@@ -15,7 +15,7 @@ from indexer.corpus.rulebook import change_rules, load_rules
 from indexer.corpus.rules import Rule, Rules
 from indexer.corpus.scope import scope_of
 from indexer.corpus.spellings import find_respellings
-from indexer.errors import UsageError
+from indexer.errors import ClusterError, UsageError
 from indexer.readers.records import values_at
 from indexer.sync.overlap import check_other_names
 from indexer.sync.relabel import Change, changes, relabel
@@ -23,6 +23,7 @@ from indexer.sync.safety import check_shards
 from indexer.sync.source import may_refresh, parts_for, shards_of
 
 SAMPLES = 10
+_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +45,11 @@ class Preview:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """`skipped` says what could not be relabelled, and why. The rules are saved all the same."""
+
     rules: Sequence[Rule]
     documents: int
+    skipped: Sequence[str] = ()
 
 
 def collection_of(cluster: Cluster, index: str) -> str:
@@ -88,7 +92,8 @@ def add_rules(
     new = _new_rules(cluster, collection, rules, as_written)
     saved = change_rules(cluster, collection, lambda current: _with(current, new))
     numbered = {_unnumbered(rule): rule for rule in saved.rules}
-    return Outcome([numbered[rule] for rule in new], relabel(cluster, collection).documents)
+    done = relabel(cluster, collection)
+    return Outcome([numbered[rule] for rule in new], done.documents, done.skipped)
 
 
 def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
@@ -98,14 +103,22 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
         raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
     keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
     change_rules(cluster, collection, lambda current: current.changed(keep, remove=undone))
-    return Outcome(undone, relabel(cluster, collection).documents)
+    done = relabel(cluster, collection)
+    return Outcome(undone, done.documents, done.skipped)
+
+
+def check_none_skipped(skipped: Sequence[str]) -> None:
+    if skipped:
+        more = [f"And {len(skipped) - _NAMED:,} more."] * (len(skipped) > _NAMED)
+        lines = ["Some documents do not follow the curation rules yet.", *skipped[:_NAMED], *more]
+        raise ClusterError("\n".join([*lines, "Once that is mended, the next run relabels them."]))
 
 
 def settle(cluster: Cluster, collection: str, since: int | None = None, full: bool = False) -> int:
     """After a run's writes: mend those made under rules that have changed since that revision.
 
     With no revision, check all, and first bring the automatic rules up to date.
-    Returns the revision to give next time.
+    Returns the revision to give next time. Raises, at its end, if it had to skip anything.
     """
     if since is None:
         may_refresh(cluster, collection)
@@ -114,7 +127,9 @@ def settle(cluster: Cluster, collection: str, since: int | None = None, full: bo
         rules = load_rules(cluster, collection)
     if rules.revision == (since or 0):
         return rules.revision
-    return relabel(cluster, collection).revision
+    done = relabel(cluster, collection)
+    check_none_skipped(done.skipped)
+    return done.revision
 
 
 def _writable(cluster: Cluster, index: str) -> str:
@@ -138,14 +153,14 @@ def _update_automatic(cluster: Cluster, collection: str, full: bool) -> Rules:
     sees_all = not serves_other_indices(cluster, Job(collection))
 
     def updated(current: Rules) -> Rules:
-        ended = [
+        ended = {
             link
             for link in current.rules
             if link.action == "link"
             and (is_disputed(link, senses) or (sees_all and is_undefined(link, senses, current)))
-        ]
+        }
         if full and sees_all:
-            ended += _unused_respellings(cluster, collection, current)
+            ended.update(_unused_respellings(cluster, collection, current))
         named = {_folded(rule.term) for rule in current.rules if rule not in ended}
         named |= {_folded(rule.target) for rule in current.rules if rule.action != "link"}
         return current.changed([r for r in found if _folded(r.term) not in named], remove=ended)

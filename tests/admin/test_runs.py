@@ -57,7 +57,7 @@ def test_a_schedule_waits_its_turn_and_outlives_a_lost_reply_and_a_killed_run(
 
     def lose_the_first_claims_reply(sent):
         reply = forward(cluster_url, sent)
-        if sent.method == "PUT" and id in sent.target and not lost:
+        if "/_bulk" in sent.target and id.encode() in sent.body and not lost:
             return lost.append(sent)
         return reply
 

@@ -14,7 +14,7 @@ from indexer.corpus.rulebook import export_rules, load_rules, parse_rules
 from indexer.corpus.rules import Rule
 from indexer.errors import InputError
 from indexer.retrieval.facets import count_labels
-from indexer.sync.curation import add_rules, preview, undo_rule
+from indexer.sync.curation import Outcome, add_rules, check_none_skipped, preview, undo_rule
 
 pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
 
@@ -50,7 +50,7 @@ def apply(index: str) -> ResponseReturnValue:
     with beside_the_form() as problem:
         wanted = parse_rules(request.form["rules"].encode(), "The form")
         outcome = add_rules(_patient_cluster(), job.index, wanted, "as_written" in request.form)
-        return _done(index, f"Added {counted(len(outcome.rules), 'rule')}", outcome.documents)
+        return _done(index, f"Added {counted(len(outcome.rules), 'rule')}", outcome)
     return _page(index, problem)
 
 
@@ -59,7 +59,7 @@ def undo(index: str, number: int) -> ResponseReturnValue:
     job = service().job(index)
     with beside_the_form() as problem:
         outcome = undo_rule(_patient_cluster(), job.index, number)
-        return _done(index, f"Undid rule {number}", outcome.documents)
+        return _done(index, f"Undid rule {number}", outcome)
     return _page(index, problem)
 
 
@@ -87,9 +87,12 @@ def _patient_cluster() -> Cluster:
     return connect(service().settings)
 
 
-def _done(index: str, what: str, documents: int) -> ResponseReturnValue:
-    flash(f"{what}, which changed {counted(documents, 'document')}.")
-    return redirect(url_for(".rules", index=index))
+def _done(index: str, what: str, outcome: Outcome) -> ResponseReturnValue:
+    flash(f"{what}, which changed {counted(outcome.documents, 'document')}.")
+    with beside_the_form() as problem:
+        check_none_skipped(outcome.skipped)
+        return redirect(url_for(".rules", index=index))
+    return _page(index, problem)
 
 
 def _page(index: str, problem: FormProblem) -> ResponseReturnValue:
