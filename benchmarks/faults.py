@@ -1,10 +1,14 @@
 """The fault test: does every document end with the terms of its last text, and nothing else change?
 
 Two real nodes hold three shards and their replicas. An owner keeps writing while `run --watch` is
-killed again and again, the nodes are restarted, and a proxy injects 429s and dropped connections.
+killed again and again, the nodes are restarted, and a proxy injects 429s, dropped connections and
+stalls longer than `gc_deletes`. On Elasticsearch the indexer has only `es_templates/role.json`.
 The seed fixes each party's choices, though not how they interleave.
 
-    python -m benchmarks.faults [--kills 20] [--seed 1] [--into]
+    python -m benchmarks.faults [--engine elasticsearch] [--kills 20] [--seed 1] [--into]
+
+The indexer is given the reply to each stalled write, and time to act on it. `--limits` injects the
+stalls that the write path does not survive instead, and so is expected to find faults.
 """
 
 import argparse
@@ -15,49 +19,54 @@ import shutil
 import socket
 import subprocess
 import sys
-import threading
 import time
-from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from benchmarks.proxy import REJECTED, proxy
-from indexer.cluster import Action, connect, path
+from benchmarks.busy_owner import INDEX, MAPPING, Owner, audit
+from benchmarks.mischief import ANSWERED, GC_DELETES_SECONDS, KILLED, LIMITS, Mischief
+from benchmarks.proxy import proxy
+from es_templates import load_template
+from indexer.cluster import connect, path
 from indexer.cluster.local import LocalNode
-from indexer.corpus.queries import scroll
-from indexer.errors import ClusterError
 from indexer.settings import Settings
+from tests.elasticsearch_node import NEWEST_VERSION, NODES_HOME, ElasticsearchNode
 
-INDEX, TARGET = "faults", "faults-keyterms"
-KINDS = ("zeolite", "polymer", "graphene", "ceramic", "titanium", "silicon", "quartz", "cobalt")
-THINGS = ("membrane", "catalyst", "electrode", "turbine", "sensor", "reactor", "laser", "valve")
-
-
-def text_on(subject):
-    return subject and f"The {subject} is studied. We built a {subject}, and the {subject} works."
+TARGET = "keyterms-of-faults"
+_TLS_BETWEEN_NODES = {
+    "xpack.security.transport.ssl.enabled": True,
+    "xpack.security.transport.ssl.key": "node.key",
+    "xpack.security.transport.ssl.certificate": "node.pem",
+    "xpack.security.transport.ssl.certificate_authorities": ["node.pem"],
+}
 
 
 @contextmanager
-def two_nodes(version):
+def two_nodes(engine, version=None):
     """The first manages the cluster; both hold data."""
-    home, name = user_cache_path("keyterms-tests"), f"faults-{os.getpid()}"
+    name = f"faults-{os.getpid()}"
     with socket.socket() as a, socket.socket() as b, socket.socket() as c:
         for listener in (a, b, c):
             listener.bind(("127.0.0.1", 0))
         transport, *http = (listener.getsockname()[1] for listener in (a, b, c))
     shared = {
         "cluster.name": name,
-        "discovery.type": "zen",
         "discovery.seed_hosts": [f"127.0.0.1:{transport}"],
-        "cluster.initial_cluster_manager_nodes": [f"{name}-a"],
-        "path.repo": str((home / "engine" / f"{name}-a" / "tmp").resolve()),
+        "path.repo": str((NODES_HOME / "engine" / f"{name}-a" / "tmp").resolve()),
     }
+    if engine == "elasticsearch":
+        kind, version = ElasticsearchNode, version or NEWEST_VERSION
+        shared |= {"discovery.type": "multi-node", "cluster.initial_master_nodes": [f"{name}-a"]}
+        shared |= _TLS_BETWEEN_NODES
+    else:
+        kind, version = LocalNode, version or Settings().engine_version
+        shared |= {"discovery.type": "zen", "cluster.initial_cluster_manager_nodes": [f"{name}-a"]}
     own = {
         "a": {"http.port": http[0], "transport.port": transport},
         "b": {"http.port": http[1], "node.roles": ["data"]},
     }
-    nodes = [LocalNode(home, version, "768m", f"{name}-{n}", shared | own[n]) for n in own]
+    nodes = [kind(NODES_HOME, version, "768m", f"{name}-{n}", shared | own[n]) for n in own]
     try:
         for node in nodes:
             node.launch()
@@ -79,186 +88,76 @@ def wait_for_green(cluster):
     raise RuntimeError(cluster.request("GET", "/_cluster/allocation/explain"))
 
 
-class Writer(threading.Thread):
-    """The owner. `record` is what it believes each document to hold."""
-
-    def __init__(self, cluster, seed):
-        super().__init__(daemon=True)
-        self.cluster, self.chance = cluster, random.Random(seed)
-        self.record, self.deleted, self.writes = {}, set(), Counter()
-        self.finished, self.error = threading.Event(), None
-
-    def run(self):
-        steps = (self.insert, self.edit, self.touch, self.replace, self.copy_back, self.delete)
-        try:
-            while not self.finished.wait(0.02):
-                self.chance.choices(steps, (4, 2, 1, 1, 1, 2))[0]()
-        except Exception as error:
-            self.error = error
-
-    def insert(self, count=3):
-        ids = [str(len(self.record) + len(self.deleted) + n) for n in range(count)]
-        self.send("insert", [self.indexing(id, self.invented()) for id in ids])
-
-    def edit(self):
-        self.update("edit", self.invented())
-
-    def touch(self):
-        self.update("touch", {"revision": self.writes.total()})
-
-    def update(self, kind, fields):
-        id = self.any_id()
-        self.record[id] |= fields
-        self.send(kind, [Action("update", INDEX, id, {"doc": fields}, routing_of(id))])
-
-    def replace(self):
-        self.send("re-index", [self.indexing(self.any_id(), self.invented())])
-
-    def copy_back(self):
-        """A re-index that carries the old key-terms along with a new text."""
-        id = self.any_id()
-        found = self.cluster.request(
-            "GET", path(INDEX, "_doc", id), params={"routing": routing_of(id)}
-        )
-        carried = {name: value for name, value in found["_source"].items() if name == "keyterms"}
-        self.send("re-index", [self.indexing(id, self.invented(), **carried)])
-
-    def delete(self):
-        id = self.any_id()
-        del self.record[id]
-        self.deleted.add(id)
-        self.send("delete", [Action("delete", INDEX, id, routing=routing_of(id))])
-
-    def indexing(self, id, source, **carried):
-        self.record[id] = source
-        return Action("index", INDEX, id, source | carried, routing_of(id))
-
-    def invented(self):
-        subject = f"{self.chance.choice(KINDS)} {self.chance.choice(THINGS)}"
-        subject = "" if self.chance.random() < 0.03 else subject
-        return {"text": text_on(subject), "subject": subject, "revision": self.writes.total()}
-
-    def any_id(self):
-        """Mostly a recent one, which the indexer may be working on."""
-        ids = list(self.record)
-        return self.chance.choice(ids[-50:] if self.chance.random() < 0.6 else ids)
-
-    def send(self, kind, actions):
-        for _ in range(1000):
-            with suppress(ClusterError):
-                if all(o.ok or o.result == "not_found" for o in self.cluster.bulk(actions)):
-                    self.writes[kind] += len(actions)
-                    return
-            time.sleep(0.1)
-        raise RuntimeError(f"The owner's {kind} was never accepted.")
+def login_for(cluster):
+    """The indexer's environment, with none of the user's own settings."""
+    environment = {name: value for name, value in os.environ.items() if "KEYTERMS_" not in name}
+    if cluster.kind == "elasticsearch":
+        role = load_template("role")
+        role["indices"][0]["names"] = [INDEX]
+        body = {"name": INDEX, "role_descriptors": {"keyterms": role}}
+        key = cluster.request("POST", "/_security/api_key", body=body)
+        environment["KEYTERMS_API_KEY"] = key["encoded"]
+    return environment
 
 
-def routing_of(id):
-    return f"shelf-{int(id) % 11}"
-
-
-class Mischief:
-    """The proxy's rule."""
-
-    def __init__(self, seed, destination):
-        self.chance, self.destination = random.Random(seed), destination
-        self.injected, self.writing = Counter(), threading.Event()
-
-    def __call__(self, exchange):
-        if exchange.writes_to(self.destination):
-            self.writing.set()
-        # A cluster that has never answered is taken for a wrong address, and is not tried again.
-        draw = 1 if exchange.endpoint == "/" else self.chance.random()
-        if draw < 0.02:
-            self.injected["429"] += 1
-            return exchange.refuse(429)
-        if draw < 0.04:
-            self.injected["dropped before the cluster"] += 1
-            return None
-        if draw < 0.06:
-            self.injected["dropped after the cluster"] += 1
-            exchange.forward()
-            return None
-        if draw < 0.3 and exchange.endpoint == "/_bulk":
-            self.injected["bulks with 429 items"] += 1
-            return exchange.refuse_items(lambda _: self.chance.random() < 0.3 and (429, REJECTED))
-        return exchange.forward()
-
-
-def audit(cluster, writer, destination):
-    """Judges by the writer's record alone: a text has one subject, and its terms lie within it."""
-    everything = {"query": {"match_all": {}}}
-    owned, ours = (
-        {
-            hit["_id"]: hit["_source"]
-            for page in scroll(cluster, name, everything, 5000)
-            for hit in page
-        }
-        for name in (INDEX, destination)
-    )
-    faults = dict.fromkeys(("missed", "stale", "resurrected", "owner's fields changed"), 0)
-    faults["resurrected"] = len((owned.keys() | ours.keys()) - writer.record.keys())
-    for id, source in writer.record.items():
-        theirs = {name: value for name, value in owned.get(id, {}).items() if name != "keyterms"}
-        faults["owner's fields changed"] += theirs != source
-        if (keyterms := ours.get(id, {}).get("keyterms")) is None:
-            faults["missed"] += 1
-            continue
-        within = all(term["term"].lower() in source["text"].lower() for term in keyterms["terms"])
-        faults["stale"] += not within or source["subject"] not in ["", *keyterms["labels"]]
-    return faults
-
-
-def trial(nodes, kills, seed, documents, restarts, into=False):
-    """`restarts` gives, for some of the kills, the node to restart before it."""
-    cluster, chance = connect(Settings(url=nodes[0].url())), random.Random(seed)
-    shards = {"number_of_shards": 3, "number_of_replicas": 1}
-    cluster.request("PUT", path(INDEX), body={"settings": shards})
+def trial(nodes, kills, seed, documents, restarts, stalls, into=False, checkout=None):
+    """For some of the kills, `restarts` gives a node to restart first, and `stalls` an ending."""
+    cluster, chance = connect(nodes[0].settings()), random.Random(seed)
+    settings = {"number_of_shards": 3, "number_of_replicas": 1}
+    settings["gc_deletes"] = f"{GC_DELETES_SECONDS}s"
+    cluster.request("PUT", path(INDEX), body={"settings": settings, "mappings": MAPPING})
+    process_options = {"env": login_for(cluster), "cwd": checkout, "stdout": sys.stderr}
     wait_for_green(cluster)
-    writer, mischief = Writer(cluster, seed), Mischief(seed, TARGET if into else INDEX)
-    writer.insert(documents)
-    writer.start()
-    with proxy(cluster.address, mischief) as server:
+    owner = Owner(cluster, seed)
+    mischief = Mischief(seed, owner, TARGET if into else INDEX)
+    owner.insert(documents)
+    owner.start()
+    with proxy(nodes[0].url(), mischief) as server:
         command = [sys.executable, "-m", "indexer", "run", INDEX, "--url", server.url]
         command += ["--into", TARGET] * into
         starts = []
         for kill in range(kills):
-            with watching(command, mischief) as seconds:
+            with watching(command, process_options, mischief) as (process, seconds):
                 starts.append(seconds)
                 if node := restarts.get(kill):
                     restart(node, cluster, crash=node is nodes[1])
+                if ending := stalls.get(kill):
+                    mischief.stall(ending, process)
                 time.sleep(chance.uniform(0, 3))
-        writer.finished.set()
-        writer.join()
-        if writer.error:
-            raise writer.error
+                if process.poll() is not None and ending != KILLED:
+                    raise RuntimeError("The watch ended by itself.")
+            print(f"Kill {kill + 1} of {kills}", file=sys.stderr)
+        owner.finished.set()
+        owner.join()
+        if owner.error:
+            raise owner.error
         wait_for_green(cluster)
-        subprocess.run(command, check=True, stdout=sys.stderr)
+        subprocess.run(command, check=True, **process_options)
     cluster.refresh(INDEX)
     return {
-        "documents": len(writer.record),
-        "owner's writes": dict(writer.writes),
+        "engine": f"{nodes[0].engine} {nodes[0].version}",
+        "documents": len(owner.record),
+        "owner's writes": dict(owner.writes),
         "kills": kills,
         "node restarts": len(restarts),
         "injected": dict(mischief.injected),
+        "stalled writes that came back created": mischief.created,
         "longest seconds from a start to its first write": round(max(starts), 1),
-        "faults": audit(cluster, writer, mischief.destination),
+        "faults": audit(cluster, owner, mischief.destination),
     }
 
 
 @contextmanager
-def watching(command, mischief):
-    """Waits for the watch's first write, gives the seconds that took, and ends by killing it."""
+def watching(command, process_options, mischief):
+    """Gives a watch that has begun to write and the seconds that took, and ends by killing it."""
     mischief.writing.clear()
     started = time.monotonic()
-    process = subprocess.Popen([*command, "--watch"])
+    process = subprocess.Popen([*command, "--watch"], **process_options)
     try:
         while not mischief.writing.wait(0.1):
             if process.poll() is not None or time.monotonic() - started > 300:
                 raise RuntimeError("The watch did not get as far as a write.")
-        yield time.monotonic() - started
-        if process.poll() is not None:
-            raise RuntimeError("The watch ended by itself.")
+        yield process, time.monotonic() - started
     finally:
         process.kill()
         process.wait()
@@ -275,14 +174,26 @@ def restart(node, cluster, crash):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--engine", choices=("opensearch", "elasticsearch"), default="opensearch")
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--documents", type=int, default=10_000, help="at the start")
     parser.add_argument("--into", action="store_true")
+    parser.add_argument("--limits", action="store_true")
+    parser.add_argument("--checkout", type=Path, help="test the indexer of another checkout")
     options = parser.parse_args()
-    with two_nodes(Settings().engine_version) as nodes:
-        restarts = {options.kills // 3: nodes[1], 2 * options.kills // 3: nodes[0]}
-        result = trial(nodes, options.kills, options.seed, 10_000, restarts, options.into)
+    kills = options.kills
+    if options.limits:
+        stalls = dict(zip(range(kills), cycle(LIMITS)))
+    else:
+        stalls = dict.fromkeys(range(0, kills, 3), ANSWERED)
+    with two_nodes(options.engine) as nodes:
+        restarts = {kills // 3: nodes[1], 2 * kills // 3: nodes[0]} if kills >= 6 else {}
+        plan = (kills, options.seed, options.documents, restarts, stalls)
+        result = trial(nodes, *plan, options.into, options.checkout)
     print(json.dumps(result, indent=2))
+    if not (options.into or result["stalled writes that came back created"]):
+        sys.exit("No stalled write came back created, so the stalls have shown nothing.")
     sys.exit(any(result["faults"].values()))
 
 

@@ -1,17 +1,23 @@
 """`run` against a bare loop that reads the same documents and writes back the same objects.
 
     python -m benchmarks.indexing acm|papers [--data ../shared/data] [--limit N]
+        [--engine opensearch|elasticsearch] [--load-and-run]
 
-It uses the configured cluster, else the local node, and deletes the indices that it makes.
+`--engine` starts a node of its own, with the local node's heap; Elasticsearch has TLS and a login.
+Otherwise it uses the configured cluster, else the local node. It deletes the indices that it makes.
+`--load-and-run` times only those two commands.
 """
 
 import argparse
 import json
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -19,10 +25,12 @@ from pathlib import Path
 import psutil
 
 from indexer.cluster import Action, connect, path
+from indexer.cluster.local import LocalNode
 from indexer.corpus.queries import scroll
-from indexer.readers import DEFAULT_FIELDS, read_documents
+from indexer.readers import DEFAULT_FIELDS, read_documents, record_from_document
 from indexer.settings import load_settings
 from indexer.sync.load import load_documents
+from tests.elasticsearch_node import CA_FILE, NEWEST_VERSION, NODES_HOME, ElasticsearchNode
 
 # The files, and the bare loop's page size.
 COLLECTIONS = {
@@ -37,6 +45,24 @@ class Measured:
     cpu_seconds: float
     peak_megabytes: float
     output: dict
+
+
+@contextmanager
+def own_node(engine):
+    """A new node, which becomes the configured cluster of this process and its children."""
+    settings, name = load_settings(), f"bench-{os.getpid()}"
+    if engine == "elasticsearch":
+        node = ElasticsearchNode(NODES_HOME, NEWEST_VERSION, settings.engine_heap, name)
+        os.environ["KEYTERMS_CA_FILE"] = str(CA_FILE)
+    else:
+        node = LocalNode(NODES_HOME, settings.engine_version, settings.engine_heap, name)
+    try:
+        os.environ["KEYTERMS_URL"] = node.start()
+        print(f"{node.engine} {node.version}, with a heap of {node.heap}.")
+        yield
+    finally:
+        node.stop()
+        shutil.rmtree(node.folder, ignore_errors=True)
 
 
 @contextmanager
@@ -124,16 +150,30 @@ def edit_and_add(cluster, index, documents):
     cluster.bulk(edits + additions)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("collection", choices=COLLECTIONS)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--limit", type=int)
-    options = parser.parse_args()
-    files, page = COLLECTIONS[options.collection]
-    read = islice(read_documents([options.data / name for name in files]), options.limit)
-    documents = [replace(document, id=str(n), extra={}) for n, document in enumerate(read)]
+def print_table(rows):
+    print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'peak MB':>9}")
+    for name, row in rows.items():
+        figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.peak_megabytes:9.0f}"
+        written = row.output["loaded" if name == "load" else "written"]
+        print(f"{name:34}{written:9,}{figures}")
 
+
+def load_and_run(files, limit):
+    with scratch_cluster() as cluster, tempfile.TemporaryDirectory() as folder:
+        if limit:
+            records = map(record_from_document, islice(read_documents(files), limit))
+            files = [Path(folder, "slice.jsonl")]
+            files[0].write_text("".join(json.dumps(record) + "\n" for record in records))
+        # Compiles the kernels if need be, and warms the engine up.
+        measure(cluster, "run", load(cluster, "warm", islice(read_documents(files), 1000)))
+        index = f"{cluster.settings.state_prefix}whole"
+        rows = {"load": measure(cluster, "load", index, *map(str, files))}
+        print_table(rows | {"run": measure(cluster, "run", index)})
+
+
+def compare_with_bare_loop(files, limit, page):
+    read = islice(read_documents(files), limit)
+    documents = [replace(document, id=str(n), extra={}) for n, document in enumerate(read)]
     with scratch_cluster() as cluster:
         # Compiles the kernels if need be, and warms the engine up for every contestant.
         measure(cluster, "run", load(cluster, "warm", documents[: len(documents) // 10]))
@@ -151,13 +191,27 @@ def main():
         rows["run, statistics in place"] = in_place = measure(cluster, "run", index)
 
     print(f"{len(documents):,} documents. The bare loop: {bare:.1f} s.\n")
-    print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'peak MB':>9}")
-    for name, row in rows.items():
-        figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.peak_megabytes:9.0f}"
-        print(f"{name:34}{row.output['written']:9,}{figures}")
+    print_table(rows)
     first = rows["first run, statistics included"]
     print(f"\nThe first run takes {first.seconds / bare:.2f} times the bare loop's time.")
     print(f"With statistics in place, it has {bare / in_place.seconds:.0%} of the loop's rate.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("collection", choices=COLLECTIONS)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--limit", type=int)
+    parser.add_argument("--engine", choices=("opensearch", "elasticsearch"))
+    parser.add_argument("--load-and-run", action="store_true")
+    options = parser.parse_args()
+    names, page = COLLECTIONS[options.collection]
+    files = [options.data / name for name in names]
+    with own_node(options.engine) if options.engine else nullcontext():
+        if options.load_and_run:
+            load_and_run(files, options.limit)
+        else:
+            compare_with_bare_loop(files, options.limit, page)
 
 
 if __name__ == "__main__":

@@ -5,29 +5,31 @@ import os
 import pytest
 
 from benchmarks.faults import trial, two_nodes
+from benchmarks.mischief import ANSWERED
 from indexer.cluster import connect
 from indexer.corpus.jobs import Job
 from indexer.corpus.snapshots import current_snapshot
-from indexer.settings import Settings
 from indexer.sync.run import run_index
 from tests.sync.owner import Owner, papers, text_on
 
 
 @pytest.fixture(scope="module")
 def nodes():
-    version = os.environ.get("KEYTERMS_TEST_ENGINE_VERSION") or Settings().engine_version
-    with two_nodes(version) as started:
+    elasticsearch = os.environ.get("KEYTERMS_TEST_ELASTICSEARCH")
+    version = elasticsearch or os.environ.get("KEYTERMS_TEST_ENGINE_VERSION")
+    with two_nodes("elasticsearch" if elasticsearch else "opensearch", version) as started:
         yield started
 
 
 def test_kills_and_faults_beside_a_busy_owner_lose_nothing(nodes):
-    result = trial(nodes, kills=1, seed=1, documents=500, restarts={})
+    result = trial(nodes, kills=1, seed=1, documents=500, restarts={}, stalls={0: ANSWERED})
     assert result["injected"] and result["owner's writes"]["delete"]
+    assert result["stalled writes that came back created"]
     assert set(result["faults"].values()) == {0}
 
 
 def test_documents_written_after_a_restore_are_not_skipped(nodes):
-    settings = Settings(url=nodes[0].url())
+    settings = nodes[0].settings()
     owner, job = Owner(connect(settings), "restored").put(papers(3)), Job("restored")
     repository = {"type": "fs", "settings": {"location": "backups"}}
     done = {"wait_for_completion": True}
