@@ -39,6 +39,7 @@ _TLS_BETWEEN_NODES = {
     "xpack.security.transport.ssl.key": "node.key",
     "xpack.security.transport.ssl.certificate": "node.pem",
     "xpack.security.transport.ssl.certificate_authorities": ["node.pem"],
+    "xpack.security.transport.ssl.client_authentication": "none",
 }
 
 

@@ -4,9 +4,11 @@ A document is sent whole, as a real-time get gave it a moment before, under the 
 Any later write or delete by its owner has raised that version, so the engine refuses ours.
 """
 
+import logging
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -19,6 +21,8 @@ from indexer.sync import safety
 from indexer.sync.payload import FIELD, for_format_1_mapping
 from indexer.sync.source import Part, replaced, uuid_of
 from indexer.sync.source_text import documents_in, harm_of_update, with_object
+
+log = logging.getLogger(__name__)
 
 _SUPERSEDED = (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND)
 _THE_DOCUMENTS_FAULT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
@@ -178,17 +182,46 @@ def _has_line_breaks(action: Action) -> bool:
 
 
 def _send(cluster: Cluster, part: Part, actions: list[Action]) -> list[Outcome]:
-    # The owner's ingest pipeline has already run on these documents.
-    outcomes = cluster.write_once(actions, params={"pipeline": "_none"})
-    # Created means deleted by the owner while our request was held up, and since forgotten.
-    revived = [a for a, o in zip(actions, outcomes, strict=True) if o.result == "created"]
-    if revived:
-        deletions = [action._replace(operation="delete") for action in revived]
-        _check(deletions, cluster.bulk(deletions), may_pass=False)
+    # The owner's ingest pipeline has already run on these documents. While the engine waits for a
+    # shard, by default for a minute, our read grows old.
+    params = {"pipeline": "_none", "timeout": f"{_fresh_seconds(part):.0f}s"}
+    with _warning_if_held_up(part, actions):
+        outcomes = cluster.write_once(actions, params=params)
+    _take_back_created(cluster, actions, outcomes)
     if any(outcome.kind == _THE_INDEXS_FAULT[0] for outcome in outcomes):
         raise replaced(part)
     _check(actions, outcomes, may_pass=True)
     return [_LATE if outcome.result == "created" else outcome for outcome in outcomes]
+
+
+def _take_back_created(cluster: Cluster, actions: list[Action], outcomes: list[Outcome]) -> None:
+    """Created means deleted by the owner while our request was held up, and since forgotten.
+
+    It goes by sequence number: a document that the owner has made since may have a lower version.
+    """
+    deletions = [
+        Action("delete", a.index, a.id, None, a.routing, outcome.seq_no, outcome.primary_term)
+        for a, outcome in zip(actions, outcomes, strict=True)
+        if outcome.result == "created"
+    ]
+    send(cluster, deletions)
+
+
+@contextmanager
+def _warning_if_held_up(part: Part, actions: list[Action]) -> Iterator[None]:
+    """Nothing shows afterwards whether so late a write has undone a delete, so the user is told."""
+    started = time.monotonic()
+    try:
+        yield
+    finally:
+        if (seconds := time.monotonic() - started) > 2 * _fresh_seconds(part):
+            log.warning(
+                'A write to "%s" was held up for %.0f s, and the engine soon forgets a delete '
+                "(index.gc_deletes). If any of these was deleted in that time, check it: %s",
+                part.name,
+                seconds,
+                ", ".join(f'"{action.id}"' for action in actions),
+            )
 
 
 def send(cluster: Cluster, actions: Sequence[Action]) -> list[Outcome]:

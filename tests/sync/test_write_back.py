@@ -145,6 +145,41 @@ def test_a_document_deleted_while_our_write_is_held_up_stays_deleted(
     assert owner.state()[1] == []
 
 
+def test_taking_a_write_back_spares_what_the_owner_has_made_since(papers_index, faulty, run):
+    owner = papers_index.create(gc_deletes="0s").put(papers(1))
+    (id,) = papers(1)
+    steps = []
+
+    def rule(exchange):
+        if exchange.writes_to(owner.name) and len(steps) < 2:
+            steps.append(exchange.body)
+            owner.delete(id)
+            time.sleep(0.5)
+            if exchange.body.startswith(b'{"delete"'):
+                owner.put(papers(1))
+        return exchange.forward()
+
+    faulty.rule = rule
+    run(owner)
+    assert steps[1].startswith(b'{"delete"')
+    assert owner.request("GET", "_doc", id)["found"]
+
+
+def test_a_write_that_was_held_up_and_not_answered_names_its_documents(papers_index, faulty, cli):
+    owner = papers_index.create(gc_deletes="1s").put({"held": {"text": text_on("heat pump")}})
+    held = []
+
+    def rule(exchange):
+        if exchange.writes_to(owner.name) and not held:
+            held.append(exchange)
+            time.sleep(4.2)
+            return None
+        return exchange.forward()
+
+    faulty.rule = rule
+    assert 'check it: "held"' in cli("run", owner.name).stderr
+
+
 def test_flat_keys_give_way_to_one_object(papers_index, cli, run):
     owner = papers_index.put(papers(2))
     run(owner)
