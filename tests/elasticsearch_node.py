@@ -30,7 +30,7 @@ ARTIFACT = "org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version
 NODES_HOME = user_cache_path("keyterms-tests")
 # One certificate and one superuser for all the nodes of this machine's user.
 _SECRETS = NODES_HOME / "elasticsearch-secrets"
-CA_FILE = _SECRETS / "ca.pem"
+CA_FILE = Path(os.environ.get("KEYTERMS_TEST_CA_FILE") or _SECRETS / "ca.pem")
 _USER = "tester"
 _PLUGIN = Path(__file__).with_name("AnalysisParts.java")
 
@@ -133,7 +133,7 @@ def _add_plugin(programs, version):
 
 def _make_secrets():
     folder, authority = Path(tempfile.mkdtemp(dir=NODES_HOME)), trustme.CA()
-    authority.cert_pem.write_to_path(folder / CA_FILE.name)
+    authority.cert_pem.write_to_path(folder / "ca.pem")
     issued = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
     issued.private_key_pem.write_to_path(folder / "node.key")
     issued.cert_chain_pems[0].write_to_path(folder / "node.pem")
