@@ -76,7 +76,7 @@ def members_of(cluster: Cluster, job: Job, shards: list[Shard], surveyor: Survey
             cursors |= lease.cursors
         parts |= kept
     unread = {
-        name: f'Index "{name}" is closed, and has documents that no run has read.\n'
+        name: f'Index "{name}" is closed, and has changes that no run has read.\n'
         f"Open it and run again, or leave it out of {job.index}."
         for name in closed
         if not _is_finished(cluster, name, cursors)

@@ -334,3 +334,15 @@ def test_a_watch_removes_a_blocked_label_that_the_owner_brings_back(
             eventually(lambda n=first: covered(owner) == n + 1)
         owner.put({"5": old})
         eventually(lambda: "solar cell" not in labels(), 20)
+
+
+def test_a_watch_waits_for_an_empty_index_to_get_records_and_then_text(papers_index, watching):
+    owner = papers_index.create()
+
+    with watching(owner.name) as outcome:
+        eventually(lambda: outcome.done() or saved_job(owner.cluster, owner.name))
+        owner.put({"0": {"n": 0}})
+        eventually(lambda: outcome.done() or owner.sources()["0"].get("keyterms"))
+        owner.edit("0", text=text_on("heat pump"))
+        eventually(lambda: outcome.done() or covered(owner))
+    assert outcome.result().status == "stopped" and owner.terms()["0"][0] == "heat pump"
