@@ -60,6 +60,7 @@ class Rounds:
     _rules: tuple[int, Snapshot | None] | None = None
 
     def __post_init__(self) -> None:
+        self._is_full = self.rewinds
         self.surveyor = Surveyor(self.cluster, self.job, self._writes)
 
     @property
@@ -304,5 +305,6 @@ class Rounds:
             may_refresh(self.cluster, destination)
             taken = self.snapshotter.taken
             since = self._rules[0] if self._rules and self._rules[1] is taken else None
-            self._rules = settle(self.cluster, destination, since), taken
+            full = self._is_full and not self.done
+            self._rules = settle(self.cluster, destination, since, full), taken
             self._shown = touched
