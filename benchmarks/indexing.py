@@ -26,7 +26,7 @@ import psutil
 
 from indexer.cluster import Action, connect, path
 from indexer.cluster.local import LocalNode
-from indexer.corpus.queries import scroll
+from indexer.corpus.queries import count, scroll
 from indexer.readers import DEFAULT_FIELDS, read_documents, record_from_document
 from indexer.settings import load_settings
 from indexer.sync.load import load_documents
@@ -79,8 +79,9 @@ def scratch_cluster():
 
 def start(cluster, *arguments):
     prefix = {"KEYTERMS_STATE_PREFIX": cluster.settings.state_prefix}
-    command = [sys.executable, "-m", "indexer", *arguments, "--json"]
-    return psutil.Popen(command, env=psutil.Process().environ() | prefix, stdout=subprocess.PIPE)
+    command = [sys.executable, "-m", "indexer", *arguments]
+    command += ["--json"] * (arguments[0] != "load")
+    return psutil.Popen(command, env=os.environ | prefix, stdout=subprocess.PIPE)
 
 
 def family_of(process):
@@ -108,7 +109,11 @@ def measure(cluster, *arguments):
     if process.returncode:
         sys.exit(f"{arguments[0]} failed")
     seconds = time.perf_counter() - started
-    return Measured(seconds, _children_cpu() - cpu_before, peak, json.load(process.stdout))
+    if arguments[0] == "load":  # it has no --json
+        output = {"written": count(cluster, arguments[1])}
+    else:
+        output = json.load(process.stdout)
+    return Measured(seconds, _children_cpu() - cpu_before, peak, output)
 
 
 def _children_cpu():
@@ -154,8 +159,7 @@ def print_table(rows):
     print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'peak MB':>9}")
     for name, row in rows.items():
         figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.peak_megabytes:9.0f}"
-        written = row.output["loaded" if name == "load" else "written"]
-        print(f"{name:34}{written:9,}{figures}")
+        print(f"{name:34}{row.output['written']:9,}{figures}")
 
 
 def load_and_run(files, limit):
