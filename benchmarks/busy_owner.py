@@ -18,9 +18,9 @@ from indexer.errors import ClusterError
 INDEX = "faults"
 KINDS = ("zeolite", "polymer", "graphene", "ceramic", "titanium", "silicon", "quartz", "cobalt")
 THINGS = ("membrane", "catalyst", "electrode", "turbine", "sensor", "reactor", "laser", "valve")
-AWKWARD_NUMBERS = (
-    '"edition":1.10, "code":12345678.5,"seen":1700000000.123,"ratio":0.12345678901234567890123'
-)
+AWKWARD_NUMBERS = '"edition":1.10, "code":12345678.5,"ratio":0.12345678901234567890123,'
+# The engine refuses this one when it is re-spelled, which would hide the others. So few have it.
+AWKWARD_DATE = '"seen":1700000000.123,'
 MAPPING = {
     "properties": {
         "edition": {"type": "keyword"},
@@ -54,7 +54,8 @@ def is_external(id):
 
 def source_text(id, fields):
     text = json.dumps(fields, separators=(",", ":"))
-    return (f"{{{AWKWARD_NUMBERS},{text[1:]}" if is_external(id) else text).encode()
+    numbers = AWKWARD_NUMBERS + AWKWARD_DATE * id.endswith("0") if is_external(id) else ""
+    return f"{{{numbers}{text[1:]}".encode()
 
 
 class Owner(threading.Thread):

@@ -133,8 +133,9 @@ def trial(nodes, kills, seed, documents, restarts, stalls, into=False, checkout=
         if owner.error:
             raise owner.error
         wait_for_green(cluster)
-        subprocess.run(command, check=True, **process_options)
+        last_run = subprocess.run(command, check=False, **process_options)
     cluster.refresh(INDEX)
+    faults = audit(cluster, owner, mischief.destination)
     return {
         "engine": f"{nodes[0].engine} {nodes[0].version}",
         "documents": len(owner.record),
@@ -144,7 +145,7 @@ def trial(nodes, kills, seed, documents, restarts, stalls, into=False, checkout=
         "injected": dict(mischief.injected),
         "stalled writes that came back created": mischief.created,
         "longest seconds from a start to its first write": round(max(starts), 1),
-        "faults": audit(cluster, owner, mischief.destination),
+        "faults": faults | {"last run's exit status": last_run.returncode},
     }
 
 
