@@ -59,6 +59,7 @@ def test_an_index_deleted_during_a_run_is_not_brought_back(papers_index, faulty,
     assert not owner.exists()
 
 
+@pytest.mark.needs_module("data-streams")
 def test_a_data_stream_is_followed_across_a_rollover(papers_index, run):
     stream, template = papers_index, path("_index_template", papers_index.name)
     body = {"index_patterns": [stream.name], "data_stream": {}, "priority": 900}
