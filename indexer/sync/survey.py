@@ -64,7 +64,9 @@ class Surveyor:
         shards = [shard for shard in shards if shard.part.name not in refusals]
         if self._new(shards) or not self._fields_match:
             readable = [p for p in parts_in(shards + self.skipped_shards) if not p.blocks_reads]
-            self._fields_match = check_fields(cluster, job, readable)
+            # Saved fields are judged by a search of the name, which an unreadable index fails.
+            if len(readable) == len(parts) or saved_job(cluster, job.index) != job:
+                self._fields_match = check_fields(cluster, job, readable)
         self.scans = not all(shard.has_feed for shard in shards)
         self._known = {shard.key for shard in shards}
         return shards
