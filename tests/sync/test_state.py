@@ -194,12 +194,14 @@ def test_the_copies_of_a_closed_index_stay(three, papers_index, run):
 
 def test_an_index_of_bad_documents_does_not_stop_the_next(three, cli, monkeypatch):
     monkeypatch.setattr(passes, "FAILURE_BUDGET", 20)
-    pattern, _, bad, last = three
+    pattern, first, bad, last = three
+    for owner in (first, last):
+        owner.put(papers(60))
     bad.request("DELETE")
     bad.create({"dynamic": False}).put({str(n): {"text": {"a": 1}} for n in range(60)})
     result = cli("run", pattern)
     assert result.exit_code == 1 and f'Stopped in "{bad.name}"' in result.stderr
-    assert covered(last) == 6
+    assert covered(last) == 60
 
 
 def test_a_watch_goes_on_past_a_failing_index_and_comes_back_to_it(
