@@ -44,12 +44,14 @@ class Surveyor:
         if first and self._to_write:
             copies.check_target(cluster, job)
         parts = parts_for(cluster, job)
-        if first:
-            self.refreshable = may_refresh(cluster, job.index)
         refusals: dict[str, KeytermsError] = {}
-        shards = self._shards(parts, refusals)
+        shards = self._shards(parts, refusals, self.refreshable or first)
         if first:
-            shards = settled(cluster, job, shards)
+            live = parts_in(shards)
+            # A refresh waits a minute for a shard that is down.
+            names = [part.name for part in live] if refusals else [job.index]
+            self.refreshable = all(may_refresh(cluster, name) for name in names)
+            shards = settled(cluster, job, shards) if self.refreshable else list(map(Shard, live))
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write:
@@ -74,11 +76,13 @@ class Surveyor:
     def _new(self, shards: list[Shard]) -> list[Shard]:
         return [shard for shard in shards if shard.key not in self._known]
 
-    def _shards(self, parts: list[Part], refusals: dict[str, KeytermsError]) -> list[Shard]:
+    def _shards(
+        self, parts: list[Part], refusals: dict[str, KeytermsError], refreshable: bool
+    ) -> list[Shard]:
         """Those of the indices that have no shard down. The others are added to `refusals`."""
         while live := [part for part in parts if part.name not in refusals]:
             try:
-                return shards_of(self._cluster, self._job, live, self.refreshable)
+                return shards_of(self._cluster, self._job, live, refreshable)
             except ShardDown as error:
                 refusals[error.index] = error
         return []
