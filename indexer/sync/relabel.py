@@ -8,7 +8,7 @@ from typing import Any
 from features.keys import term_key
 from features.language import LANGUAGES
 from indexer.cluster import Cluster, Outcome, Refusal
-from indexer.corpus.counts import EVERYTHING, LABELS, MAX_VALUES, Counter
+from indexer.corpus.counts import FORMAT_1_RULES, LABELS, applied_rules
 from indexer.corpus.jobs import Job
 from indexer.corpus.labelled import Labelled
 from indexer.corpus.queries import Hit, Query, any_of, every, pages
@@ -22,8 +22,6 @@ from indexer.sync.payload import FIELD, FLAGS, RULE_FLAG, stored_in, with_labels
 from indexer.sync.source import Part, may_refresh, parts_for
 from indexer.sync.write_back import Write, failure_of, is_superseded, put_mapping, write_objects
 
-# Format 1 indexed the rules' numbers here.
-_RULES = f"{FIELD}.rules"
 _PAGE = 1000
 
 
@@ -129,14 +127,10 @@ def _write(cluster: Cluster, part: Part, page: list[Change], skipped: list[str])
 
 def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
     """The documents that show what a rule would change, or were changed by one that is gone."""
-    numbers = {rule.number for rule in rules.rules}
-    flags, in_format_1 = (
-        Counter(cluster, collection, field).commonest(EVERYTHING, MAX_VALUES).values
-        for field in (FLAGS, _RULES)
-    )
+    gone = applied_rules(cluster, collection) - {rule.number for rule in rules.rules}
     wanted: dict[str, Collection[int | str]] = {
-        FLAGS: {f for f in flags if f.startswith(RULE_FLAG)} - {f"{RULE_FLAG}{n}" for n in numbers},
-        _RULES: set(map(int, in_format_1)) - numbers,
+        FLAGS: [f"{RULE_FLAG}{number}" for number in gone],
+        FORMAT_1_RULES: gone,
         LABELS: _outdated_labels(cluster, collection, rules),
         "keyterms.keys": {
             term_key(rule.term, language)
