@@ -53,7 +53,7 @@ def read_page(data: bytes, scope: Scope) -> Page:
     reply = _parse(data)
     if isinstance(reply, list):
         reply = {"response": {"docs": reply}}
-    if reason := error_in(data):
+    if isinstance(reply, dict) and "error" in reply and (reason := error_in(data)):
         raise InputError(f"HAL answered with an error: {reason}")
     try:
         records = reply["response"]["docs"]
@@ -80,6 +80,8 @@ def _parse(data: bytes) -> Any:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"It is cut short, or is not JSON ({error}).") from None
+    except MemoryError:
+        raise InputError("It does not fit in memory. Ask for fewer rows.") from None
 
 
 def _id(record: dict[str, Any], scope: Scope) -> str:
