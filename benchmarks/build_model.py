@@ -20,7 +20,7 @@ from indexer import archive, ranking
 from indexer.ranking.background import count_backgrounds
 from indexer.ranking.folds import collection_of, in_folds, label
 from indexer.ranking.model import PACKAGED
-from indexer.ranking.training import Lesson, train_default
+from indexer.ranking.training import TrainingBatch, train_default
 
 
 class Source(NamedTuple):
@@ -93,7 +93,9 @@ def lessons_of(batches, source, without_fold):
         collection = (Statistics.empty(), whole, Statistics.empty(), None)[number % 4]
         background = Background.empty() if number % 9 == 6 else without_fold[batch.fold]
         collection = collection or collection_of(nearby)
-        yield Lesson(batch, background, collection, lexicon, source.weight, source.by_authors)
+        yield TrainingBatch(
+            batch, background, collection, lexicon, source.weight, source.by_authors
+        )
 
 
 def variations(batches, source):

@@ -17,7 +17,7 @@ from indexer.ranking.folds import collection_of, in_folds, label
 from indexer.ranking.gold import answers
 from indexer.ranking.model import Columns
 from indexer.ranking.selection import select
-from indexer.ranking.training import HUMB_FEATURES, HUMB_LEAST, Lesson, train_humb
+from indexer.ranking.training import HUMB_FEATURES, HUMB_LEAST, TrainingBatch, train_humb
 
 TOP = 15
 # F1@15 in Lopez and Romary (2010), without each part.
@@ -51,7 +51,7 @@ def archive_of(data):
 def f1_without(part, training, test, background):
     lexicon = Lexicon.merge([])
     known = {fold: collection_of(training, fold, HUMB_LEAST) for fold in {b.fold for b in training}}
-    lessons = [Lesson(batch, background, known[batch.fold], lexicon) for batch in training]
+    lessons = [TrainingBatch(batch, background, known[batch.fold], lexicon) for batch in training]
     model = train_humb(lessons, background, without=part if part in HUMB_FEATURES else "")
     # The test documents carry no keywords, so only their document frequencies are counted.
     collection = collection_of(training + test, -1, HUMB_LEAST)

@@ -12,7 +12,7 @@ BATCH_CHARACTERS = 800_000
 BATCH_DOCUMENTS = 256
 
 
-class Batch(NamedTuple):
+class LanguageBatch(NamedTuple):
     positions: list[int]  # of its documents in the input
     language: str
     terms: Candidates | None  # None where the language is not supported
@@ -31,7 +31,9 @@ def in_chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
-def find_candidates(documents: Iterable[Document], size: int = SHORTLIST) -> Iterator[Batch]:
+def find_candidates(
+    documents: Iterable[Document], size: int = SHORTLIST
+) -> Iterator[LanguageBatch]:
     """Every document is in one batch, with others of its language."""
     offset = 0
     for chunk in in_chunks(documents):
@@ -41,5 +43,5 @@ def find_candidates(documents: Iterable[Document], size: int = SHORTLIST) -> Ite
         for code, positions in by_language.items():
             language = LANGUAGES.get(code)
             terms = Candidates([chunk[p] for p in positions], language, size) if language else None
-            yield Batch([offset + p for p in positions], code, terms)
+            yield LanguageBatch([offset + p for p in positions], code, terms)
         offset += len(chunk)

@@ -57,7 +57,7 @@ class Background:
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Context:
     terms: Candidates
     background: Background
     collection: Statistics

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from features.compiled import Codes, Column, Floats, Ids, Rows, kernel
-from features.corpus import Corpus
+from features.corpus import Context
 from features.hashing import pair_ids
 from features.language import Kind
 
@@ -119,13 +119,13 @@ def _pairs_among(marked: Column, ends: Rows) -> tuple[Rows, Rows]:
 
 @dataclass(frozen=True)
 class Finalists:
-    corpus: Corpus
+    corpus: Context
     rows: Rows  # among the candidates, each document's best first
     ends: Rows
     score: Floats
 
     @classmethod
-    def of(cls, corpus: Corpus, scores: Floats) -> "Finalists":
+    def of(cls, corpus: Context, scores: Floats) -> "Finalists":
         rows, ends = best_rows(scores, corpus.terms.ends, FINALISTS)
         return cls(corpus, rows, ends, scores.take(rows))
 

@@ -11,7 +11,7 @@ _SIGN_OF_TAGS = re.compile("</|<br")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE = re.compile("[abiu]|em|strong|span|sub|sup|inf|scp?|italic|bold|underline", re.IGNORECASE)
 
-_ACCENTS = dict(
+_TEX_ACCENTS = dict(
     zip("`'^~\"Hcuv", "\u0300\u0301\u0302\u0303\u0308\u030b\u0327\u0306\u030c", strict=True)
 )
 # Without braces only inside a word, since an escaped quotation mark looks the same.
@@ -45,4 +45,4 @@ def _has_rare_letters(text: str) -> bool:
 
 def _accented(match: re.Match[str]) -> str:
     *_, accent, letter = filter(None, match.groups())
-    return unicodedata.normalize("NFC", letter + _ACCENTS[accent])
+    return unicodedata.normalize("NFC", letter + _TEX_ACCENTS[accent])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from features.batches import Batch, find_candidates
+from features.batches import LanguageBatch, find_candidates
 from features.compiled import Column, Ids
 from features.document import Document
 from features.hashing import pair_ids
@@ -68,7 +68,7 @@ def tally_keywords(lists: Sequence[Sequence[str]], languages: Sequence[str]) -> 
     ]
 
 
-def tally_batch(batch: Batch, documents: Sequence[Document]) -> list[Tally]:
+def tally_batch(batch: LanguageBatch, documents: Sequence[Document]) -> list[Tally]:
     """The tallies of the batch's documents, which are at its positions in `documents`."""
     lists = [documents[position].keywords for position in batch.positions]
     terms = np.split(batch.terms.ids, batch.terms.ends) if batch.terms else [_NONE] * len(lists)

@@ -4,7 +4,7 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.compiled import Column
-from features.corpus import Corpus, Listed
+from features.corpus import Context, Listed
 from features.families.registry import feature
 from features.usage import Usage
 
@@ -18,79 +18,79 @@ def is_full_text(terms: Candidates) -> Column:
 
 
 @feature
-def keywordness(terms: Candidates, corpus: Corpus) -> Column:
+def keywordness(terms: Candidates, corpus: Context) -> Column:
     """Documents that have it as an assigned keyword."""
     return corpus.keyword_count
 
 
 @feature
-def keyphraseness(terms: Candidates, corpus: Corpus) -> Column:
+def keyphraseness(terms: Candidates, corpus: Context) -> Column:
     """Times chosen as a keyword over times present."""
     return (corpus.chosen + 0.05) / (corpus.offered + 2)
 
 
 @feature
-def times_offered(terms: Candidates, corpus: Corpus) -> Column:
+def times_offered(terms: Candidates, corpus: Context) -> Column:
     """Keyworded documents in which it was a candidate."""
     return corpus.offered
 
 
 @feature
-def keyword_informativeness(terms: Candidates, corpus: Corpus) -> Column:
+def keyword_informativeness(terms: Candidates, corpus: Context) -> Column:
     """Keyphraseness times its occurrences, as a rank in the document."""
     return terms.rank(keyphraseness(terms, corpus) * terms.pooled_frequency)
 
 
 @feature
-def keyword_excess(terms: Candidates, corpus: Corpus) -> Column:
+def keyword_excess(terms: Candidates, corpus: Context) -> Column:
     """Times assigned as a keyword over times present."""
     return (corpus.keyword_count + 0.05) / (corpus.offered + 2)
 
 
 @feature
-def in_terminology(terms: Candidates, corpus: Corpus) -> Column:
+def in_terminology(terms: Candidates, corpus: Context) -> Column:
     """It is in a subject terminology."""
     return corpus.listed & Listed.SUBJECT.value
 
 
 @feature
-def in_any_lexicon(terms: Candidates, corpus: Corpus) -> Column:
+def in_any_lexicon(terms: Candidates, corpus: Context) -> Column:
     """It is in a terminology, an ontology or the dictionary."""
     return corpus.listed > 0
 
 
 @feature
-def wikipedia_keyphraseness(terms: Candidates, corpus: Corpus) -> Column:
+def wikipedia_keyphraseness(terms: Candidates, corpus: Context) -> Column:
     """Share of Wikipedia's articles holding it in which it is a link."""
     return corpus.lexicon.anchors.look_up(terms.ids)[0]
 
 
 @feature
-def last_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+def last_word_chosen(terms: Candidates, corpus: Context) -> Column:
     """How often phrases that end in its last word are keywords."""
     return corpus.of_last_word(Usage.CHOSEN_LAST)
 
 
 @feature
-def first_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+def first_word_chosen(terms: Candidates, corpus: Context) -> Column:
     """How often phrases that start with its first word are keywords."""
     return corpus.of_first_word(Usage.CHOSEN_FIRST)
 
 
 @feature
-def last_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
+def last_word_chosen_alone(terms: Candidates, corpus: Context) -> Column:
     """How often its last word is a keyword by itself."""
     return corpus.of_last_word(Usage.CHOSEN_ALONE)
 
 
 @feature
-def best_word_chosen_alone(terms: Candidates, corpus: Corpus) -> Column:
+def best_word_chosen_alone(terms: Candidates, corpus: Context) -> Column:
     """How often its strongest word is a keyword by itself."""
     return terms.over_words(corpus.usage[Usage.CHOSEN_ALONE]).highest
 
 
 @feature
-def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
+def weakest_word_chosen(terms: Candidates, corpus: Context) -> Column:
     """How often its weakest word starts or ends a keyword."""
     return terms.over_words(
         corpus.usage[Usage.CHOSEN_LAST] + corpus.usage[Usage.CHOSEN_FIRST]
@@ -98,7 +98,7 @@ def weakest_word_chosen(terms: Candidates, corpus: Corpus) -> Column:
 
 
 @feature
-def keywords_wanted(terms: Candidates, corpus: Corpus) -> Column:
+def keywords_wanted(terms: Candidates, corpus: Context) -> Column:
     """Keywords that one would assign to a document of this length."""
     # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
     is_abstract = ~is_full_text(terms) & (terms.language.code == "en")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from features.candidates import Candidates
 from features.compiled import Column
-from features.corpus import Corpus
+from features.corpus import Context
 from features.finalists import Finalists
 
-Feature = Callable[[Candidates, Corpus], Column]
+Feature = Callable[[Candidates, Context], Column]
 NeighbourFeature = Callable[[Finalists], Column]
 
 FEATURES: dict[str, Feature] = {}

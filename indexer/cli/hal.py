@@ -43,11 +43,11 @@ def import_(
     """Add HAL's keywords to the statistics of every index. A stopped harvest resumes."""
     from indexer.cluster import connect
     from indexer.corpus.hal import import_from_api, import_from_files
-    from indexer.corpus.hal.replies import Scope
+    from indexer.corpus.hal.replies import HalScope
 
     if files and (limit or restart or hal_url):
         raise UsageError("--limit, --restart and --hal-url are for the API. Give them or files.")
-    scope = Scope(settings.language or "en", tuple(domain or ()))
+    scope = HalScope(settings.language or "en", tuple(domain or ()))
     if files:
         imported = import_from_files(connect(settings), scope, files)
     else:

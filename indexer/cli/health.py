@@ -56,7 +56,7 @@ def failures(
     """List the documents that could not be given key-terms, or try them again."""
     from indexer.cluster import connect
     from indexer.sync.failures import count_failures, list_failures
-    from indexer.sync.source import parts_for
+    from indexer.sync.source import resolve_indices
 
     cancel = threading.Event()
     cluster = connect(settings, cancel)
@@ -70,7 +70,7 @@ def failures(
         return
     found = list_failures(cluster, index, limit)
     if not found:
-        parts_for(cluster, job)  # a mistyped name is not an index without failures
+        resolve_indices(cluster, job)  # a mistyped name is not an index without failures
     if as_json:
         for failure in found:
             print_json(failure.to_json())

@@ -39,7 +39,7 @@ def import_(
 ) -> None:
     """Import SKOS, OBO, MeSH XML, a list with a term a line, or a MediaWiki dump."""
     from indexer.cluster import connect
-    from indexer.corpus.lexicons import Entry, check_name, save_lexicon, shared_lexicons
+    from indexer.corpus.lexicons import StoredLexicon, check_name, save_lexicon, shared_lexicons
     from indexer.corpus.lexicons.build import build_lexicon
 
     name = check_name(name or _name_of(file))
@@ -49,7 +49,7 @@ def import_(
         shared_lexicons(cluster)
     with progress("Reading") as report:
         kind, lexicon = build_lexicon(file, settings.language or "en", report)
-    save_lexicon(settings, Entry(name, kind, len(lexicon)), lexicon, cluster)
+    save_lexicon(settings, StoredLexicon(name, kind, len(lexicon)), lexicon, cluster)
     say(f'Imported {len(lexicon):,} terms as "{name}" ({kind}).')
     if len(lexicon.anchors):
         note("The packaged model was trained without Wikipedia. To use it, run: keyterms train")

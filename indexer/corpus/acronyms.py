@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from features.keys import fold
 from indexer.cluster import Cluster
-from indexer.corpus.counts import ALIASES, EVERYTHING, MAX_VALUES, Counter
+from indexer.corpus.counts import ALIASES, EVERYTHING, MAX_VALUES, LabelCounts
 from indexer.corpus.labelled import Alias
 from indexer.corpus.queries import Query
 from indexer.corpus.registry import Registry
@@ -25,7 +25,7 @@ def definitions(
     cluster: Cluster, index: str, scope: Query | None, pattern: str = ".*"
 ) -> dict[Alias, int]:
     """The documents that define each acronym each way, for acronyms that match `pattern`."""
-    counter = Counter(cluster, index, ALIASES, scope)
+    counter = LabelCounts(cluster, index, ALIASES, scope)
     counts = counter.commonest(EVERYTHING, MAX_VALUES, f"{pattern} = .*")
     return {Alias.parse(stored): count for stored, count in counts.values.items()}
 

@@ -20,7 +20,7 @@ EVERYTHING: Query = {"match_all": {}}
 
 
 @dataclass(frozen=True, slots=True)
-class Counts:
+class ValueCounts:
     """The documents that match a query, and those among them with each value, commonest first."""
 
     total: int
@@ -28,13 +28,13 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class Counter:
+class LabelCounts:
     cluster: Cluster
     index: str
     field: str = LABELS
     scope: Query | None = None
 
-    def commonest(self, query: Query, top: int, pattern: str = ".*") -> Counts:
+    def commonest(self, query: Query, top: int, pattern: str = ".*") -> ValueCounts:
         """The `top` commonest values that match the regular expression `pattern`.
 
         Each shard reports only its own leaders, so the engine's counts can be too low. They are
@@ -46,7 +46,7 @@ class Counter:
             if not error:
                 return _first(counts, top)
             left_out = min(counts.values.values()) + error
-            leaders = _first(Counts(counts.total, self.of(counts.values, query)), top)
+            leaders = _first(ValueCounts(counts.total, self.of(counts.values, query)), top)
             if min(leaders.values.values(), default=0) >= left_out or depth == MAX_VALUES:
                 return leaders
             depth = min(8 * depth, MAX_VALUES)
@@ -61,26 +61,26 @@ class Counter:
 
     def _aggregate(
         self, query: Query, size: int, include: str | list[str] | None
-    ) -> tuple[Counts, int]:
+    ) -> tuple[ValueCounts, int]:
         terms = {"field": self.field, "size": size} | ({"include": include} if include else {})
         body = {"size": 0, "query": every(query, self.scope), "aggs": {"values": {"terms": terms}}}
         reply = self.cluster.search(self.index, body)
         # A pattern that matches no index is answered without aggregations.
         found = reply.get("aggregations", {}).get("values", {})
         values = {bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", ())}
-        counts = Counts(reply["hits"]["total"]["value"], values)
+        counts = ValueCounts(reply["hits"]["total"]["value"], values)
         return counts, found.get("doc_count_error_upper_bound", 0)
 
 
 def applied_rules(cluster: Cluster, index: str, scope: Query | None = None) -> set[int]:
     """The numbers of the rules that have changed any document."""
     flags, numbers = (
-        Counter(cluster, index, field, scope).commonest(EVERYTHING, MAX_VALUES).values
+        LabelCounts(cluster, index, field, scope).commonest(EVERYTHING, MAX_VALUES).values
         for field in (FLAGS, FORMAT_1_RULES)
     )
     flagged = (flag.removeprefix(RULE_FLAG) for flag in flags if flag.startswith(RULE_FLAG))
     return {*map(int, flagged), *map(int, numbers)}
 
 
-def _first(counts: Counts, top: int) -> Counts:
-    return Counts(counts.total, dict(list(counts.values.items())[:top]))
+def _first(counts: ValueCounts, top: int) -> ValueCounts:
+    return ValueCounts(counts.total, dict(list(counts.values.items())[:top]))

@@ -6,7 +6,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.corpus.queries import Query, digest, every
-from indexer.corpus.scope import ConcreteIndex, have_same_filters, meant_indices
+from indexer.corpus.scope import IndexMetadata, have_same_filters, meant_indices
 from indexer.corpus.state import put_document
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 
@@ -88,11 +88,11 @@ def merged_with(job: Job, saved: Job | None) -> Job:
     return Job(job.index, fields, saved.into if job.into == job.as_read.into else job.into, saved)
 
 
-def parts_of(cluster: Cluster, index: str) -> set[str]:
-    return set(part_names(cluster, index))
+def state_keys_of(cluster: Cluster, index: str) -> set[str]:
+    return set(index_names(cluster, index))
 
 
-def part_names(cluster: Cluster, index: str) -> dict[str, str]:
+def index_names(cluster: Cluster, index: str) -> dict[str, str]:
     """The name of each of the job's concrete indices, by the key of its state; "" if unknown."""
     return _parts(_stored(cluster, index))
 
@@ -139,5 +139,5 @@ def _as_read(job: Job) -> Job:
     return replace(job, as_read=replace(job, as_read=None))
 
 
-def _uuids(indices: list[ConcreteIndex]) -> list[str]:
+def _uuids(indices: list[IndexMetadata]) -> list[str]:
     return sorted(uuid for index in indices if (uuid := index.settings.get("index.uuid")))

@@ -10,7 +10,7 @@ from features.language import LANGUAGES
 from features.spelling import tidy, unaccented
 from indexer.cluster import Cluster
 from indexer.corpus.acronyms import agreed_sense, definitions
-from indexer.corpus.counts import EVERYTHING, Counter, Counts
+from indexer.corpus.counts import EVERYTHING, LabelCounts, ValueCounts
 from indexer.corpus.labelled import Alias
 from indexer.corpus.queries import Query
 from indexer.corpus.registry import Registry
@@ -33,7 +33,7 @@ class Lookup:
         self._cluster = cluster
         self._collection = collection
         self._scope = scope_of(cluster, collection)
-        self._counter = Counter(cluster, collection, scope=self._scope)
+        self._counter = LabelCounts(cluster, collection, scope=self._scope)
         self._rules = load_rules(cluster, collection)
 
     def label(self, typed: str) -> str | None:
@@ -70,7 +70,7 @@ class Lookup:
                     senses[label] += count
         return dict(senses)
 
-    def completions(self, prefix: str, top: int, query: Query = EVERYTHING) -> Counts:
+    def completions(self, prefix: str, top: int, query: Query = EVERYTHING) -> ValueCounts:
         """The commonest labels with a word, or an acronym, that starts so."""
         start = f"{_loose(prefix)}.*"
         spelled = self._counter.commonest(query, top, f"(.*[ /\\-])?{start}")
@@ -78,7 +78,7 @@ class Lookup:
         if not aliases:
             return spelled
         labels = [*spelled.values, *self._curated(alias.label for alias in aliases)]
-        return Counts(spelled.total, self._counter.of(labels, query))
+        return ValueCounts(spelled.total, self._counter.of(labels, query))
 
     def _definitions(self, pattern: str) -> dict[Alias, int]:
         return definitions(self._cluster, self._collection, self._scope, pattern)

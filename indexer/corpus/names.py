@@ -11,7 +11,7 @@ from typing import Any
 from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job, list_jobs
 from indexer.corpus.queries import count, digest, equal
-from indexer.corpus.scope import ConcreteIndex, filters_digest, have_same_filters, meant_indices
+from indexer.corpus.scope import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.corpus.state import put_document
 
 
@@ -58,7 +58,7 @@ def new_pointer(cluster: Cluster, name: str, former: str = "") -> Pointer:
     return Pointer(f"{name} {filters}".strip(), filters, former)
 
 
-def _twins(cluster: Cluster, name: str, indices: Sequence[ConcreteIndex]) -> list[OtherName]:
+def _twins(cluster: Cluster, name: str, indices: Sequence[IndexMetadata]) -> list[OtherName]:
     filters = filters_digest(indices, name)
     return [
         other
@@ -67,7 +67,7 @@ def _twins(cluster: Cluster, name: str, indices: Sequence[ConcreteIndex]) -> lis
     ]
 
 
-def other_names(cluster: Cluster, name: str, indices: Sequence[ConcreteIndex]) -> list[OtherName]:
+def other_names(cluster: Cluster, name: str, indices: Sequence[IndexMetadata]) -> list[OtherName]:
     jobs = [
         job
         for job in list_jobs(cluster)

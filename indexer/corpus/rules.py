@@ -72,7 +72,7 @@ def _order(rule: Rule) -> tuple[int, int]:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Fate:
+class Curated:
     """What a label becomes (None: blocked), through the rule of `number` and then the `rest`.
 
     Labels along a chain of merges share its tail, so a chain takes memory in line with its length.
@@ -80,7 +80,7 @@ class Fate:
 
     label: str | None
     number: int = 0
-    rest: Fate | None = field(default=None, repr=False)
+    rest: Curated | None = field(default=None, repr=False)
 
     @property
     def rules(self) -> tuple[int, ...]:
@@ -96,7 +96,7 @@ class Fate:
 class _Step:
     position: int
     target: str | None
-    fate: Fate
+    fate: Curated
 
 
 class _Outcomes:
@@ -111,20 +111,20 @@ class _Outcomes:
         for position, rule in reversed(list(enumerate(rules))):
             if rule.action == "keep":
                 continue
-            names, rest = set(Variants.of(rule.term, language)), Fate(None)
+            names, rest = set(Variants.of(rule.term, language)), Curated(None)
             if rule.target:
                 # A rule also takes in its target's variants, or a rename could split a concept.
                 variants = Variants.of(rule.target, language)
                 names.update(variants)
                 rest = self.of(rule.target, variants)
-            step = _Step(position, rule.target or None, Fate(rest.label, rule.number, rest))
+            step = _Step(position, rule.target or None, Curated(rest.label, rule.number, rest))
             for name in names:
                 others = [s for s in self._steps.get(name, ()) if s.target != step.target]
                 self._steps[name] = [step, *others[:1]]
 
-    def of(self, label: str, variants: Variants) -> Fate:
+    def of(self, label: str, variants: Variants) -> Curated:
         steps = [s for name in variants for s in self._steps.get(name, ()) if s.target != label]
-        return min(steps, key=lambda step: step.position).fate if steps else Fate(label)
+        return min(steps, key=lambda step: step.position).fate if steps else Curated(label)
 
 
 class Rules:
@@ -174,5 +174,5 @@ class Rules:
         fate = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
         return () if fate.label else fate.rules
 
-    def _find_fate(self, label: str, language: str) -> Fate:
+    def _find_fate(self, label: str, language: str) -> Curated:
         return self._outcomes(language).of(label, Variants.of(label, language))

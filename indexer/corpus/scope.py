@@ -25,7 +25,7 @@ _READS_MORE = {
 
 
 @dataclass(frozen=True)
-class ConcreteIndex:
+class IndexMetadata:
     name: str
     settings: Mapping[str, Any]
     mappings: Mapping[str, Any]
@@ -76,7 +76,7 @@ def _matches(candidate: str, name: str) -> bool:
     return matched
 
 
-def indices_of(cluster: Cluster, name: str, allow: tuple[int, ...] = ()) -> list[ConcreteIndex]:
+def indices_of(cluster: Cluster, name: str, allow: tuple[int, ...] = ()) -> list[IndexMetadata]:
     """Every index that the engine takes the name for, whether or not it is meant."""
     found = cluster.request("GET", path(name), params={"flat_settings": True}, allow=allow) or {}
     streams = {entry["data_stream"] for entry in found.values() if "data_stream" in entry}
@@ -86,7 +86,7 @@ def indices_of(cluster: Cluster, name: str, allow: tuple[int, ...] = ()) -> list
         stream = entry.get("data_stream", "")
         aliases = entry.get("aliases", {}) | of_streams.get(stream, {}).get("aliases", {})
         settings, mappings = entry.get("settings", {}), entry.get("mappings", {})
-        indices.append(ConcreteIndex(index, settings, mappings, aliases, stream))
+        indices.append(IndexMetadata(index, settings, mappings, aliases, stream))
     return indices
 
 
@@ -106,7 +106,7 @@ def no_open_index(cluster: Cluster, name: str) -> Refusal:
     )
 
 
-def check_filter_is_known(index: ConcreteIndex, name: str) -> None:
+def check_filter_is_known(index: IndexMetadata, name: str) -> None:
     if index.data_stream and not index.is_reached_by(name):
         raise KeytermsError(
             f'"{name}" is an alias of the data stream "{index.data_stream}", and the cluster does '
@@ -114,18 +114,18 @@ def check_filter_is_known(index: ConcreteIndex, name: str) -> None:
         )
 
 
-def meant_indices(cluster: Cluster, name: str) -> list[ConcreteIndex]:
+def meant_indices(cluster: Cluster, name: str) -> list[IndexMetadata]:
     """Empty where the name stands for nothing, or may not be looked up."""
     return [index for index in indices_of(cluster, name, _UNKNOWN) if index.is_meant_by(name)]
 
 
-def filters_digest(indices: Iterable[ConcreteIndex], name: str) -> str:
+def filters_digest(indices: Iterable[IndexMetadata], name: str) -> str:
     """Empty for a name with no filter. It stays when an alias is moved with its filter."""
     filters = {digest(query) for index in indices if (query := index.filter_for(name))}
     return digest(*sorted(filters)) if filters else ""
 
 
-def have_same_filters(indices: Iterable[ConcreteIndex], name: str, other: str) -> bool:
+def have_same_filters(indices: Iterable[IndexMetadata], name: str, other: str) -> bool:
     """Whether the two names show the same documents of each index that both reach."""
     shared = (index for index in indices if index.is_reached_by(other))
     return all(index.filter_for(name) == index.filter_for(other) for index in shared)

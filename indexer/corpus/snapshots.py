@@ -30,7 +30,7 @@ _KEYWORDED = equal("keyworded", True)
 
 
 @dataclass(frozen=True)
-class Scope:
+class RecordScope:
     """A collection's records: those of its shards, of which `share` of the ranks are sampled."""
 
     shards: Sequence[str]
@@ -95,7 +95,7 @@ def delete_snapshot(cluster: Cluster, name: str) -> None:
     delete_blob(cluster, PREFIX + name)
 
 
-def is_outdated(cluster: Cluster, name: str, scope: Scope, change: float) -> bool:
+def is_outdated(cluster: Cluster, name: str, scope: RecordScope, change: float) -> bool:
     """Whether that share of the records has changed since the snapshot, or any imported one."""
     snapshot = current_snapshot(cluster, name)
     if snapshot is None:
@@ -109,13 +109,13 @@ def is_outdated(cluster: Cluster, name: str, scope: Scope, change: float) -> boo
     return imports_differ or changed >= max(1, change * then.records)
 
 
-def has_lost_its_records(cluster: Cluster, name: str, scope: Scope) -> bool:
+def has_lost_its_records(cluster: Cluster, name: str, scope: RecordScope) -> bool:
     """Whether the snapshot was taken from records of which none is left."""
     snapshot = current_snapshot(cluster, name)
     return bool(snapshot and snapshot.census.records) and not _census(cluster, scope, 0)[0].records
 
 
-def take_snapshot(cluster: Cluster, name: str, scope: Scope) -> Snapshot:
+def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
     census, _ = _census(cluster, scope, since=0)
     with_keywords = any_of(scope.keyworded, imported_records(cluster))
     sources = {
@@ -145,7 +145,7 @@ def take_snapshot(cluster: Cluster, name: str, scope: Scope) -> Snapshot:
     return snapshot
 
 
-def _census(cluster: Cluster, scope: Scope, since: int) -> tuple[Census, int]:
+def _census(cluster: Cluster, scope: RecordScope, since: int) -> tuple[Census, int]:
     """Also gives the number of the collection's records that were counted after `since`."""
     index = cluster.state_index("statistics")
     refresh(cluster, index)

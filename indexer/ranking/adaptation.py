@@ -9,10 +9,10 @@ from features.lexicon import Lexicon
 from features.statistics import MIN_COUNT, Statistics
 from indexer.errors import InputError
 from indexer.ranking.evaluation import CUTOFFS
-from indexer.ranking.folds import Labelled, collection_of, identity, in_folds
+from indexer.ranking.folds import GoldBatch, collection_of, identity, in_folds
 from indexer.ranking.gold import with_gold_as_keywords
 from indexer.ranking.model import Model, Preset
-from indexer.ranking.training import ALL_FEATURES, HUMB_LEAST, Lesson, corrected, train_humb
+from indexer.ranking.training import ALL_FEATURES, HUMB_LEAST, TrainingBatch, corrected, train_humb
 from indexer.ranking.trials import Result, no_keywords, predict, results
 
 FEWEST_DOCUMENTS = 10
@@ -45,18 +45,20 @@ def train(documents: Iterable[Document], preset: Preset, lexicon: Lexicon) -> Tr
     return Training(fit(batches, preset, lexicon), count, results(predicted, CUTOFFS))
 
 
-def lessons_for(batches: Sequence[Labelled], preset: Preset, lexicon: Lexicon) -> list[Lesson]:
+def lessons_for(
+    batches: Sequence[GoldBatch], preset: Preset, lexicon: Lexicon
+) -> list[TrainingBatch]:
     packaged = Model.packaged()
     without = {
         fold: collection_of(batches, fold, _LEAST[preset]) for fold in {b.fold for b in batches}
     }
     return [
-        Lesson(batch, packaged.background_for(batch.terms), without[batch.fold], lexicon)
+        TrainingBatch(batch, packaged.background_for(batch.terms), without[batch.fold], lexicon)
         for batch in batches
     ]
 
 
-def fit(batches: Sequence[Labelled], preset: Preset, lexicon: Lexicon) -> Model:
+def fit(batches: Sequence[GoldBatch], preset: Preset, lexicon: Lexicon) -> Model:
     lessons, packaged = lessons_for(batches, preset, lexicon), Model.packaged()
     if preset == "humb":
         model = train_humb(lessons, packaged.background)

@@ -10,7 +10,7 @@ from features.corpus import LISTED, PHRASE_COLUMNS, STANDING_WHOLE, Background, 
 from features.statistics import COUNTS, KEYWORDS, TERMS, Statistics
 from features.tables import Table
 from features.usage import count_usage, usage_table
-from indexer.ranking.folds import FOLDS, Labelled
+from indexer.ranking.folds import FOLDS, GoldBatch
 
 # A phrase is kept if it is this common, or was ever a keyword, or is in a lexicon.
 MIN_DOCUMENTS = 4
@@ -56,7 +56,7 @@ class _Counts:
         )
 
 
-def _count_fold(fields: Sequence[Sequence[Labelled]], fold: int) -> _Counts:
+def _count_fold(fields: Sequence[Sequence[GoldBatch]], fold: int) -> _Counts:
     batches = [
         (n, batch) for n, field in enumerate(fields) for batch in field if batch.fold == fold
     ]
@@ -75,7 +75,7 @@ def _count_fold(fields: Sequence[Sequence[Labelled]], fold: int) -> _Counts:
 
 
 def count_backgrounds(
-    fields: Sequence[Sequence[Labelled]], lexicons: Mapping[Listed, Ids]
+    fields: Sequence[Sequence[GoldBatch]], lexicons: Mapping[Listed, Ids]
 ) -> tuple[Background, list[Background]]:
     """From the batches of each field of science: the background of all, and without each fold."""
     folds = [_count_fold(fields, fold) for fold in range(FOLDS)]

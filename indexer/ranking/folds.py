@@ -17,7 +17,7 @@ FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Labelled:
+class GoldBatch:
     """One batch of one fold."""
 
     documents: list[Document]
@@ -27,14 +27,14 @@ class Labelled:
     fold: int
 
 
-def label(documents: Sequence[Document], fold: int) -> Iterable[Labelled]:
+def label(documents: Sequence[Document], fold: int) -> Iterable[GoldBatch]:
     """Documents in unsupported languages are left out."""
     for batch in find_candidates(documents):
         if batch.terms:
             tallies = tally_batch(batch, documents)
             chosen = [(each.terms[:, None] == each.keywords).any(axis=1) for each in tallies]
             own = [documents[position] for position in batch.positions]
-            yield Labelled(own, batch.terms, tallies, np.concatenate(chosen), fold)
+            yield GoldBatch(own, batch.terms, tallies, np.concatenate(chosen), fold)
 
 
 def identity(document: Document) -> int:
@@ -53,12 +53,12 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
     return [[each for group in groups[fold::FOLDS] for each in group] for fold in range(FOLDS)]
 
 
-def in_folds(documents: Iterable[Document]) -> list[Labelled]:
+def in_folds(documents: Iterable[Document]) -> list[GoldBatch]:
     return [batch for fold, part in enumerate(split(documents)) for batch in label(part, fold)]
 
 
 def collection_of(
-    batches: Iterable[Labelled],
+    batches: Iterable[GoldBatch],
     without_fold: int | None = None,
     least: Mapping[str, int] = MIN_COUNT,
 ) -> Statistics:

@@ -12,7 +12,7 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.compiled import Column, Floats
-from features.corpus import Background, Corpus
+from features.corpus import Background, Context
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.families.lexical import is_full_text
 from features.families.neighbours import co_occurrence
@@ -40,7 +40,7 @@ _NO_STATISTICS = Statistics.empty()
 class Columns:
     """The features of one batch, each computed once."""
 
-    def __init__(self, corpus: Corpus):
+    def __init__(self, corpus: Context):
         self.corpus = corpus
         self._computed: dict[str, Floats] = {}
 
@@ -78,8 +78,8 @@ class Model:
         """The background is English, and would mislead in another language."""
         return self.background if terms.language.code == "en" else _NO_BACKGROUND
 
-    def corpus(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Corpus:
-        return Corpus(terms, self.background_for(terms), collection, lexicon)
+    def corpus(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Context:
+        return Context(terms, self.background_for(terms), collection, lexicon)
 
     def with_learned(self, collection: Statistics) -> Statistics:
         """The higher of each count, since the training documents may be the collection's own."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from features.compiled import Column, Floats, Ids, Rows, kernel
-from features.corpus import STANDING_WHOLE, Corpus, Listed
+from features.corpus import STANDING_WHOLE, Context, Listed
 from features.finalists import best_rows, contains
 from features.statistics import TERMS
 
@@ -14,7 +14,7 @@ KNOWN_KEYWORD = 0.03
 FRAGMENT_WHOLE_SHARE = 0.1
 
 
-def ordered(corpus: Corpus, scores: Floats, top: int) -> tuple[Rows, Floats, Rows]:
+def ordered(corpus: Context, scores: Floats, top: int) -> tuple[Rows, Floats, Rows]:
     """Some more than `top` rows of each document, their scores, and where each document ends."""
     terms, general = corpus.terms, corpus.general
     # Only ever inside one longer phrase, and not known as a keyword.

@@ -8,7 +8,7 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.compiled import Floats
-from features.corpus import Corpus
+from features.corpus import Context
 from features.keys import term_key
 from features.spelling import tidy
 from indexer.ranking.ordering import ordered
@@ -29,7 +29,7 @@ class KeyTerm(NamedTuple):
 Winners = dict[int, KeyTerm]
 
 
-def select(corpus: Corpus, scores: Floats, top: int, min_score: float) -> Iterator[Winners]:
+def select(corpus: Context, scores: Floats, top: int, min_score: float) -> Iterator[Winners]:
     """Each document's best terms, one for each concept."""
     terms, words = corpus.terms, corpus.terms.words
     best, best_scores, ends = ordered(corpus, scores, top)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from features.compiled import Column
-from features.corpus import Background, Corpus
+from features.corpus import Background, Context
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.finalists import Finalists
 from features.lexicon import Lexicon
 from features.statistics import MIN_COUNT, Statistics
 from indexer.ranking import fitting
 from indexer.ranking.fitting import Examples
-from indexer.ranking.folds import Labelled
+from indexer.ranking.folds import GoldBatch
 from indexer.ranking.model import Columns, Model
 
 ALL_FEATURES = (*FEATURES, *NEIGHBOUR_FEATURES)
@@ -46,10 +46,10 @@ _FIRST_PASS = {"max_iter": 50, "max_depth": 5, "learning_rate": 0.25, "max_featu
 _SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.075, "max_features": 0.2}
 
 
-class Lesson(NamedTuple):
+class TrainingBatch(NamedTuple):
     """A batch, with statistics that do not hold its own keywords."""
 
-    batch: Labelled
+    batch: GoldBatch
     background: Background
     collection: Statistics
     lexicon: Lexicon
@@ -57,10 +57,10 @@ class Lesson(NamedTuple):
     by_authors: bool = True
 
     def columns(self) -> Columns:
-        return Columns(Corpus(self.batch.terms, self.background, self.collection, self.lexicon))
+        return Columns(Context(self.batch.terms, self.background, self.collection, self.lexicon))
 
 
-def candidate_examples(lesson: Lesson, names: Sequence[str]) -> Examples:
+def candidate_examples(lesson: TrainingBatch, names: Sequence[str]) -> Examples:
     weights = np.full(len(lesson.batch.chosen), lesson.weight, np.float32)
     return Examples(names, lesson.columns().of_candidates(names), lesson.batch.chosen, weights)
 
@@ -71,7 +71,9 @@ class FinalistExamples(NamedTuple):
     logits: Column  # by the model as it stands
 
 
-def finalist_examples(lesson: Lesson, model: Model, names: Sequence[str]) -> FinalistExamples:
+def finalist_examples(
+    lesson: TrainingBatch, model: Model, names: Sequence[str]
+) -> FinalistExamples:
     columns = lesson.columns()
     finalists = Finalists.of(columns.corpus, model.rank(columns))
     matrix = columns.of_finalists(names, finalists)
@@ -81,7 +83,7 @@ def finalist_examples(lesson: Lesson, model: Model, names: Sequence[str]) -> Fin
     return FinalistExamples(examples, finalists, logits)
 
 
-def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
+def train_default(lessons: Sequence[TrainingBatch], background: Background) -> Model:
     """Boosted trees in two passes, calibrated on the documents that authors keyworded."""
     examples = Examples.join(
         [
@@ -102,7 +104,7 @@ def train_default(lessons: Sequence[Lesson], background: Background) -> Model:
     )
 
 
-def _second_pass(lesson: Lesson, model: Model, seed: int) -> Examples:
+def _second_pass(lesson: TrainingBatch, model: Model, seed: int) -> Examples:
     examples, finalists, _ = finalist_examples(lesson, model, ALL_FEATURES)
     assigned = np.array([len(tally.keywords) for tally in lesson.batch.tallies])
     examples.columns[ALL_FEATURES.index("keywords_wanted")] = assigned[finalists.document]
@@ -110,7 +112,7 @@ def _second_pass(lesson: Lesson, model: Model, seed: int) -> Examples:
 
 
 def corrected(
-    model: Model, lessons: Iterable[Lesson], names: Sequence[str], **options: float
+    model: Model, lessons: Iterable[TrainingBatch], names: Sequence[str], **options: float
 ) -> Model:
     """The model with more trees, fitted to the errors that it makes on these lessons."""
     parts = [finalist_examples(lesson, model, names)[::2] for lesson in lessons]
@@ -119,7 +121,9 @@ def corrected(
     return replace(model, later=(*model.later, forest))
 
 
-def train_humb(lessons: Sequence[Lesson], background: Background, without: str = "") -> Model:
+def train_humb(
+    lessons: Sequence[TrainingBatch], background: Background, without: str = ""
+) -> Model:
     """The paper's features under bagged trees. `without` names a group of HUMB_FEATURES."""
     names = [
         name for group, members in HUMB_FEATURES.items() if group != without for name in members

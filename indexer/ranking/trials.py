@@ -10,7 +10,7 @@ from features.lexicon import Lexicon
 from features.statistics import Statistics
 from indexer.errors import InputError
 from indexer.ranking.evaluation import CUTOFFS, Scores, score
-from indexer.ranking.folds import FOLDS, Labelled, collection_of, identity, in_folds
+from indexer.ranking.folds import FOLDS, GoldBatch, collection_of, identity, in_folds
 from indexer.ranking.gold import answers
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import select
@@ -72,7 +72,7 @@ def evaluate(
 
 
 def predict(
-    batches: Iterable[Labelled],
+    batches: Iterable[GoldBatch],
     models: Mapping[str, Model],
     collection: Statistics,
     lexicon: Lexicon,

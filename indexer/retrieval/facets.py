@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from indexer.cluster import Cluster
-from indexer.corpus.counts import LABELS, Counter, Counts
+from indexer.corpus.counts import LABELS, LabelCounts, ValueCounts
 from indexer.corpus.jobs import job_for
 from indexer.corpus.lookup import Lookup
 from indexer.corpus.queries import Query, any_of, count, equal, every
@@ -73,7 +73,7 @@ def facet_page(
     if distinctive and not (selection.text.strip() or selection.labels):
         raise UsageError("Distinctive terms set some documents apart. Give a query or a label.")
     collection = job_for(cluster, index).destination
-    lookup, counter = Lookup(cluster, collection), Counter(cluster, collection)
+    lookup, counter = Lookup(cluster, collection), LabelCounts(cluster, collection)
     chosen = [lookup.label(typed) or typed for typed in selection.labels]
     text = _text_query(cluster, index, lookup, selection.text.strip())
     scope = scope_of(cluster, collection)
@@ -99,7 +99,7 @@ def count_labels(cluster: Cluster, index: str, query: Query, top: int = 20) -> F
     """The commonest labels of the documents that match any query of the engine's."""
     collection = job_for(cluster, index).destination
     meant = every(scope_of(cluster, collection), query)
-    return _page(Counter(cluster, collection).commonest(meant, top), top)
+    return _page(LabelCounts(cluster, collection).commonest(meant, top), top)
 
 
 def label_filter(cluster: Cluster, index: str, typed: str) -> Query:
@@ -123,7 +123,7 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
     return any_of({"multi_match": words}, *([equal(LABELS, label)] if label else []))
 
 
-def _by_distinction(counts: Counts, counter: Counter, whole: Query) -> Counts:
+def _by_distinction(counts: ValueCounts, counter: LabelCounts, whole: Query) -> ValueCounts:
     """Ranked by each label's part in the selection's divergence from the index: p log(p / q)."""
     candidates = {label: n for label, n in counts.values.items() if n >= _MIN_DOCUMENTS}
     everywhere, size = counter.of(candidates, whole), count(counter.cluster, counter.index, whole)
@@ -136,5 +136,5 @@ def _by_distinction(counts: Counts, counter: Counter, whole: Query) -> Counts:
     return replace(counts, values={k: candidates[k] for k in ranked if weights[k] > 0})
 
 
-def _page(counts: Counts, top: int) -> FacetPage:
+def _page(counts: ValueCounts, top: int) -> FacetPage:
     return FacetPage(counts.total, [FacetValue(*item) for item in counts.values.items()][:top])

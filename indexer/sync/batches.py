@@ -49,8 +49,10 @@ def outstanding(cluster: Cluster, shard: Shard, cursor: Cursor, stage: Pass) -> 
         if not cursor.foreign_within(cursor.at(stage), shard.checkpoint):
             return 0
         query = _changes(cursor, cursor.at(stage), shard.checkpoint)
-    body = {"size": 0, "query": every(shard.part.filter, query)}
-    return int(cluster.search(shard.part.name, body, params=shard.params)["hits"]["total"]["value"])
+    body = {"size": 0, "query": every(shard.index.filter, query)}
+    return int(
+        cluster.search(shard.index.name, body, params=shard.params)["hits"]["total"]["value"]
+    )
 
 
 def batches_of(
@@ -79,7 +81,7 @@ def _feed(
     if size > SMALLEST:
         size = 0
         for start, documents in _steps(cluster, shard, cursor, after):
-            if size and size + documents > min(sizer.size, shard.part.largest_page):
+            if size and size + documents > min(sizer.size, shard.index.largest_page):
                 yield upto(start - 1, size)
                 after, size = start - 1, 0
             size += documents
@@ -93,9 +95,9 @@ def _steps(cluster: Cluster, shard: Shard, cursor: Cursor, after: int) -> Iterat
     while after < shard.checkpoint:
         end = min(shard.checkpoint, ((after + 1) // stretch + 1) * stretch - 1)
         if cursor.foreign_within(after, end):
-            query = every(shard.part.filter, _changes(cursor, after, end))
+            query = every(shard.index.filter, _changes(cursor, after, end))
             body = {"size": 0, "query": query, "aggs": {"steps": histogram}}
-            found = cluster.search(shard.part.name, body, params=shard.params)
+            found = cluster.search(shard.index.name, body, params=shard.params)
             for step in found["aggregations"]["steps"]["buckets"]:
                 yield int(step["key"]), step["doc_count"]
         after = end
@@ -111,8 +113,8 @@ def _numbers(first: int, last: int) -> Query:
 
 
 def _scan(cluster: Cluster, shard: Shard, sizer: Sizer) -> Iterator[Batch]:
-    body = {"query": every(shard.part.filter), "_source": False}
-    for hits in scroll(cluster, shard.part.name, body, min(LARGEST, shard.part.largest_page)):
+    body = {"query": every(shard.index.filter), "_source": False}
+    for hits in scroll(cluster, shard.index.name, body, min(LARGEST, shard.index.largest_page)):
         ids = [hit["_id"] for hit in hits]
         while ids:
             size = sizer.size

@@ -25,7 +25,7 @@ from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
 from indexer.sync.payload import FIELD
 from indexer.sync.reading import FAMILY_FIELDS
-from indexer.sync.source import Part, Shard, parts_for
+from indexer.sync.source import ConcreteIndex, Shard, resolve_indices
 from indexer.sync.write_back import address, is_superseded, put_mapping, send
 
 SHARD = f"{FIELD}.shard"
@@ -82,7 +82,7 @@ def _kept_for_streams(target: str) -> UsageError:
     )
 
 
-def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
+def prepare_target(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
     """Create the target if it is missing, and give its UUID."""
     # With the same shards and routing, ids that differ only in routing stay apart.
     own = {
@@ -96,7 +96,7 @@ def prepare_target(cluster: Cluster, job: Job, parts: list[Part]) -> str:
         if "creates data streams only" in str(refusal):
             raise _kept_for_streams(job.into) from None
         raise
-    (target,) = parts_for(cluster, Job(job.into))
+    (target,) = resolve_indices(cluster, Job(job.into))
     put_mapping(cluster, target)
     return target.uuid
 
@@ -124,7 +124,7 @@ def read_copies(cluster: Cluster, target: str, shard: Shard, hits: Sequence[Hit]
     """For each hit, the address of its copy, with our object if the copy exists."""
     addresses = [
         address(
-            f"{hit['_index']}:{hit['_id']}" if shard.part.shares_ids else hit["_id"],
+            f"{hit['_index']}:{hit['_id']}" if shard.index.shares_ids else hit["_id"],
             hit.get("_routing"),
         )
         for hit in hits

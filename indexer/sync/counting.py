@@ -15,7 +15,7 @@ from indexer.sync.batches import Batch
 from indexer.sync.history import Counts
 from indexer.sync.reading import document_of
 from indexer.sync.tasks import Report, content, read_batch
-from indexer.sync.workbench import Workbench, each_or_error
+from indexer.sync.workbench import RunContext, each_or_error
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class _Due:
 
 
 def count_batch(
-    bench: Workbench, batch: Batch, *, share: float, first: bool, to_update: bool
+    bench: RunContext, batch: Batch, *, share: float, first: bool, to_update: bool
 ) -> Report:
     """The `first` count of a shard has no earlier records to look for."""
     hits = read_batch(bench, batch, to_update=to_update)
@@ -74,7 +74,7 @@ def _tallies(entries: list[_Due]) -> list[Tally | InputError]:
     return [next(keyworded if entry.rank is None else whole) for entry in entries]
 
 
-def _stored_fingerprints(bench: Workbench, names: list[str]) -> dict[str, str]:
+def _stored_fingerprints(bench: RunContext, names: list[str]) -> dict[str, str]:
     body = {
         "query": {"ids": {"values": names}},
         "size": len(names),

@@ -6,7 +6,7 @@ from itertools import chain
 
 from indexer.cluster import Cluster
 from indexer.corpus.acronyms import find_links, is_disputed, is_undefined, senses_by_acronym
-from indexer.corpus.counts import Counter
+from indexer.corpus.counts import LabelCounts
 from indexer.corpus.jobs import Job, job_for, list_jobs, saved_job
 from indexer.corpus.lookup import Lookup
 from indexer.corpus.registry import Registry, Variants
@@ -20,14 +20,14 @@ from indexer.readers.records import values_at
 from indexer.sync.overlap import check_other_names
 from indexer.sync.relabel import Change, changes, relabel
 from indexer.sync.safety import check_shards
-from indexer.sync.source import may_refresh, parts_for, shards_of
+from indexer.sync.source import may_refresh, resolve_indices, shards_of
 
 SAMPLES = 10
 _NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class RelabelSample:
     id: str
     title: str
     before: Sequence[str]
@@ -35,16 +35,16 @@ class Sample:
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class RulePreview:
     """`rules` are as they would be saved, with the collection's own labels."""
 
     rules: Sequence[Rule]
     documents: int
-    samples: Sequence[Sample]
+    samples: Sequence[RelabelSample]
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RuleOutcome:
     """`skipped` says what could not be relabelled, and why. The rules are saved all the same."""
 
     rules: Sequence[Rule]
@@ -68,35 +68,35 @@ def collection_of(cluster: Cluster, index: str) -> str:
 
 def preview(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
-) -> Preview:
+) -> RulePreview:
     """What `add_rules` would do. Nothing is written."""
     collection = collection_of(cluster, index)
     current = load_rules(cluster, collection)
     new = _new_rules(cluster, collection, rules, as_written)
     titles = job_for(cluster, index).fields.paths["title"]
     count = 0
-    samples: list[Sample] = []
+    samples: list[RelabelSample] = []
     for change in chain.from_iterable(changes(cluster, collection, _with(current, new), titles)):
         count += 1
         # A block also takes a weak term out of `terms`, which shows in no label.
         if len(samples) < SAMPLES and change.before.labels != change.after.labels:
             samples.append(_sample(change, titles))
-    return Preview(new, count, samples)
+    return RulePreview(new, count, samples)
 
 
 def add_rules(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
-) -> Outcome:
+) -> RuleOutcome:
     """Save the rules and apply them. Imported ones are taken `as_written`."""
     collection = _writable(cluster, index)
     new = _new_rules(cluster, collection, rules, as_written)
     saved = change_rules(cluster, collection, lambda current: _with(current, new))
     numbered = {_unnumbered(rule): rule for rule in saved.rules}
     done = relabel(cluster, collection)
-    return Outcome([numbered[rule] for rule in new], done.documents, done.skipped)
+    return RuleOutcome([numbered[rule] for rule in new], done.documents, done.skipped)
 
 
-def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
+def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
     collection = _writable(cluster, index)
     undone = [rule for rule in load_rules(cluster, collection).rules if rule.number == number]
     if not undone:
@@ -104,7 +104,7 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> Outcome:
     keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
     change_rules(cluster, collection, lambda current: current.changed(keep, remove=undone))
     done = relabel(cluster, collection)
-    return Outcome(undone, done.documents, done.skipped)
+    return RuleOutcome(undone, done.documents, done.skipped)
 
 
 def check_none_skipped(skipped: Sequence[str]) -> None:
@@ -138,7 +138,7 @@ def _writable(cluster: Cluster, index: str) -> str:
     if (job := saved_job(cluster, collection)) and not job.into:
         check_other_names(cluster, job)
         follow_filters(cluster, collection)
-        if len(parts := parts_for(cluster, job)) == 1:
+        if len(parts := resolve_indices(cluster, job)) == 1:
             shards = shards_of(cluster, job, parts, may_refresh(cluster, collection))
             check_shards(cluster, shards, shards)
     return collection
@@ -175,7 +175,7 @@ def _unused_respellings(cluster: Cluster, collection: str, rules: Rules) -> list
         for rule in rules.rules
         if rule.action == "respell" and (label := rules.fate(rule.target, "en").label)
     }
-    counter = Counter(cluster, collection, scope=scope_of(cluster, collection))
+    counter = LabelCounts(cluster, collection, scope=scope_of(cluster, collection))
     in_use = counter.of({*labels.values(), *(rule.term for rule in labels)})
     return [rule for rule, label in labels.items() if in_use.keys().isdisjoint((label, rule.term))]
 
@@ -235,7 +235,7 @@ def _unnumbered(rule: Rule) -> Rule:
     return replace(rule, number=0)
 
 
-def _sample(change: Change, titles: Sequence[str]) -> Sample:
+def _sample(change: Change, titles: Sequence[str]) -> RelabelSample:
     source = change.hit["_source"]
     title = " ".join(str(value) for path in titles for value in values_at(source, path))
-    return Sample(change.hit["_id"], title, change.before.labels, change.after.labels)
+    return RelabelSample(change.hit["_id"], title, change.before.labels, change.after.labels)

@@ -12,7 +12,7 @@ MOST_SPANS = 500
 _SHRINKAGE = 1.5
 
 
-class Span(NamedTuple):
+class SequenceRange(NamedTuple):
     first: int
     last: int
 
@@ -37,7 +37,7 @@ class Cursor:
     # Whether the writing pass ignores fingerprints, until it has reached its end.
     forced: bool = False
     # Our own writes, which need not be read when they come round.
-    own: tuple[Span, ...] = ()
+    own: tuple[SequenceRange, ...] = ()
     # All the writes that left no document to read. Deletions are among them.
     unseen: int = 0
     # What `unseen` was when the last whole sweep began.
@@ -45,7 +45,7 @@ class Cursor:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{**stored, "own": tuple(Span(*span) for span in stored["own"])})
+        return cls(**{**stored, "own": tuple(SequenceRange(*span) for span in stored["own"])})
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "own": [list(span) for span in self.own]}
@@ -65,7 +65,7 @@ class Cursor:
     def at(self, stage: Pass) -> int:
         return self.counted if stage == "counted" else self.written
 
-    def moved(self, stage: Pass, position: int, own: Iterable[Span] = ()) -> Self:
+    def moved(self, stage: Pass, position: int, own: Iterable[SequenceRange] = ()) -> Self:
         cursor = (
             replace(self, counted=position)
             if stage == "counted"
@@ -76,8 +76,10 @@ class Cursor:
         longest = sorted(spans, key=lambda span: span.first - span.last)[:MOST_SPANS]
         return replace(cursor, own=tuple(sorted(longest)))
 
-    def own_within(self, after: int, upto: int) -> list[Span]:
-        clipped = (Span(max(first, after + 1), min(last, upto)) for first, last in self.own)
+    def own_within(self, after: int, upto: int) -> list[SequenceRange]:
+        clipped = (
+            SequenceRange(max(first, after + 1), min(last, upto)) for first, last in self.own
+        )
         return [span for span in clipped if span.first <= span.last]
 
     def foreign_within(self, after: int, upto: int) -> int:
@@ -86,12 +88,12 @@ class Cursor:
         return max(0, upto - after - own)
 
 
-def joined(spans: Iterable[Span]) -> list[Span]:
+def joined(spans: Iterable[SequenceRange]) -> list[SequenceRange]:
     """In order, with neighbours made one."""
-    result: list[Span] = []
+    result: list[SequenceRange] = []
     for span in sorted(spans):
         if result and span.first <= result[-1].last + 1:
-            result[-1] = Span(result[-1].first, max(result[-1].last, span.last))
+            result[-1] = SequenceRange(result[-1].first, max(result[-1].last, span.last))
         else:
             result.append(span)
     return result

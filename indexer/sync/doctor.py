@@ -15,7 +15,13 @@ from indexer.settings import Settings
 from indexer.sync import safety
 from indexer.sync.fields import WrongFields, review_fields
 from indexer.sync.privileges import missing_privileges
-from indexer.sync.source import Part, count_documents, may_refresh, parts_for, shards_of
+from indexer.sync.source import (
+    ConcreteIndex,
+    count_documents,
+    may_refresh,
+    resolve_indices,
+    shards_of,
+)
 from indexer.sync.status import index_status
 from indexer.sync.survey import Surveyor
 
@@ -45,7 +51,7 @@ def examine(
     yield _finding("model", _model, settings, cluster)
     try:
         job = job_of(cluster, index) if index else None
-        parts = parts_for(cluster, job) if job else []
+        parts = resolve_indices(cluster, job) if job else []
     except KeytermsError as error:
         yield Finding("problem", "index", str(error))
         job, parts = Job(index or ""), []
@@ -89,7 +95,7 @@ def _model(settings: Settings, cluster: Cluster) -> str:
     return f"It loads, with fingerprint {extractor_for(settings, cluster).fingerprint}."
 
 
-def _privileges(cluster: Cluster, job: Job | None, parts: list[Part]) -> str:
+def _privileges(cluster: Cluster, job: Job | None, parts: list[ConcreteIndex]) -> str:
     missing = missing_privileges(cluster, job, any(map(safety.lacks_mapping, parts)))
     if missing is None and cluster.kind == "opensearch":
         return (
@@ -106,7 +112,7 @@ def _privileges(cluster: Cluster, job: Job | None, parts: list[Part]) -> str:
     raise KeytermsError(text)
 
 
-def _changes(cluster: Cluster, job: Job, parts: list[Part]) -> str:
+def _changes(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
     shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
     if any(part.has_moving_filter for part in parts):
         raise _Doubt(
@@ -121,7 +127,7 @@ def _changes(cluster: Cluster, job: Job, parts: list[Part]) -> str:
     return f"Followed by sequence number, in {len(shards)} shard(s) of {len(parts)} index(es)."
 
 
-def _mapping(cluster: Cluster, job: Job, parts: list[Part]) -> str:
+def _mapping(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
     surveyor = Surveyor(cluster, job, to_write=True)
     with suppress(WrongFields):  # the survey's last check, which has a finding of its own
         surveyor.survey()
@@ -149,7 +155,7 @@ def _has_work(cluster: Cluster, job: Job) -> bool:
     return bool(status.backlog) or status.covered + status.failed < status.documents
 
 
-def _fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
+def _fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
     if doubt := review_fields(cluster, job, parts):
         raise _Doubt(doubt)
     counts = {

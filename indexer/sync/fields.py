@@ -14,7 +14,7 @@ from indexer.readers.records import values_at
 from indexer.sync.payload import HAS_KEYTERMS
 from indexer.sync.reading import record_of, wanted_fields
 from indexer.sync.safety import quoted
-from indexer.sync.source import Part, text_paths
+from indexer.sync.source import ConcreteIndex, text_paths
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class WrongFields(KeytermsError):
     """The fields to read do not suit the index."""
 
 
-def check_fields(cluster: Cluster, job: Job, parts: list[Part]) -> bool:
+def check_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> bool:
     """Refuse fields that cannot work. False if there is no document to tell by."""
     # Fields that have worked stay good: where the owner emptied them, the terms have to go.
     if _have_worked(cluster, job):
@@ -41,7 +41,7 @@ def check_fields(cluster: Cluster, job: Job, parts: list[Part]) -> bool:
     return True
 
 
-def review_fields(cluster: Cluster, job: Job, parts: list[Part]) -> str:
+def review_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
     """For `doctor`: what a run would warn of, if anything. Raises if documents would fail."""
     if _have_worked(cluster, job):
         return ""
@@ -58,7 +58,7 @@ def _have_worked(cluster: Cluster, job: Job) -> bool:
     return is_saved and count(cluster, job.destination, HAS_KEYTERMS) > 0
 
 
-def _doubt(cluster: Cluster, job: Job, parts: list[Part], samples: list[Hit]) -> str:
+def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list[Hit]) -> str:
     """A warning of fields that are empty so far. Raises where a mistake is the likelier cause."""
     if len(failing := _with_objects(job, samples)) > len(samples) / 2:
         raise _holds_objects(job, failing)
@@ -97,13 +97,13 @@ def _doubt(cluster: Cluster, job: Job, parts: list[Part], samples: list[Hit]) ->
     return f"{cause} yet.{offer}\nIt is read once it is filled. Or name other fields, {advice}"
 
 
-def _samples(cluster: Cluster, job: Job, parts: list[Part]) -> list[Hit]:
+def _samples(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[Hit]:
     size = _SAMPLE // len(parts) + 1
     asked = ((part, wanted_fields(part, job.fields)) for part in parts)
     return [hit for part, wanted in asked for hit in _search(cluster, part, None, size, wanted)]
 
 
-def _holding(cluster: Cluster, job: Job, parts: list[Part], path: str) -> list[Hit]:
+def _holding(cluster: Cluster, job: Job, parts: list[ConcreteIndex], path: str) -> list[Hit]:
     """A few documents in which the path is indexed. Nested ones do not show so."""
     exists = {"exists": {"field": path}}
     found = (_search(cluster, part, exists, 5, wanted_fields(part, job.fields)) for part in parts)
@@ -111,7 +111,7 @@ def _holding(cluster: Cluster, job: Job, parts: list[Part], path: str) -> list[H
 
 
 def _search(
-    cluster: Cluster, part: Part, query: Query | None, size: int, wanted: Mapping[str, Any]
+    cluster: Cluster, part: ConcreteIndex, query: Query | None, size: int, wanted: Mapping[str, Any]
 ) -> list[Hit]:
     body = {
         "size": min(size, part.largest_page),
@@ -121,7 +121,7 @@ def _search(
     return list(cluster.search(part.name, {**body, **wanted})["hits"]["hits"])
 
 
-def _in_source_only(cluster: Cluster, parts: list[Part], paths: set[str]) -> set[str]:
+def _in_source_only(cluster: Cluster, parts: list[ConcreteIndex], paths: set[str]) -> set[str]:
     def pages() -> Iterator[list[Hit]]:
         for part in parts:
             if part.has_source:
@@ -136,7 +136,7 @@ def _in_source_only(cluster: Cluster, parts: list[Part], paths: set[str]) -> set
     return held
 
 
-def _has_text(cluster: Cluster, parts: list[Part]) -> bool:
+def _has_text(cluster: Cluster, parts: list[ConcreteIndex]) -> bool:
     """Whether the documents have text in any field at all, or are records that await theirs."""
     hits = (hit for part in parts for hit in _search(cluster, part, None, 10, {}))
     strings = (string for hit in hits for _, string in _strings(record_of(hit), ""))

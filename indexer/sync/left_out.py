@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.corpus.jobs import Job, part_names
+from indexer.corpus.jobs import Job, index_names
 from indexer.corpus.queries import NO_INDEX, Interrupted
 from indexer.errors import KeytermsError
 from indexer.sync.cursors import Cursor
@@ -65,11 +65,11 @@ class Members:
 
 def members_of(cluster: Cluster, job: Job, shards: list[Shard], surveyor: Surveyor) -> Members:
     shards = [*shards, *surveyor.skipped_shards]
-    parts = {shard.part.key: shard.part.name for shard in shards}
+    parts = {shard.index.key: shard.index.name for shard in shards}
     closed = _closed(cluster, job.index)
     cursors: dict[str, Cursor] = {}
     if absent := {*closed, *surveyor.skipped}.difference(parts.values()):
-        saved = part_names(cluster, job.index).items()
+        saved = index_names(cluster, job.index).items()
         # A job saved by the first release has no names for its keys.
         kept = {key: name for key, name in saved if name in ("", *absent) and key not in parts}
         for lease in read_leases(cluster, list(kept)).values() if kept else ():

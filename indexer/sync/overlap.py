@@ -7,7 +7,7 @@ from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, saved_job
 from indexer.corpus.names import OtherName, Pointer, new_pointer, other_names, pointer_of
 from indexer.corpus.queries import any_of, every
-from indexer.corpus.scope import ConcreteIndex, filters_digest, have_same_filters, meant_indices
+from indexer.corpus.scope import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.errors import KeytermsError
 from indexer.sync.source import may_refresh
 
@@ -44,7 +44,7 @@ def _rank(pointer: Pointer) -> float:
 
 
 def _are_one_collection(
-    indices: Sequence[ConcreteIndex], name: str, own: Pointer, other: OtherName
+    indices: Sequence[IndexMetadata], name: str, own: Pointer, other: OtherName
 ) -> bool:
     if not have_same_filters(indices, name, other.job.index):
         return False
@@ -55,7 +55,7 @@ def _are_one_collection(
     return theirs.collection in (own.collection, own.former) or theirs.former == own.collection
 
 
-def _check_disjoint(cluster: Cluster, index: ConcreteIndex, name: str, rivals: list[str]) -> None:
+def _check_disjoint(cluster: Cluster, index: IndexMetadata, name: str, rivals: list[str]) -> None:
     for start in range(0, len(rivals), _FILTERS_AT_ONCE):
         some = rivals[start : start + _FILTERS_AT_ONCE]
         if _shared_id(cluster, index, name, some) is None:
@@ -70,7 +70,7 @@ def _check_disjoint(cluster: Cluster, index: ConcreteIndex, name: str, rivals: l
                 )
 
 
-def _shared_id(cluster: Cluster, index: ConcreteIndex, name: str, rivals: list[str]) -> str | None:
+def _shared_id(cluster: Cluster, index: IndexMetadata, name: str, rivals: list[str]) -> str | None:
     theirs = any_of(*(every(index.filter_for(rival)) for rival in rivals))
     body = {"size": 1, "_source": False, "query": every(index.filter_for(name), theirs)}
     hits = cluster.search(index.name, body | {"track_total_hits": False})["hits"]["hits"]

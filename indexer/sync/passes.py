@@ -43,10 +43,10 @@ class Passes:
         return self.pipeline.bench.cluster
 
     def cursor(self, shard: Shard) -> Cursor:
-        return self.held.leases[shard.part.key].cursors.get(shard.key, Cursor())
+        return self.held.leases[shard.index.key].cursors.get(shard.key, Cursor())
 
     def put(self, shard: Shard, cursor: Cursor) -> None:
-        self.held.leases[shard.part.key].cursors[shard.key] = cursor
+        self.held.leases[shard.index.key].cursors[shard.key] = cursor
 
     def check(self) -> None:
         """Raise if the run may not go on."""
@@ -101,10 +101,10 @@ class Passes:
             self.put(batch.shard, self.cursor(batch.shard).moved("written", batch.end, report.own))
             counts.add(report.counts)
             _add(total, report, count_unchanged)
-            own = by_index[batch.shard.part.name]
+            own = by_index[batch.shard.index.name]
             own.add(report.counts)
             if own.failed >= max(FAILURE_BUDGET, own.read // 2 + 1) and report.failures:
-                raise self._over_budget(batch.shard.part.name, own, report)
+                raise self._over_budget(batch.shard.index.name, own, report)
         for shard in self.shards:
             self.put(shard, replace(self.cursor(shard), forced=False))
         return counts

@@ -13,7 +13,7 @@ import psutil
 from indexer.errors import KeytermsError
 from indexer.sync.batches import Batch, Sizer
 from indexer.sync.tasks import Report
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 from indexer.sync.workers import Task, Workers
 
 # Processes are started when the pass has this many seconds to go, and cores are to spare: beside a
@@ -48,7 +48,7 @@ class _Clock(NamedTuple):
 
 @dataclass
 class Pipeline:
-    bench: Workbench
+    bench: RunContext
     workers: Workers
     cancel: threading.Event
     progress: Callable[[Progress], None]

@@ -13,9 +13,9 @@ from indexer.sync import safety
 from indexer.sync.failures import Failure
 from indexer.sync.payload import MAPPING
 from indexer.sync.reading import wanted_fields
-from indexer.sync.source import Part, Shard, count_documents, parts_in, uuid_of
+from indexer.sync.source import ConcreteIndex, Shard, count_documents, indices_in, uuid_of
 from indexer.sync.survey import Surveyor
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 from indexer.sync.writing import Item, extract, read_item
 
 SAMPLES = 5
@@ -51,7 +51,7 @@ class Preview:
 def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> Preview:
     """Raises what a run would refuse with."""
     parts = check_job(cluster, job)
-    bench = Workbench(settings, cluster, job, dry_run=True)
+    bench = RunContext(settings, cluster, job, dry_run=True)
     documents = count_documents(cluster, parts)
     items = [
         read_item(bench, Shard(part), "", hit, held={})
@@ -73,12 +73,12 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
     )
 
 
-def check_job(cluster: Cluster, job: Job) -> list[Part]:
+def check_job(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     """A run's checks, on their own."""
-    return parts_in(Surveyor(cluster, job, to_write=True).survey())
+    return indices_in(Surveyor(cluster, job, to_write=True).survey())
 
 
-def _draw(cluster: Cluster, job: Job, part: Part, share: float) -> list[Hit]:
+def _draw(cluster: Cluster, job: Job, part: ConcreteIndex, share: float) -> list[Hit]:
     size = min(round(share * count(cluster, part.name, part.filter)), part.largest_page)
     # A seed needs a field, and an index may have no sequence numbers, or none mapped yet.
     seeded = part.has_sequence_numbers and not job.into and size > 0
@@ -88,7 +88,7 @@ def _draw(cluster: Cluster, job: Job, part: Part, share: float) -> list[Hit]:
     return list(cluster.search(part.name, body | wanted_fields(part, job.fields))["hits"]["hits"])
 
 
-def _to_be_mapped(cluster: Cluster, job: Job, parts: list[Part]) -> list[str]:
+def _to_be_mapped(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[str]:
     if job.into:
         return [] if uuid_of(cluster, job.into) else [job.into]
     return [part.name for part in parts if safety.lacks_mapping(part)]

@@ -11,7 +11,7 @@ from indexer.corpus.queries import Hit, Query, every, scroll
 from indexer.errors import InputError
 from indexer.readers.fields import Fields
 from indexer.readers.records import document_from_record
-from indexer.sync.source import Part, parts_for
+from indexer.sync.source import ConcreteIndex, resolve_indices
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ FAMILY_FIELDS = ("family", "family_id")
 _PAGE = 200
 
 
-def wanted_fields(part: Part, fields: Fields, *more: str) -> dict[str, Any]:
+def wanted_fields(part: ConcreteIndex, fields: Fields, *more: str) -> dict[str, Any]:
     """The part of a search that asks for the mapped fields, wherever the index keeps them."""
     paths = list(dict.fromkeys((*fields.source_paths, *more)))
     if part.has_source and not part.filters_source:
@@ -42,7 +42,7 @@ def read_index(
 ) -> Iterator[Document]:
     """Every document, through the saved fields. An unreadable one is logged and left out."""
     fields = fields or fields_for(cluster, index)
-    for part in parts_for(cluster, Job(index)):
+    for part in resolve_indices(cluster, Job(index)):
         body = {"query": every(part.filter, query), **wanted_fields(part, fields, *FAMILY_FIELDS)}
         for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
             for hit in hits:

@@ -19,7 +19,7 @@ from indexer.errors import ClusterError, InputError
 from indexer.retry import Transient
 from indexer.sync import safety
 from indexer.sync.payload import FIELD, FLAGS, RULE_FLAG, stored_in, with_labels
-from indexer.sync.source import Part, may_refresh, parts_for
+from indexer.sync.source import ConcreteIndex, may_refresh, resolve_indices
 from indexer.sync.write_back import Write, failure_of, is_superseded, put_mapping, write_objects
 
 _PAGE = 1000
@@ -67,12 +67,12 @@ def changes(
     """What `rules` would change, a page at a time. `source` names other fields to read."""
     suspects = _suspects(cluster, collection, rules)
     # Not by its name: a pattern may also match another job's copies, which have their own rules.
-    for part in parts_for(cluster, Job(collection)):
+    for part in resolve_indices(cluster, Job(collection)):
         yield from _changes_in(cluster, part, rules, suspects, source)
 
 
 def _changes_in(
-    cluster: Cluster, part: Part, rules: Rules, suspects: Query, source: Sequence[str] = ()
+    cluster: Cluster, part: ConcreteIndex, rules: Rules, suspects: Query, source: Sequence[str] = ()
 ) -> Iterator[list[Change]]:
     wanted = {"_source": [FIELD, *source], "seq_no_primary_term": True}
     body = {"query": every(part.filter, suspects), **wanted}
@@ -96,7 +96,7 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
         suspects = _suspects(cluster, collection, rules)
         outcomes: list[Outcome] = []
         skipped: list[str] = []
-        for part in parts_for(cluster, Job(collection)):
+        for part in resolve_indices(cluster, Job(collection)):
             try:
                 for page in _changes_in(cluster, part, rules, suspects):
                     outcomes += _write(cluster, part, page, skipped)
@@ -115,7 +115,9 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
     return cluster.retry(attempt)
 
 
-def _write(cluster: Cluster, part: Part, page: list[Change], skipped: list[str]) -> list[Outcome]:
+def _write(
+    cluster: Cluster, part: ConcreteIndex, page: list[Change], skipped: list[str]
+) -> list[Outcome]:
     safety.check_mapping(part)
     put_mapping(cluster, part)
     outcomes = write_objects(cluster, part, [Write(c.hit, c.keyterms) for c in page])

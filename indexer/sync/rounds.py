@@ -7,7 +7,12 @@ from indexer.cluster import Cluster
 from indexer.corpus.jobs import Job, merged_with, saved_job
 from indexer.corpus.names import collection_for
 from indexer.corpus.queries import Interrupted, count, digest, equal, refresh
-from indexer.corpus.snapshots import CHANGE_THAT_MATTERS, Scope, Snapshot, has_lost_its_records
+from indexer.corpus.snapshots import (
+    CHANGE_THAT_MATTERS,
+    RecordScope,
+    Snapshot,
+    has_lost_its_records,
+)
 from indexer.corpus.state import state_uuids
 from indexer.corpus.statistics import sample_share
 from indexer.errors import KeytermsError
@@ -19,11 +24,11 @@ from indexer.sync.leases import Holding, Lease, holding
 from indexer.sync.left_out import LeftOut, Members, members_of
 from indexer.sync.passes import Passes
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
-from indexer.sync.source import Shard, count_documents, may_refresh, parts_in, shards_of, uuid_of
+from indexer.sync.source import Shard, count_documents, indices_in, may_refresh, shards_of, uuid_of
 from indexer.sync.survey import Surveyor
 from indexer.sync.sweep import drop_copies
 from indexer.sync.upkeep import Snapshotter, Sweeper, save_members
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 from indexer.sync.write_back import put_mapping
 
 _STATE = ("jobs", "leases", "statistics", "blobs", "failures", "labels", "rules")
@@ -98,7 +103,7 @@ class Rounds:
 
     def _use(self, job: Job) -> bool:
         if changed := job != self.job:
-            self.pipeline.bench = Workbench(self.pipeline.bench.settings, self.cluster, job)
+            self.pipeline.bench = RunContext(self.pipeline.bench.settings, self.cluster, job)
             self.surveyor = Surveyor(self.cluster, job, self._writes)
         self.pipeline.bench.job = job
         return changed
@@ -108,13 +113,13 @@ class Rounds:
         members = members_of(self.cluster, self.job, shards, self.surveyor)
         failed = self.left_out.failed
         self.left_out.announce(members.skipped)
-        if all(shard.part.name in failed for shard in shards):
+        if all(shard.index.name in failed for shard in shards):
             failed.clear()
         counts = None
         while counts is None:
-            usable = [shard for shard in shards if shard.part.name not in failed]
+            usable = [shard for shard in shards if shard.index.name not in failed]
             with (
-                self.left_out.catching([part.name for part in parts_in(usable)]),
+                self.left_out.catching([part.name for part in indices_in(usable)]),
                 holding(self.cluster, self.run.id) as held,
             ):
                 try:
@@ -130,13 +135,13 @@ class Rounds:
         return counts
 
     def _work(self, held: Holding, shards: list[Shard], members: Members) -> Counts:
-        documents = count_documents(self.cluster, parts_in(shards))
+        documents = count_documents(self.cluster, indices_in(shards))
         recipe = self._recipe_for(documents)
-        scope = Scope(members.shard_keys, recipe.share, self._state["statistics"])
+        scope = RecordScope(members.shard_keys, recipe.share, self._state["statistics"])
         recount = not self.done and has_lost_its_records(self.cluster, self.job.destination, scope)
         if self._acquire(held, shards, members, recipe, documents / len(shards), recount):
             shards = self._after_waiting(shards)
-        ours = [shard for shard in shards if shard.part.key in held.leases]
+        ours = [shard for shard in shards if shard.index.key in held.leases]
         if ours:
             self._save_job(shards, members)
             # The leases' last holder may have changed the rules, the model or the target.
@@ -146,7 +151,7 @@ class Rounds:
         passes = Passes(self.pipeline, held, ours, recipe)
         self._check_not_overtaken(passes)
         if self._refresh(passes):
-            documents = count_documents(self.cluster, parts_in(shards))
+            documents = count_documents(self.cluster, indices_in(shards))
             passes.recipe = replace(recipe, share=sample_share(documents))
         passes.begin(self.rewinds or self._has_lost_its_labels(passes), recount)
         self._recipes = {shard.key: recipe.writing for shard in shards}
@@ -154,12 +159,12 @@ class Rounds:
         self.rewinds = self._labels_were_deleted = False
         counted = passes.count(self._in_place)
         self.sweeper.sweep(passes, documents / len(shards))
-        scope = Scope(members.shard_keys, passes.recipe.share, self._state["statistics"])
+        scope = RecordScope(members.shard_keys, passes.recipe.share, self._state["statistics"])
         self._snapshot(scope, counted)
         if not self._writes:
             self.run.counts.add(counted)
             return Counts()
-        for part in parts_in(ours) if self._in_place else ():
+        for part in indices_in(ours) if self._in_place else ():
             put_mapping(self.cluster, part)
         if self.run.mode == "retry" and not self.done:
             passes.retry(self.run.counts)
@@ -208,7 +213,7 @@ class Rounds:
     ) -> bool:
         """Take the leases of the indices that have work, and say whether that took waiting."""
         everything = recount or self.rewinds or (self.run.mode == "retry" and not self.done)
-        keys = [part.key for part in parts_in(shards)]
+        keys = [part.key for part in indices_in(shards)]
         # `undo` takes every lease, so any one keeps it away while the job is saved.
         to_save = self._saved != (self.job, members, self._state["jobs"]) and (
             self._writes or saved_job(self.cluster, self.job.index) != self.job
@@ -222,7 +227,7 @@ class Rounds:
             return behind or sweep or cursor.following(recipe) != cursor
 
         def wanted(lease: Lease) -> bool:
-            own = (shard for shard in shards if shard.part.key == lease.key)
+            own = (shard for shard in shards if shard.index.key == lease.key)
             return lease.key in needed or any(
                 has_work(shard, lease.cursors.get(shard.key, Cursor())) for shard in own
             )
@@ -234,7 +239,7 @@ class Rounds:
 
     def _after_waiting(self, shards: list[Shard]) -> list[Shard]:
         """The leases' holder may have moved every document past the checkpoints, as `undo` does."""
-        now = shards_of(self.cluster, self.job, parts_in(shards), self.surveyor.refreshable)
+        now = shards_of(self.cluster, self.job, indices_in(shards), self.surveyor.refreshable)
         if [shard.key for shard in now] != [shard.key for shard in shards]:
             raise Interrupted("The shards have changed.")
         return now
@@ -245,7 +250,7 @@ class Rounds:
             raise Interrupted("The job has changed.")
         # First, so that a target which cannot be made is not remembered.
         if self._writes and self.job.into:
-            copies.prepare_target(self.cluster, self.job, parts_in(shards))
+            copies.prepare_target(self.cluster, self.job, indices_in(shards))
         jobs = self._state["jobs"]
         if self._saved != (self.job, members, jobs):
             changed = self._use(save_members(self.cluster, self.job, members))
@@ -273,14 +278,14 @@ class Rounds:
             start = min(cursor.counted, cursor.written)
             return cursor.foreign_within(start, shard.checkpoint) > 0 or not shard.has_feed
 
-        stale = parts_in(
+        stale = indices_in(
             [s for s in passes.shards if self.surveyor.refreshable and is_to_be_read(s)]
         )
         for part in stale:
             refresh(self.cluster, part.name)
         return bool(stale)
 
-    def _snapshot(self, scope: Scope, counted: Counts) -> None:
+    def _snapshot(self, scope: RecordScope, counted: Counts) -> None:
         name, bench = self.job.destination, self.pipeline.bench
         if self._is_watching and counted.read <= _FEW and bench.has_snapshot:
             self.snapshotter.take_aside_if_due(name, scope)

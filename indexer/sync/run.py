@@ -19,7 +19,7 @@ from indexer.sync.pipeline import Pipeline, Progress, Stopped
 from indexer.sync.rounds import Rounds
 from indexer.sync.source import Shard, may_refresh, shard_stats
 from indexer.sync.upkeep import Snapshotter, Sweeper
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 from indexer.sync.workers import Workers
 
 __all__ = ["Progress", "perform", "refresh_statistics", "retry_failures", "run_index"]
@@ -102,7 +102,7 @@ def perform(
     cancel, full = cancel or threading.Event(), full or run.mode == "full"
     with ExitStack() as stack:
         job = merged_with(job, saved := saved_job(cluster, job.index))
-        bench = Workbench(settings, cluster, job)
+        bench = RunContext(settings, cluster, job)
         # The failure of a saved job belongs in its history. A mistyped name leaves no trace.
         if known := saved is not None:
             stack.enter_context(recorded(cluster, run))

@@ -10,7 +10,7 @@ from indexer.corpus.queries import Hit, refused_write
 from indexer.errors import KeytermsError
 from indexer.sync.payload import FIELD, MAPPING, PROPERTIES, has_foreign_field
 from indexer.sync.privileges import hides_fields
-from indexer.sync.source import Part, Shard, parts_in
+from indexer.sync.source import ConcreteIndex, Shard, indices_in
 
 _SAMPLE = 100
 _FIELD_LIMIT = "index.mapping.total_fields.limit"
@@ -21,7 +21,7 @@ class Unsafe(KeytermsError):
     """Writing into this index would harm it, or cannot work."""
 
 
-def unsafe(part: Part, cause: str) -> Unsafe:
+def unsafe(part: ConcreteIndex, cause: str) -> Unsafe:
     # A name that began like the owner's would match their patterns and index templates.
     other = f"keyterms-of-{part.name.removeprefix('.ds-')}"
     return Unsafe(
@@ -30,28 +30,28 @@ def unsafe(part: Part, cause: str) -> Unsafe:
     )
 
 
-def has_our_mapping(part: Part) -> bool:
+def has_our_mapping(part: ConcreteIndex) -> bool:
     mapped = _mapped(part).get("properties", {})
     is_keyword = mapped.get("labels", {}).get("type") == "keyword"
     return is_keyword and mapped.get("terms", {}).get("enabled") is False
 
 
-def has_format_1_mapping(part: Part) -> bool:
+def has_format_1_mapping(part: ConcreteIndex) -> bool:
     """It indexed our bookkeeping, and no field can be taken out of a mapping."""
     return has_our_mapping(part) and "format" in _mapped(part)["properties"]
 
 
-def lacks_mapping(part: Part) -> bool:
+def lacks_mapping(part: ConcreteIndex) -> bool:
     return not PROPERTIES.keys() <= _mapped(part).get("properties", {}).keys()
 
 
-def mapping_for(part: Part) -> dict[str, Any]:
+def mapping_for(part: ConcreteIndex) -> dict[str, Any]:
     if has_format_1_mapping(part):
         return compose(MAPPING, load_template("keyterms_from_format_1"))
     return MAPPING
 
 
-def field_types(part: Part) -> list[str]:
+def field_types(part: ConcreteIndex) -> list[str]:
     return list(_types(part.mappings))
 
 
@@ -63,37 +63,37 @@ def _types(mapping: Mapping[str, Any]) -> Iterator[str]:
             yield from _types(entry)
 
 
-def needs_partial_updates(part: Part) -> bool:
+def needs_partial_updates(part: ConcreteIndex) -> bool:
     """Whether sending a document whole would run the owner's pipeline or inference on it again."""
     has_pipeline = part.settings.get("index.final_pipeline", "_none") != "_none"
     return has_pipeline or not takes_scripts(part)
 
 
-def takes_scripts(part: Part) -> bool:
+def takes_scripts(part: ConcreteIndex) -> bool:
     return "semantic_text" not in field_types(part)
 
 
-def may_hold_our_field(part: Part) -> bool:
+def may_hold_our_field(part: ConcreteIndex) -> bool:
     """False where the mapping would show the field if any document had it."""
     maps_all = str(part.mappings.get("dynamic", True)).lower() in ("true", "strict")
     shows_all = maps_all and part.mappings.get("enabled", True)
     return part.has_source and (bool(_mapped(part)) or not shows_all)
 
 
-def _mapped(part: Part) -> dict[str, Any]:
+def _mapped(part: ConcreteIndex) -> dict[str, Any]:
     return dict(part.mappings.get("properties", {}).get(FIELD, {}))
 
 
 def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) -> None:
-    for part in parts_in(shards):
+    for part in indices_in(shards):
         check_mapping(part)
-    for part in parts_in(unsampled):
+    for part in indices_in(unsampled):
         check_sees_whole_documents(cluster, part)
     for shard in unsampled:
         _check_documents(cluster, shard)
 
 
-def check_mapping(part: Part) -> None:
+def check_mapping(part: ConcreteIndex) -> None:
     check_updatable(part)
     if part.mappings.get("enabled") is False:
         raise unsafe(part, "has its mapping switched off, so key-terms could not be searched")
@@ -103,7 +103,7 @@ def check_mapping(part: Part) -> None:
         _check_room_for_mapping(part)
 
 
-def _check_room_for_mapping(part: Part) -> None:
+def _check_room_for_mapping(part: ConcreteIndex) -> None:
     if part.settings.get("index.derived_source.enabled") == "true":
         raise unsafe(part, "derives its _source from its fields, which cannot hold our object")
     needed = len(list(_types(compose(dict(part.mappings), MAPPING))))
@@ -111,7 +111,7 @@ def _check_room_for_mapping(part: Part) -> None:
         raise unsafe(part, f"may have {limit} fields ({_FIELD_LIMIT}), and ours make it {needed}")
 
 
-def check_sees_whole_documents(cluster: Cluster, part: Part) -> None:
+def check_sees_whole_documents(cluster: Cluster, part: ConcreteIndex) -> None:
     """Sending back a document of which a role sees only some fields would erase the others.
 
     The engines mostly refuse such a role partial updates, so one of no document shows it.
@@ -133,7 +133,7 @@ def check_sees_whole_documents(cluster: Cluster, part: Part) -> None:
         raise refused_write(part.name, outcome)
 
 
-def check_updatable(part: Part) -> None:
+def check_updatable(part: ConcreteIndex) -> None:
     source = part.mappings.get("_source", {})
     if not part.has_source:
         raise unsafe(part, "keeps no _source, so its documents cannot be updated")
@@ -152,11 +152,11 @@ def check_updatable(part: Part) -> None:
         raise unsafe(part, f"is read-only ({block})")
 
 
-def block_of(part: Part) -> str | None:
+def block_of(part: ConcreteIndex) -> str | None:
     return next((block for block in _BLOCKS if part.settings.get(block) == "true"), None)
 
 
-def _foreign_field(part: Part) -> Unsafe:
+def _foreign_field(part: ConcreteIndex) -> Unsafe:
     return unsafe(
         part,
         f'already has a field "{FIELD}" that is not mapped as ours, and writing would replace it '
@@ -168,43 +168,43 @@ def _check_documents(cluster: Cluster, shard: Shard) -> None:
     """Look at the oldest and the newest documents for what a mapping does not show."""
     for order in ("asc", "desc") if shard.has_feed else ("",):
         body = {
-            "size": min(_SAMPLE, shard.part.largest_page),
+            "size": min(_SAMPLE, shard.index.largest_page),
             "track_total_hits": False,
             "sort": [{"_seq_no": {"order": order, "unmapped_type": "long"}} if order else "_doc"],
-            "_source": False if has_our_mapping(shard.part) else [FIELD],
+            "_source": False if has_our_mapping(shard.index) else [FIELD],
             "version": True,
             "seq_no_primary_term": True,
         }
-        hits = cluster.search(shard.part.name, body, params=shard.params)["hits"]["hits"]
+        hits = cluster.search(shard.index.name, body, params=shard.params)["hits"]["hits"]
         check_hits(shard, hits)
 
 
 def check_hits(shard: Shard, hits: Sequence[Hit]) -> None:
     """The hits need their versions, and our field if the index has yet to get our mapping."""
     check_versions(shard, hits)
-    if not has_our_mapping(shard.part) and any(map(has_foreign_field, hits)):
-        raise _foreign_field(shard.part)
+    if not has_our_mapping(shard.index) and any(map(has_foreign_field, hits)):
+        raise _foreign_field(shard.index)
 
 
-def _no_sequence_numbers(part: Part) -> Unsafe:
+def _no_sequence_numbers(part: ConcreteIndex) -> Unsafe:
     return unsafe(part, "has no sequence numbers, so a write of ours could undo another's")
 
 
 def check_versions(shard: Shard, hits: Sequence[Hit]) -> None:
     """Each write takes one sequence number and raises one version by one, unless it sets it."""
     if any(hit.get("_seq_no", -1) < 0 for hit in hits):
-        raise _no_sequence_numbers(shard.part)
-    if not needs_partial_updates(shard.part):
+        raise _no_sequence_numbers(shard.index)
+    if not needs_partial_updates(shard.index):
         return
     groups = [[hit] for hit in hits]
     # Shrinking an index pours several shards' numbers into one.
-    if hits and shard.has_feed and "index.resize.source.uuid" not in shard.part.settings:
+    if hits and shard.has_feed and "index.resize.source.uuid" not in shard.index.settings:
         groups.append(list(hits))
     for group in groups:
         if sum(hit["_version"] for hit in group) > max(hit["_seq_no"] for hit in group) + 1:
             hit = max(group, key=lambda hit: hit["_version"])
             raise unsafe(
-                shard.part,
+                shard.index,
                 f'seems to use external versions ("{hit["_id"]}" has version {hit["_version"]}). '
                 "It takes only partial updates, which raise a version, so the owner's next write "
                 "would be refused",

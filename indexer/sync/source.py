@@ -9,7 +9,7 @@ from indexer.cluster import Cluster, path
 from indexer.corpus.jobs import Job
 from indexer.corpus.queries import Interrupted, Query, any_of, count, digest, equal, every
 from indexer.corpus.scope import (
-    ConcreteIndex,
+    IndexMetadata,
     changes_without_writes,
     check_filter_is_known,
     indices_of,
@@ -31,7 +31,7 @@ _NAMES_AT_ONCE = 15
 
 
 @dataclass(frozen=True)
-class Part:
+class ConcreteIndex:
     """One concrete index of a job. `key` names its state; `filter` is that of its alias."""
 
     name: str
@@ -92,7 +92,7 @@ class Part:
 class Shard:
     """A shard's change feed. With no `number` it is a whole index, which has to be scanned."""
 
-    part: Part
+    index: ConcreteIndex
     number: int | None = None
     # A restored snapshot keeps the index's UUID, but its sequence numbers mean other writes.
     history: str = ""
@@ -101,7 +101,7 @@ class Shard:
 
     @property
     def key(self) -> str:
-        return f"{self.part.key}/{self.number}/{self.history}"
+        return f"{self.index.key}/{self.number}/{self.history}"
 
     @property
     def has_feed(self) -> bool:
@@ -113,7 +113,7 @@ class Shard:
         if not self.has_feed:
             return {}
         # A replica that copies segments is not current after a refresh.
-        copies_segments = self.part.settings.get("index.replication.type") == "SEGMENT"
+        copies_segments = self.index.settings.get("index.replication.type") == "SEGMENT"
         return {"preference": f"_shards:{self.number}" + "|_primary" * copies_segments}
 
 
@@ -123,7 +123,7 @@ class ShardDown(Interrupted):
         self.index = index
 
 
-def parts_for(cluster: Cluster, job: Job) -> list[Part]:
+def resolve_indices(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     found = indices_of(cluster, job.index)
     indices = [each for each in found if each.name != job.into and each.is_meant_by(job.index)]
     if not indices:
@@ -132,7 +132,7 @@ def parts_for(cluster: Cluster, job: Job) -> list[Part]:
     return [_part(job, index, several and bool(job.into)) for index in indices]
 
 
-def _part(job: Job, index: ConcreteIndex, shares_ids: bool) -> Part:
+def _part(job: Job, index: IndexMetadata, shares_ids: bool) -> ConcreteIndex:
     if "index.uuid" not in index.settings:
         raise KeytermsError(
             f'The cluster gives "{index.name}" no index.uuid, as Elasticsearch Serverless does '
@@ -142,10 +142,12 @@ def _part(job: Job, index: ConcreteIndex, shares_ids: bool) -> Part:
     check_filter_is_known(index, job.index)
     filter = index.filter_for(job.index)
     key = digest(index.settings["index.uuid"], filter, job.into, shares_ids)
-    return Part(index.name, key, filter, index.settings, index.mappings, shares_ids)
+    return ConcreteIndex(index.name, key, filter, index.settings, index.mappings, shares_ids)
 
 
-def count_documents(cluster: Cluster, parts: list[Part], query: Query | None = None) -> int:
+def count_documents(
+    cluster: Cluster, parts: list[ConcreteIndex], query: Query | None = None
+) -> int:
     """Unlike a count on the job's name, it leaves out what a pattern was not meant to catch."""
     if len(parts) > _NAMES_AT_ONCE:
         halves = parts[::2], parts[1::2]
@@ -154,8 +156,8 @@ def count_documents(cluster: Cluster, parts: list[Part], query: Query | None = N
     return count(cluster, ",".join(part.name for part in parts), every(own, query))
 
 
-def parts_in(shards: list[Shard]) -> list[Part]:
-    return list({shard.part.key: shard.part for shard in shards}.values())
+def indices_in(shards: list[Shard]) -> list[ConcreteIndex]:
+    return list({shard.index.key: shard.index for shard in shards}.values())
 
 
 def may_refresh(cluster: Cluster, index: str) -> bool:
@@ -170,7 +172,9 @@ def shard_stats(cluster: Cluster, index: str) -> dict[str, Any] | None:
     return None if found is None else dict(found.get("indices", {}))
 
 
-def shards_of(cluster: Cluster, job: Job, parts: list[Part], refreshable: bool) -> list[Shard]:
+def shards_of(
+    cluster: Cluster, job: Job, parts: list[ConcreteIndex], refreshable: bool
+) -> list[Shard]:
     """Every shard at its global checkpoint, up to which all its copies hold every write."""
 
     def read() -> list[Shard]:
@@ -188,11 +192,11 @@ def settled(cluster: Cluster, job: Job, shards: list[Shard]) -> list[Shard]:
     deadline = time.monotonic() + _SECONDS_TO_CATCH_UP
     while any(s.checkpoint < goals.get(s.key, -1) for s in shards) and time.monotonic() < deadline:
         time.sleep(0.1)
-        shards = shards_of(cluster, job, parts_in(shards), refreshable=True)
+        shards = shards_of(cluster, job, indices_in(shards), refreshable=True)
     return shards
 
 
-def _shards(part: Part, stats: dict[str, Any]) -> list[Shard]:
+def _shards(part: ConcreteIndex, stats: dict[str, Any]) -> list[Shard]:
     if stats.get("uuid", part.uuid) != part.uuid:
         raise replaced(part)
     primaries = {
@@ -224,7 +228,7 @@ def uuid_of(cluster: Cluster, index: str) -> str | None:
     return next((each.get("uuid") for each in settings), None)
 
 
-def replaced(part: Part) -> Interrupted:
+def replaced(part: ConcreteIndex) -> Interrupted:
     return Interrupted(f'Index "{part.name}" was deleted or replaced during the run.')
 
 
@@ -232,7 +236,7 @@ def text_paths(cluster: Cluster, index: str) -> dict[str, str]:
     """The dotted path and type of each mapped field that could feed a Document."""
     return {
         name: kind
-        for part in parts_for(cluster, Job(index))
+        for part in resolve_indices(cluster, Job(index))
         for name, kind in _leaves(part.mappings)
         if not name.startswith("keyterms.")
     }

@@ -10,7 +10,7 @@ from indexer.sync.cursors import Cursor
 from indexer.sync.failures import count_failures
 from indexer.sync.leases import read_leases
 from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import Part, count_documents, parts_for, shards_of
+from indexer.sync.source import ConcreteIndex, count_documents, resolve_indices, shards_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Status:
 
 def index_status(cluster: Cluster, job: Job) -> Status:
     """Goes by what is searchable: it neither refreshes nor writes."""
-    parts = parts_for(cluster, job)
+    parts = resolve_indices(cluster, job)
     return Status(
         documents=count_documents(cluster, parts),
         covered=count(cluster, job.into, HAS_KEYTERMS)
@@ -36,7 +36,7 @@ def index_status(cluster: Cluster, job: Job) -> Status:
     )
 
 
-def _backlog(cluster: Cluster, job: Job, parts: list[Part]) -> int | None:
+def _backlog(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> int | None:
     shards = shards_of(cluster, job, parts, refreshable=True)
     leases = read_leases(cluster, [part.key for part in parts]).values()
     cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}

@@ -11,12 +11,12 @@ from indexer.sync.fields import check_fields
 from indexer.sync.overlap import check_other_names
 from indexer.sync.payload import HAS_KEYTERMS
 from indexer.sync.source import (
-    Part,
+    ConcreteIndex,
     Shard,
     ShardDown,
+    indices_in,
     may_refresh,
-    parts_for,
-    parts_in,
+    resolve_indices,
     settled,
     shards_of,
 )
@@ -43,11 +43,11 @@ class Surveyor:
         cluster, job, first = self._cluster, self._job, not self._known
         if first and self._to_write:
             copies.check_target(cluster, job)
-        parts = parts_for(cluster, job)
+        parts = resolve_indices(cluster, job)
         refusals: dict[str, KeytermsError] = {}
         shards = self._shards(parts, refusals, self.refreshable or first)
         if first:
-            live = parts_in(shards)
+            live = indices_in(shards)
             # A refresh waits a minute for a shard that is down.
             names = [part.name for part in live] if refusals else [job.index]
             self.refreshable = all(may_refresh(cluster, name) for name in names)
@@ -56,16 +56,16 @@ class Surveyor:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write:
             check_other_names(cluster, job)
-        for part in parts_in(shards):
+        for part in indices_in(shards):
             if refusal := self._refusal(part, shards, is_alone=len(parts) == 1):
                 refusals[part.name] = refusal
         if len(refusals) == len(parts):
             raise next(iter(refusals.values()))
         self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
-        self.skipped_shards = [shard for shard in shards if shard.part.name in refusals]
-        shards = [shard for shard in shards if shard.part.name not in refusals]
+        self.skipped_shards = [shard for shard in shards if shard.index.name in refusals]
+        shards = [shard for shard in shards if shard.index.name not in refusals]
         if self._new(shards) or not self._fields_match:
-            readable = [p for p in parts_in(shards + self.skipped_shards) if not p.blocks_reads]
+            readable = [p for p in indices_in(shards + self.skipped_shards) if not p.blocks_reads]
             # Saved fields are judged by a search of the name, which an unreadable index fails.
             if len(readable) == len(parts) or saved_job(cluster, job.index) != job:
                 self._fields_match = check_fields(cluster, job, readable)
@@ -77,7 +77,7 @@ class Surveyor:
         return [shard for shard in shards if shard.key not in self._known]
 
     def _shards(
-        self, parts: list[Part], refusals: dict[str, KeytermsError], refreshable: bool
+        self, parts: list[ConcreteIndex], refusals: dict[str, KeytermsError], refreshable: bool
     ) -> list[Shard]:
         """Those of the indices that have no shard down. The others are added to `refusals`."""
         while live := [part for part in parts if part.name not in refusals]:
@@ -87,7 +87,9 @@ class Surveyor:
                 refusals[error.index] = error
         return []
 
-    def _refusal(self, part: Part, shards: list[Shard], is_alone: bool) -> KeytermsError | None:
+    def _refusal(
+        self, part: ConcreteIndex, shards: list[Shard], is_alone: bool
+    ) -> KeytermsError | None:
         if part.blocks_reads:
             return Refusal(
                 f'Index "{part.name}" cannot be read (index.blocks.read).\n'
@@ -96,7 +98,7 @@ class Surveyor:
             )
         if self._job.into or not self._to_write:
             return None
-        own = [shard for shard in shards if shard.part.key == part.key]
+        own = [shard for shard in shards if shard.index.key == part.key]
         try:
             safety.check_shards(self._cluster, own, self._new(own))
             return None if is_alone else _blocked(self._cluster, part)
@@ -104,7 +106,7 @@ class Surveyor:
             return refusal
 
 
-def _blocked(cluster: Cluster, part: Part) -> ClusterError | None:
+def _blocked(cluster: Cluster, part: ConcreteIndex) -> ClusterError | None:
     """A block may be lifted, as when a full disk is cleared, so this error ends no watch."""
     if not (block := safety.block_of(part)):
         return None

@@ -46,7 +46,7 @@ def _sweep(
     refresh(cluster, index)
     if not count(cluster, index, body["query"]):
         return
-    for hits in pages(cluster, index, body, min(PAGE, shard.part.largest_page // 2)):
+    for hits in pages(cluster, index, body, min(PAGE, shard.index.largest_page // 2)):
         alive = _alive(cluster, shard, sorted({origin(hit) for hit in hits}))
         write(cluster, [deletion(hit) for hit in hits if origin(hit) not in alive])
         yield
@@ -54,13 +54,13 @@ def _sweep(
 
 
 def _alive(cluster: Cluster, shard: Shard, ids: list[str]) -> set[str]:
-    query = every(shard.part.filter, {"ids": {"values": ids}})
+    query = every(shard.index.filter, {"ids": {"values": ids}})
     if shard.has_feed:  # within one shard no id recurs, so a count can tell that none is gone
-        found = cluster.search(shard.part.name, {"query": query, "size": 0}, params=shard.params)
+        found = cluster.search(shard.index.name, {"query": query, "size": 0}, params=shard.params)
         if found["hits"]["total"]["value"] == len(ids):
             return set(ids)
-    body = {"query": query, "size": shard.part.largest_page, "_source": False, "sort": ["_doc"]}
-    found = cluster.search(shard.part.name, body, params=shard.params)["hits"]
+    body = {"query": query, "size": shard.index.largest_page, "_source": False, "sort": ["_doc"]}
+    found = cluster.search(shard.index.name, body, params=shard.params)["hits"]
     complete = len(found["hits"]) == found["total"]["value"]
     return {hit["_id"] for hit in found["hits"]} if complete else set(ids)
 

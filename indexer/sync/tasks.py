@@ -6,26 +6,26 @@ from features.document import Document
 from indexer.corpus.queries import Hit, every
 from indexer.errors import KeytermsError
 from indexer.sync.batches import Batch
-from indexer.sync.cursors import Span
+from indexer.sync.cursors import SequenceRange
 from indexer.sync.failures import Failure
 from indexer.sync.history import Counts
 from indexer.sync.payload import FIELD
 from indexer.sync.reading import wanted_fields
 from indexer.sync.safety import check_hits, has_our_mapping
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 
 
 @dataclass
 class Report:
     counts: Counts = field(default_factory=Counts)
     characters: int = 0
-    own: list[Span] = field(default_factory=list)
+    own: list[SequenceRange] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
 
-def read_batch(bench: Workbench, batch: Batch, *more: str, to_update: bool) -> list[Hit]:
+def read_batch(bench: RunContext, batch: Batch, *more: str, to_update: bool) -> list[Hit]:
     """Hits that are read `to_update` them are checked for signs that this is unsafe."""
-    shard, part = batch.shard, batch.shard.part
+    shard, part = batch.shard, batch.shard.index
     if to_update and not has_our_mapping(part):
         more = (*more, FIELD)
     body = {

@@ -8,7 +8,7 @@ from contextlib import suppress
 from http import HTTPStatus
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.corpus.jobs import Job, delete_job, indices_run, job_for, parts_of, saved_job
+from indexer.corpus.jobs import Job, delete_job, indices_run, job_for, saved_job, state_keys_of
 from indexer.corpus.labels import forget
 from indexer.corpus.queries import Hit, count, every, pages
 from indexer.corpus.snapshots import delete_snapshot
@@ -17,7 +17,7 @@ from indexer.sync import copies, safety
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
 from indexer.sync.payload import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
-from indexer.sync.source import Part, Shard, count_documents, may_refresh, parts_for
+from indexer.sync.source import ConcreteIndex, Shard, count_documents, may_refresh, resolve_indices
 from indexer.sync.sweep import drop_state
 from indexer.sync.write_back import Write, failure_of, is_superseded, write_objects
 
@@ -37,7 +37,7 @@ def undo(
     parts = _remaining_parts(cluster, job)
     if not job.into:
         copies.check_target(cluster, job)
-    keys = parts_of(cluster, index) | {part.key for part in parts}
+    keys = state_keys_of(cluster, index) | {part.key for part in parts}
     with holding(cluster, f"undo-{uuid.uuid4().hex[:7]}") as held:
         held.acquire(keys, lambda _: True, threading.Event())
         # From here on a run would start from the beginning, as it must if this is cut short.
@@ -71,10 +71,10 @@ def _forget(cluster: Cluster, job: Job, keys: set[str]) -> None:
     delete_leases(cluster, keys)
 
 
-def _remaining_parts(cluster: Cluster, job: Job) -> list[Part]:
+def _remaining_parts(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     """The state of an index that has been deleted can still be removed."""
     try:
-        return parts_for(cluster, job)
+        return resolve_indices(cluster, job)
     except Refusal as refusal:
         if refusal.status == HTTPStatus.NOT_FOUND and saved_job(cluster, job.index):
             return []
@@ -92,7 +92,7 @@ def _closed(cluster: Cluster, job: Job) -> list[str]:
     ]
 
 
-def _out_of_reach(cluster: Cluster, job: Job, parts: list[Part]) -> list[str]:
+def _out_of_reach(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[str]:
     """Key-terms that have to do with this job, in indices that it does not write now."""
     if job.into:
         return [
@@ -117,7 +117,7 @@ def _may_hold_keyterms(cluster: Cluster, index: str) -> bool:
 
 
 def _strip(
-    cluster: Cluster, parts: list[Part], progress: Callable[[int, int], None]
+    cluster: Cluster, parts: list[ConcreteIndex], progress: Callable[[int, int], None]
 ) -> tuple[int, list[str]]:
     """How many objects were removed, and why others could not be."""
     for part in parts:
@@ -139,7 +139,7 @@ def _strip(
     return removed, list(left.values())
 
 
-def _removals(cluster: Cluster, part: Part) -> Iterator[tuple[Hit, str]]:
+def _removals(cluster: Cluster, part: ConcreteIndex) -> Iterator[tuple[Hit, str]]:
     """Each document that had our object, and why it still has it, if so."""
     for _ in range(_MOST_ROUNDS):
         superseded = False
@@ -158,7 +158,7 @@ def _removals(cluster: Cluster, part: Part) -> Iterator[tuple[Hit, str]]:
     raise KeytermsError(f'Documents of "{part.name}" keep changing under us. Run undo again.')
 
 
-def _holders(cluster: Cluster, part: Part) -> Iterator[list[Hit]]:
+def _holders(cluster: Cluster, part: ConcreteIndex) -> Iterator[list[Hit]]:
     """The documents with our object, from one page at a time.
 
     All are read: no query finds an object that the owner copied in before our mapping was there.

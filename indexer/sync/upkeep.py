@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from indexer.cluster import Cluster
 from indexer.corpus import snapshots
-from indexer.corpus.jobs import Job, parts_of, save_job
-from indexer.corpus.snapshots import Scope, Snapshot
+from indexer.corpus.jobs import Job, save_job, state_keys_of
+from indexer.corpus.snapshots import RecordScope, Snapshot
 from indexer.errors import ClusterError
 from indexer.sync.cursors import Cursor
 from indexer.sync.leases import delete_leases
@@ -31,7 +31,7 @@ SLICE_SECONDS = 0.25
 
 def save_members(cluster: Cluster, job: Job, members: Members) -> Job:
     """Save the job, and drop the state of indices and shard histories that are no longer its."""
-    former = parts_of(cluster, job.index)
+    former = state_keys_of(cluster, job.index)
     if gone := former - members.parts.keys():
         delete_leases(cluster, gone)
     if former:
@@ -103,14 +103,14 @@ class Snapshotter:
         self._under_way: Future[None] | None = None
         self.taken: Snapshot | None = None
 
-    def is_due(self, name: str, scope: Scope, change: float) -> bool:
+    def is_due(self, name: str, scope: RecordScope, change: float) -> bool:
         self.finish()
         return snapshots.is_outdated(self._cluster, name, scope, change)
 
-    def take(self, name: str, scope: Scope) -> None:
+    def take(self, name: str, scope: RecordScope) -> None:
         self.taken = snapshots.take_snapshot(self._cluster, name, scope)
 
-    def take_aside_if_due(self, name: str, scope: Scope) -> None:
+    def take_aside_if_due(self, name: str, scope: RecordScope) -> None:
         def work() -> None:
             try:
                 if snapshots.is_outdated(self._cluster, name, scope, snapshots.CHANGE_THAT_MATTERS):

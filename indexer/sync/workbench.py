@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class Workbench:
+class RunContext:
     """Threads may share it. The extractor is loaded when it is first needed."""
 
     def __init__(self, settings: Settings, cluster: Cluster, job: Job, dry_run: bool = False):

@@ -21,9 +21,9 @@ from indexer.process import tune_process, usable_cores
 from indexer.settings import Settings, load_settings
 from indexer.sync.batches import Batch
 from indexer.sync.tasks import Report
-from indexer.sync.workbench import Workbench
+from indexer.sync.workbench import RunContext
 
-Task = Callable[[Workbench, Batch], Report]
+Task = Callable[[RunContext, Batch], Report]
 
 THREADS = 3
 # A Dask worker has these of its own. No secret passes through the scheduler.
@@ -61,7 +61,7 @@ class Workers:
     def begin_pass(self) -> None:
         self._edition = uuid.uuid4().hex
 
-    def submit(self, task: Task, bench: Workbench, batch: Batch) -> Future[Report]:
+    def submit(self, task: Task, bench: RunContext, batch: Batch) -> Future[Report]:
         if self._remote is None:
             return self._threads.submit(task, bench, batch)
         settings = self._settings.model_copy(update={"url": bench.cluster.settings.url})
@@ -122,7 +122,7 @@ def _start_process(lifeline: Connection) -> None:
 
 
 _MOST_BENCHES = 4
-_benches: dict[str, tuple[_Order, Workbench]] = {}
+_benches: dict[str, tuple[_Order, RunContext]] = {}
 _benches_lock = threading.Lock()
 
 
@@ -139,9 +139,9 @@ def _work(task: Task, order: _Order, batch: Batch) -> Report:
     return task(bench, batch)
 
 
-def _set_up(order: _Order) -> Workbench:
+def _set_up(order: _Order) -> RunContext:
     settings = order.settings
     if order.on_dask:
         own = load_settings()
         settings = settings.model_copy(update={n: getattr(own, n) for n in _LOCAL_SETTINGS})
-    return Workbench(settings, connect(settings), order.job)
+    return RunContext(settings, connect(settings), order.job)

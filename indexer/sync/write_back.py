@@ -19,7 +19,7 @@ from indexer.errors import ClusterError
 from indexer.retry import Transient
 from indexer.sync import safety
 from indexer.sync.payload import FIELD, for_format_1_mapping
-from indexer.sync.source import Part, replaced, uuid_of
+from indexer.sync.source import ConcreteIndex, replaced, uuid_of
 from indexer.sync.source_text import documents_in, harm_of_update, with_object
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class Write(NamedTuple):
     keyterms: Mapping[str, Any] | None
 
 
-def put_mapping(cluster: Cluster, part: Part) -> None:
+def put_mapping(cluster: Cluster, part: ConcreteIndex) -> None:
     """Before any write, or the owner's dynamic templates would decide what our fields are."""
     if not safety.lacks_mapping(part):
         return
@@ -55,7 +55,7 @@ def put_mapping(cluster: Cluster, part: Part) -> None:
         raise safety.unsafe(part, f"does not take our mapping. {refusal}".rstrip(".")) from None
 
 
-def write_objects(cluster: Cluster, part: Part, writes: Sequence[Write]) -> list[Outcome]:
+def write_objects(cluster: Cluster, part: ConcreteIndex, writes: Sequence[Write]) -> list[Outcome]:
     """Each outcome is a success, superseded, or that document's failure. Anything else raises."""
     outcomes: dict[int, Outcome] = {}
     size = _FIRST_DOCUMENTS
@@ -97,14 +97,14 @@ def _size(document: Hit) -> int:
     return len(document.get("_source", b"{}"))
 
 
-def _fresh_seconds(part: Part) -> float:
+def _fresh_seconds(part: ConcreteIndex) -> float:
     """How old a read may be when its write is sent: an engine soon forgets a delete."""
     given = re.fullmatch(r"(\d+)(s|m|h|d)", part.settings.get("index.gc_deletes", "60s"))
     seconds = 0 if not given else int(given[1]) if given[2] == "s" else 60
     return max(_LEAST_FRESH_SECONDS, seconds / 3)
 
 
-def _for_whole_source(cluster: Cluster, part: Part) -> dict[str, bool]:
+def _for_whole_source(cluster: Cluster, part: ConcreteIndex) -> dict[str, bool]:
     """Elasticsearch 9.2 and later leave vectors out of a `_source`, unless asked for them."""
     if not any(kind.endswith(("_vector", "_vectors")) for kind in safety.field_types(part)):
         return {}
@@ -115,7 +115,7 @@ def _for_whole_source(cluster: Cluster, part: Part) -> dict[str, bool]:
 
 
 def _current(
-    cluster: Cluster, part: Part, hits: Sequence[Hit], params: dict[str, bool]
+    cluster: Cluster, part: ConcreteIndex, hits: Sequence[Hit], params: dict[str, bool]
 ) -> list[Hit]:
     """The documents as they are now. One that is not plain JSON is `{}`."""
     body = {"docs": [address(hit["_id"], hit.get("_routing")) for hit in hits]}
@@ -141,7 +141,7 @@ def address(id: str, routing: str | None) -> dict[str, str]:
     return {"_id": id} if routing is None else {"_id": id, "routing": routing}
 
 
-def _planned(part: Part, write: Write, current: Hit) -> Action | Outcome:
+def _planned(part: ConcreteIndex, write: Write, current: Hit) -> Action | Outcome:
     """The action that makes this write, or why there is none."""
     hit, keyterms = write
     if not current:
@@ -181,7 +181,7 @@ def _has_line_breaks(action: Action) -> bool:
     return isinstance(action.body, bytes) and b"\n" in action.body
 
 
-def _send(cluster: Cluster, part: Part, actions: list[Action]) -> list[Outcome]:
+def _send(cluster: Cluster, part: ConcreteIndex, actions: list[Action]) -> list[Outcome]:
     # The owner's ingest pipeline has already run on these documents. While the engine waits for a
     # shard, by default for a minute, our read grows old.
     params = {"pipeline": "_none", "timeout": f"{_fresh_seconds(part):.0f}s"}
@@ -208,7 +208,7 @@ def _take_back_created(cluster: Cluster, actions: list[Action], outcomes: list[O
 
 
 @contextmanager
-def _warning_if_held_up(part: Part, actions: list[Action]) -> Iterator[None]:
+def _warning_if_held_up(part: ConcreteIndex, actions: list[Action]) -> Iterator[None]:
     """Nothing shows afterwards whether so late a write has undone a delete, so the user is told."""
     started = time.monotonic()
     try:

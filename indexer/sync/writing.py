@@ -12,14 +12,14 @@ from indexer.corpus.rules import Rules
 from indexer.errors import InputError, KeytermsError
 from indexer.sync import copies
 from indexer.sync.batches import Batch
-from indexer.sync.cursors import Span, joined
+from indexer.sync.cursors import SequenceRange, joined
 from indexer.sync.failures import Failure, record_failures
 from indexer.sync.payload import FIELD, blank, payload, stored_in
 from indexer.sync.reading import FAMILY_FIELDS, document_of
 from indexer.sync.relabel import under_rules
 from indexer.sync.source import Shard
 from indexer.sync.tasks import Report, content, read_batch
-from indexer.sync.workbench import Workbench, each_or_error
+from indexer.sync.workbench import RunContext, each_or_error
 from indexer.sync.write_back import Write, failure_of, write_objects
 
 
@@ -36,7 +36,7 @@ class Item:
     outcome: Outcome | None = None
 
 
-def write_batch(bench: Workbench, batch: Batch, *, method: str, forced: bool) -> Report:
+def write_batch(bench: RunContext, batch: Batch, *, method: str, forced: bool) -> Report:
     if bench.method != method:
         raise KeytermsError(
             "A worker has another model, lexicon or release of keyterms than the run.\n"
@@ -58,7 +58,7 @@ def write_batch(bench: Workbench, batch: Batch, *, method: str, forced: bool) ->
     return report
 
 
-def read_item(bench: Workbench, shard: Shard, method: str, hit: Hit, held: Hit) -> Item:
+def read_item(bench: RunContext, shard: Shard, method: str, hit: Hit, held: Hit) -> Item:
     """`held` is the hit that holds our object: the document itself, or its copy."""
     item = Item(hit)
     try:
@@ -68,7 +68,7 @@ def read_item(bench: Workbench, shard: Shard, method: str, hit: Hit, held: Hit) 
         item.error = str(error)
         return item
     # An object that came over from another index has that collection's labels.
-    place = (shard.key, copies.copied(document)) if bench.job.into else shard.part.identity
+    place = (shard.key, copies.copied(document)) if bench.job.into else shard.index.identity
     item.fingerprint = digest(method, place, document.date, content(document))
     return item
 
@@ -77,7 +77,7 @@ def _is_current(item: Item) -> bool:
     return item.stored.get("fingerprint") == item.fingerprint and "terms" in item.stored
 
 
-def extract(bench: Workbench, items: list[Item]) -> None:
+def extract(bench: RunContext, items: list[Item]) -> None:
     """Give each item its fresh object, unless it has that already, or its error."""
     analyse = partial(bench.extractor.analyse, top=bench.settings.top)
     good, extractions = [], []
@@ -96,7 +96,7 @@ def extract(bench: Workbench, items: list[Item]) -> None:
             item.fresh = fresh
 
 
-def _follow_rules(bench: Workbench, items: list[Item]) -> None:
+def _follow_rules(bench: RunContext, items: list[Item]) -> None:
     """An owner may put back an object from before a rule, and its fingerprint still fits."""
     rules = load_rules(bench.cluster, bench.job.destination) if items else Rules()
     for item in items:
@@ -105,7 +105,7 @@ def _follow_rules(bench: Workbench, items: list[Item]) -> None:
             item.fresh = change.keyterms if change.matters else None
 
 
-def _write_in_place(bench: Workbench, shard: Shard, items: list[Item]) -> None:
+def _write_in_place(bench: RunContext, shard: Shard, items: list[Item]) -> None:
     changed = [item for item in items if item.fresh]
     _write(bench, shard, changed)
     # A document that failed must not keep the terms of its former text.
@@ -115,12 +115,12 @@ def _write_in_place(bench: Workbench, shard: Shard, items: list[Item]) -> None:
     _write(bench, shard, stale)
 
 
-def _write(bench: Workbench, shard: Shard, items: list[Item]) -> None:
+def _write(bench: RunContext, shard: Shard, items: list[Item]) -> None:
     writes = [Write(item.hit, item.fresh) for item in items]
-    _note(items, write_objects(bench.cluster, shard.part, writes))
+    _note(items, write_objects(bench.cluster, shard.index, writes))
 
 
-def _write_copies(bench: Workbench, shard: Shard, items: list[Item], held: list[Hit]) -> None:
+def _write_copies(bench: RunContext, shard: Shard, items: list[Item], held: list[Hit]) -> None:
     pairs = list(zip(items, held, strict=True))
     changed = [(item, copy) for item, copy in pairs if item.fresh]
     actions = [
@@ -144,7 +144,7 @@ def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:
     for item in items:
         outcome = item.outcome
         if outcome and outcome.result == "updated" and outcome.seq_no is not None:
-            numbers.append(Span(outcome.seq_no, outcome.seq_no))
+            numbers.append(SequenceRange(outcome.seq_no, outcome.seq_no))
         if item.error:
             counts.failed += 1
             report.failures.append(Failure.of(item.hit, item.error))
@@ -155,6 +155,6 @@ def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:
         else:
             counts.superseded += 1
     # After a crash, an asynchronous translog hands out the numbers of lost writes again.
-    durable = shard.part.settings.get("index.translog.durability", "").lower() != "async"
+    durable = shard.index.settings.get("index.translog.durability", "").lower() != "async"
     report.own = joined(numbers) if in_place and durable and shard.has_feed else []
     return report

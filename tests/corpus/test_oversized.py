@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from indexer.corpus.hal import import_from_files
-from indexer.corpus.hal.replies import Scope
+from indexer.corpus.hal.replies import HalScope
 from indexer.corpus.lexicons import elements, terminologies
 from indexer.corpus.lexicons.build import build_lexicon
 from indexer.errors import InputError
@@ -41,7 +41,7 @@ def test_a_lexicon_that_expands_beyond_reason_is_refused(tmp_path, start, filler
 
 def test_so_is_a_reply_of_hal(tmp_path):
     with pytest.raises(InputError, match=EXPANDS):
-        import_from_files(None, Scope(), [four_gigabytes(tmp_path, b"[", b" ")])
+        import_from_files(None, HalScope(), [four_gigabytes(tmp_path, b"[", b" ")])
 
 
 @pytest.mark.parametrize(

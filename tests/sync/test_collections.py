@@ -343,7 +343,7 @@ def test_a_survey_leaves_out_and_names_the_indices_at_fault(papers_index, run):
 
     impatient = connect(papers_index.cluster.settings.model_copy(update={"retry_seconds": 1}))
     surveyor = Surveyor(impatient, Job(pattern), to_write=True)
-    assert [shard.part.name for shard in surveyor.survey()] == [sound.name, done.name]
+    assert [shard.index.name for shard in surveyor.survey()] == [sound.name, done.name]
     causes = {behind: "read-only", unsafe: "_source", unreadable: "cannot be read", red: "is down"}
     assert len(surveyor.skipped) == len(causes)
     assert all(cause in surveyor.skipped[index.name] for index, cause in causes.items())

@@ -14,7 +14,7 @@ from indexer.corpus.rulebook import export_rules, load_rules, parse_rules
 from indexer.corpus.rules import Rule
 from indexer.errors import InputError
 from indexer.retrieval.facets import count_labels
-from indexer.sync.curation import Outcome, add_rules, check_none_skipped, preview, undo_rule
+from indexer.sync.curation import RuleOutcome, add_rules, check_none_skipped, preview, undo_rule
 
 pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
 
@@ -87,7 +87,7 @@ def _patient_cluster() -> Cluster:
     return connect(service().settings)
 
 
-def _done(index: str, what: str, outcome: Outcome) -> ResponseReturnValue:
+def _done(index: str, what: str, outcome: RuleOutcome) -> ResponseReturnValue:
     flash(f"{what}, which changed {counted(outcome.documents, 'document')}.")
     with beside_the_form() as problem:
         check_none_skipped(outcome.skipped)

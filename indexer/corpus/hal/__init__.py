@@ -10,7 +10,7 @@ from pathlib import Path
 from features.statistics import tally_keywords
 from indexer.cluster import Cluster
 from indexer.corpus.hal.harvest import MAX_REPLY_BYTES, Harvest
-from indexer.corpus.hal.replies import Page, Scope, read_page
+from indexer.corpus.hal.replies import HalScope, Page, read_page
 from indexer.corpus.statistics import put_keyword_records
 from indexer.errors import InputError
 from indexer.readers.streams import open_stream, read_whole
@@ -26,7 +26,7 @@ class Imported:
 
 def import_from_api(
     cluster: Cluster,
-    scope: Scope,
+    scope: HalScope,
     limit: int | None = None,
     restart: bool = False,
     report: Callable[[int, int | None], None] = lambda done, total: None,
@@ -46,12 +46,12 @@ def import_from_api(
     return imported
 
 
-def import_from_files(cluster: Cluster, scope: Scope, paths: Iterable[Path]) -> Imported:
+def import_from_files(cluster: Cluster, scope: HalScope, paths: Iterable[Path]) -> Imported:
     files = [f for p in paths for f in (sorted(p.rglob("*.json*")) if p.is_dir() else [p])]
     return _store(cluster, [_saved_reply(file, scope) for file in files], scope)
 
 
-def _saved_reply(file: Path, scope: Scope) -> Page:
+def _saved_reply(file: Path, scope: HalScope) -> Page:
     try:
         with open_stream(file) as (stream, _):
             return read_page(read_whole(stream, MAX_REPLY_BYTES, "Ask for fewer rows."), scope)
@@ -61,7 +61,7 @@ def _saved_reply(file: Path, scope: Scope) -> Page:
         ) from None
 
 
-def _store(cluster: Cluster, pages: Iterable[Page], scope: Scope) -> Imported:
+def _store(cluster: Cluster, pages: Iterable[Page], scope: HalScope) -> Imported:
     read = stored = 0
     for page in pages:
         lists = list(page.keywords.values())

@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from indexer import archive
-from indexer.corpus.hal.replies import Page, Scope, error_in, read_page
+from indexer.corpus.hal.replies import HalScope, Page, error_in, read_page
 from indexer.errors import InputError, KeytermsError, UsageError
 from indexer.retry import Transient, retry
 from indexer.settings import Settings
@@ -34,7 +34,7 @@ _SHORTEST_PAUSE = 1.0
 @dataclass
 class Harvest:
     settings: Settings
-    scope: Scope
+    scope: HalScope
     _has_answered: bool = False
 
     def __post_init__(self) -> None:

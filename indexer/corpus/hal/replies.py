@@ -15,7 +15,7 @@ _DOMAIN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)*")
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class HalScope:
     """Which keywords to take: those in one language, of records in any of the domains."""
 
     language: str = "en"
@@ -48,7 +48,7 @@ class Page:
     next_cursor: str | None
 
 
-def read_page(data: bytes, scope: Scope) -> Page:
+def read_page(data: bytes, scope: HalScope) -> Page:
     """Reads a whole reply, or a bare array of records. Anything else raises InputError."""
     reply = _parse(data)
     if isinstance(reply, list):
@@ -84,12 +84,12 @@ def _parse(data: bytes) -> Any:
         raise InputError("It does not fit in memory. Ask for fewer rows.") from None
 
 
-def _id(record: dict[str, Any], scope: Scope) -> str:
+def _id(record: dict[str, Any], scope: HalScope) -> str:
     # The versions of a deposit have a docid each, and must count once.
     return f"{scope.language}:{record.get('halId_s') or record['docid']}"
 
 
-def _keywords(record: dict[str, Any], scope: Scope) -> list[str]:
+def _keywords(record: dict[str, Any], scope: HalScope) -> list[str]:
     if scope.domains and not set(scope.domain_values) & set(record.get("domain_s", ())):
         return []
     # `keyword_s` mixes all languages, so it serves only where they were not asked for apart.

@@ -14,7 +14,7 @@ from features.lexicon import Lexicon
 from features.words import term_ids
 from indexer.corpus.lexicons import terminologies, wikipedia
 from indexer.corpus.lexicons.elements import root_of
-from indexer.corpus.lexicons.terminologies import Term
+from indexer.corpus.lexicons.terminologies import LexiconTerm
 from indexer.errors import InputError
 from indexer.readers.markup import language_of, name_of
 from indexer.readers.streams import open_stream
@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 Report = Callable[[int, int | None], None]
 
 _WIKIPEDIA = "Wikipedia anchors"
-_TERM_READERS: dict[str, Callable[[IO[bytes]], Iterator[Term]]] = {
+_TERM_READERS: dict[str, Callable[[IO[bytes]], Iterator[LexiconTerm]]] = {
     "SKOS": terminologies.skos_xml_terms,
     "SKOS (Turtle)": terminologies.skos_turtle_terms,
     "MeSH": terminologies.mesh_terms,
@@ -41,7 +41,7 @@ _KIND_BY_START = {
     ),
     "XML": r"<[?!]|<[\w.-]+(?::[\w.-]+)?[\s/>]",
     "JSON": r'(?:\[\s*)?(?:\{\s*)?"[^"\n]*"\s*:|\[\s*"',
-    "OBO": r"(?s:.*\n)?[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*\r?\n)",
+    "OBO": r"(?s:.*\n)?[ \t]*(?:format-version:|\[(?:LexiconTerm|Typedef)\][ \t]*\r?\n)",
 }
 _FORMATS = "Give SKOS (RDF/XML or Turtle), OBO, MeSH XML, a MediaWiki dump or a list of terms."
 # Thesauri tell senses apart in brackets, which no text repeats: "Mercury (planet)".
@@ -113,7 +113,7 @@ def _stream(
             yield item
 
 
-def _terminology(terms: Iterator[Term], default_language: str) -> Lexicon:
+def _terminology(terms: Iterator[LexiconTerm], default_language: str) -> Lexicon:
     ids = [np.empty(0, np.int64)]
     while batch := list(islice(terms, _BATCH)):
         for language in LANGUAGES:
