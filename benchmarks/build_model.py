@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import corpora
-from features.corpus import Background, Listed
-from features.headings import Zone
-from features.lexicon import Lexicon
 from features.statistics import Statistics
-from features.structure import sections
-from features.words import term_ids
+from features.statistics.context import Background, Listed
+from features.statistics.lexicon import Lexicon
+from features.text.headings import Zone
+from features.text.structure import sections
+from features.text.words import term_ids
 from indexer import archive, ranking
-from indexer.ranking.background import count_backgrounds
-from indexer.ranking.folds import collection_of, in_folds, label
 from indexer.ranking.model import PACKAGED
-from indexer.ranking.training import TrainingBatch, train_default
+from indexer.training.background import count_backgrounds
+from indexer.training.examples import collection_of, in_folds, label
+from indexer.training.presets import TrainingBatch, train_default
 
 
 class Source(NamedTuple):

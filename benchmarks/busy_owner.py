@@ -12,7 +12,7 @@ from collections import Counter
 from contextlib import suppress
 
 from indexer.cluster import Action, path
-from indexer.corpus.queries import scroll
+from indexer.cluster.documents import scroll
 from indexer.errors import ClusterError
 
 INDEX = "faults"

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from features.document import Document
-from indexer.ranking.gold import with_gold_as_keywords
 from indexer.readers import read_documents
+from indexer.training.examples import with_gold_as_keywords
 
 
 def records(path):

@@ -17,11 +17,11 @@ from pathlib import Path
 from benchmarks.corpora import keyphrase_file, records
 from benchmarks.indexing import load, measure, scratch_cluster
 from indexer.cluster import connect
-from indexer.corpus.queries import scroll
-from indexer.ranking.evaluation import stem_phrase
+from indexer.cluster.documents import scroll
 from indexer.readers import read_documents
 from indexer.retrieval.facets import Selection, facet_page
 from indexer.settings import load_settings
+from indexer.training.scoring import stem_phrase
 
 FILES = {
     "labels": "keyphrases/acm-dev.jsonl.gz",

@@ -29,7 +29,7 @@ from benchmarks.mischief import ANSWERED, GC_DELETES_SECONDS, KILLED, LIMITS, Mi
 from benchmarks.proxy import proxy
 from es_templates import load_template
 from indexer.cluster import connect, path
-from indexer.cluster.local import LocalNode
+from indexer.cluster.node import LocalNode
 from indexer.settings import Settings
 from tests.elasticsearch_node import NEWEST_VERSION, NODES_HOME, ElasticsearchNode
 

@@ -7,17 +7,16 @@ import sys
 from dataclasses import replace
 
 from benchmarks import corpora
-from features.corpus import Background
-from features.lexicon import Lexicon
 from features.statistics import KEYWORDS, Statistics, tally_keywords
-from features.tables import Table
+from features.statistics.context import Background
+from features.statistics.lexicon import Lexicon
+from features.statistics.tables import Table
 from indexer import Model
-from indexer.ranking.evaluation import score
-from indexer.ranking.folds import collection_of, in_folds, label
-from indexer.ranking.gold import answers
 from indexer.ranking.model import Columns
 from indexer.ranking.selection import select
-from indexer.ranking.training import HUMB_FEATURES, HUMB_LEAST, TrainingBatch, train_humb
+from indexer.training.examples import answers, collection_of, in_folds, label
+from indexer.training.presets import HUMB_FEATURES, HUMB_LEAST, TrainingBatch, train_humb
+from indexer.training.scoring import score
 
 TOP = 15
 # F1@15 in Lopez and Romary (2010), without each part.

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks import corpora
 from benchmarks.indexing import measure, scratch_cluster
-from indexer.corpus.queries import scroll
-from indexer.sync.load import load_documents
+from indexer.cluster.documents import scroll
+from indexer.stored.load import load_documents
 
 
 def main(data, *names):

@@ -25,11 +25,11 @@ from pathlib import Path
 import psutil
 
 from indexer.cluster import Action, connect, path
-from indexer.cluster.local import LocalNode
-from indexer.corpus.queries import count, scroll
+from indexer.cluster.documents import count, scroll
+from indexer.cluster.node import LocalNode
 from indexer.readers import DEFAULT_FIELDS, read_documents, record_from_document
 from indexer.settings import load_settings
-from indexer.sync.load import load_documents
+from indexer.stored.load import load_documents
 from tests.elasticsearch_node import CA_FILE, NEWEST_VERSION, NODES_HOME, ElasticsearchNode
 
 # The files, and the bare loop's page size.

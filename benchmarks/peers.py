@@ -19,8 +19,8 @@ import yake_rust
 from benchmarks import corpora
 from features.language import LANGUAGES
 from indexer import Extractor
-from indexer.ranking.evaluation import score
-from indexer.ranking.gold import answers
+from indexer.training.examples import answers
+from indexer.training.scoring import score
 
 TOP = 15
 K = 5

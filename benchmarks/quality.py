@@ -15,8 +15,8 @@ import numpy as np
 from benchmarks import corpora
 from features.statistics import Statistics, tally_documents
 from indexer import Extractor, Model
-from indexer.ranking.evaluation import score, stem_phrase
-from indexer.ranking.gold import answers
+from indexer.training.examples import answers
+from indexer.training.scoring import score, stem_phrase
 
 
 class Task(NamedTuple):

@@ -12,9 +12,9 @@ import ir_measures
 
 from features.document import Document
 from indexer.cluster import Cluster, path
-from indexer.corpus.jobs import Job
 from indexer.readers import read_documents
-from indexer.sync.load import load_documents
+from indexer.stored.jobs import Job
+from indexer.stored.load import load_documents
 
 DEPTH = 100
 COLLECTIONS = ("cranfield", "cacm", "acm", "patents")

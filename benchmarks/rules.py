@@ -2,7 +2,7 @@
 
 import time
 
-from indexer.corpus.rules import Rule, Rules
+from indexer.labels.rules import Rule, Rules
 
 
 def seconds(merges):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks.indexing import COLLECTIONS, load, measure, megabytes, scratch_cluster, start
 from indexer.cluster import Action
-from indexer.corpus.queries import count, every
+from indexer.cluster.documents import count, every
 from indexer.readers import read_documents, record_from_document
-from indexer.sync.payload import HAS_KEYTERMS
+from indexer.stored.keyterms import HAS_KEYTERMS
 
 
 def delay(cluster, index, documents):

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from xxhash import xxh3_64_digest
 
-from features.compiled import Column, Ids, Rows, kernel
+from features.kernels import Column, Ids, Rows, kernel
 
 _ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
 

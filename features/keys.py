@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from features.language import LANGUAGES, Language, rules_of
-from features.spelling import tidy, unaccented
+from features.text.cleaning import tidy, unaccented
 
 KEY_VERSION = 1
 CACHED_WORDS = 1 << 15

@@ -4,10 +4,10 @@ import re
 
 from features.hashing import text_ids
 from features.language import rules_of
-from features.spelling import tidy
-from features.tables import Table
-from features.usage import Usage
-from features.vocabulary import suffix_ids
+from features.statistics.tables import Table
+from features.statistics.usage import Usage
+from features.text.cleaning import tidy
+from features.text.vocabulary import suffix_ids
 
 # A word is a name where the background gives it a capital this often in mid-sentence.
 NAME_SHARE = 0.65

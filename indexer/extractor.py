@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from features.batches import find_candidates, in_chunks
 from features.candidates import SHORTLIST, Candidates
-from features.compiled import Floats
+from features.candidates.batches import find_candidates, in_chunks
 from features.document import MAX_CHARACTERS, Document
-from features.lexicon import Lexicon
+from features.kernels import Floats
 from features.readable import readable
 from features.statistics import Statistics
-from features.structure import title_of
+from features.statistics.lexicon import Lexicon
+from features.text.structure import title_of
 from indexer.errors import InputError, UsageError
 from indexer.ranking.explanation import Explanation, explain
 from indexer.ranking.model import Columns, Model

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from features.batches import in_chunks
+from features.candidates.batches import in_chunks
 from features.document import Document
 from indexer.process import usable_cores
 

@@ -16,7 +16,7 @@ import pytest
 from typer.testing import CliRunner
 
 from indexer.cluster import connect, path
-from indexer.cluster.local import LocalNode
+from indexer.cluster.node import LocalNode
 from indexer.settings import Settings, load_settings
 from tests.elasticsearch_node import CA_FILE, NODES_HOME, ElasticsearchNode
 from tests.relay.disguise import as_elasticsearch

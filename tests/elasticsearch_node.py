@@ -19,9 +19,8 @@ import psutil
 import trustme
 from platformdirs import user_cache_path
 
-from indexer.cluster import account
-from indexer.cluster.local import LocalNode
-from indexer.cluster.programs import JDK, Programs, install_packages, readable_by_all
+from indexer.cluster.node import LocalNode, account
+from indexer.cluster.node.programs import JDK, Programs, install_packages, readable_by_all
 from indexer.settings import Settings
 
 NEWEST_VERSION = "9.5.4"

@@ -3,13 +3,13 @@
 import numpy as np
 
 from features.candidates import GAP_CONTEXT, Candidates
-from features.compiled import Column
-from features.corpus import CUE_OF_PUNCTUATION, STANDING_WHOLE, Context
 from features.families.registry import feature
+from features.kernels import Column
 from features.language import Kind
-from features.scanner import Gap
 from features.statistics import TERMS
-from features.usage import Usage
+from features.statistics.context import CUE_OF_PUNCTUATION, STANDING_WHOLE, Context
+from features.statistics.usage import Usage
+from features.text.scanner import Gap
 
 
 @feature

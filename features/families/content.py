@@ -3,10 +3,10 @@
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Column
-from features.corpus import Context
 from features.families.registry import feature
+from features.kernels import Column
 from features.statistics import TERMS
+from features.statistics.context import Context
 
 SINGLE_WORD_PHRASENESS = np.float32(0.1)
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Column
-from features.corpus import Context, Listed
 from features.families.registry import feature
-from features.usage import Usage
+from features.kernels import Column
+from features.statistics.context import Context, Listed
+from features.statistics.usage import Usage
 
 LONGEST_ABSTRACT = 1000
 # Chosen on the dev sets. A higher number favours an indexer's longer terms over an author's.

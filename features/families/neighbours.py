@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from features.compiled import Column
+from features.families.finalists import Finalists
 from features.families.registry import neighbour_feature
-from features.finalists import Finalists
+from features.kernels import Column
 
 
 @neighbour_feature

@@ -3,11 +3,11 @@
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Column
-from features.corpus import Context
 from features.families.registry import feature
-from features.headings import Zone
+from features.kernels import Column
 from features.language import Kind
+from features.statistics.context import Context
+from features.text.headings import Zone
 
 
 @feature

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from features.candidates import Candidates
-from features.compiled import Column
-from features.corpus import Context
-from features.finalists import Finalists
+from features.families.finalists import Finalists
+from features.kernels import Column
+from features.statistics.context import Context
 
 Feature = Callable[[Candidates, Context], Column]
 NeighbourFeature = Callable[[Finalists], Column]

@@ -1,12 +1,12 @@
 """How a term is written, and how its words behave in general."""
 
 from features.candidates import Candidates
-from features.compiled import Column
-from features.corpus import Context
 from features.families.registry import feature
+from features.kernels import Column
 from features.language import Kind
-from features.scanner import Case, Gap
-from features.usage import Usage
+from features.statistics.context import Context
+from features.statistics.usage import Usage
+from features.text.scanner import Case, Gap
 
 
 @feature

@@ -6,13 +6,13 @@ import time
 from dataclasses import dataclass
 
 from features.document import Document
-from indexer.admin.link import Link
-from indexer.corpus.jobs import saved_job
-from indexer.corpus.resources import extractor_for, require_snapshot
-from indexer.corpus.store import digests
+from indexer.cluster.blobs import digests
 from indexer.errors import ClusterError, FormatError
 from indexer.extractor import Extractor
+from indexer.schedules.link import Link
 from indexer.settings import Settings
+from indexer.statistics.extractors import extractor_for, require_snapshot
+from indexer.stored.jobs import saved_job
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 
 from indexer.admin.overview import Standing, standings
 from indexer.admin.service import Service
-from indexer.corpus.queries import equal
+from indexer.cluster.documents import equal
 from indexer.errors import KeytermsError
 from indexer.sync.history import list_runs
 

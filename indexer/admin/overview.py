@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from indexer.admin.link import is_outage
-from indexer.admin.runner import Active
-from indexer.admin.schedules import Schedule, list_schedules
 from indexer.admin.service import Service
-from indexer.corpus.jobs import Job, list_jobs
 from indexer.errors import KeytermsError
+from indexer.schedules.link import is_outage
+from indexer.schedules.runner import Active
+from indexer.schedules.schedule import Schedule, list_schedules
+from indexer.stored.jobs import Job, list_jobs
 from indexer.sync.history import Run
 from indexer.sync.status import Status, index_status
 

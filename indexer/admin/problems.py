@@ -9,10 +9,10 @@ from flask import Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from indexer.admin.access import is_for_programs
-from indexer.admin.link import is_outage
 from indexer.admin.service import service
 from indexer.cluster import Refusal
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError, UsageError
+from indexer.schedules.link import is_outage
 
 MOST_MEGABYTES = 25
 _PASSED_ON = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)

@@ -7,17 +7,17 @@ from flask import abort, current_app
 
 from features.document import Document
 from indexer.admin.extractors import Extractors
-from indexer.admin.link import Link
-from indexer.admin.runner import Active, Runner
-from indexer.admin.scheduler import Scheduler
-from indexer.admin.schedules import Schedule, find_schedule
 from indexer.cluster import Cluster
-from indexer.corpus.jobs import Job, save_job, saved_job
 from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Entry
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic, describe_topic
+from indexer.schedules.link import Link
+from indexer.schedules.runner import Active, Runner
+from indexer.schedules.schedule import Schedule, find_schedule
+from indexer.schedules.scheduler import Scheduler
 from indexer.settings import Settings
+from indexer.stored.jobs import Job, save_job, saved_job
 from indexer.sync.history import Run, find_run, list_runs
 from indexer.sync.preview import preview
 

@@ -10,7 +10,7 @@ from indexer.cli.options import IndexArgument, with_settings
 from indexer.cli.output import note, print_table, say
 
 if TYPE_CHECKING:
-    from indexer.corpus.rules import Rule
+    from indexer.labels.rules import Rule
     from indexer.settings import Settings
 
 app = typer.Typer(name="curate", help="Block, merge and rename labels.", no_args_is_help=True)
@@ -27,7 +27,7 @@ def block(
     settings: "Settings", index: IndexArgument, label: Label, dry_run: DryRun = False
 ) -> None:
     """Take a term out of every document's labels and terms. Longer terms that hold it stay."""
-    from indexer.corpus.rules import Rule
+    from indexer.labels.rules import Rule
 
     _add(settings, index, [Rule("block", label)], dry_run)
 
@@ -42,7 +42,7 @@ def merge(
     dry_run: DryRun = False,
 ) -> None:
     """Make one label part of another."""
-    from indexer.corpus.rules import Rule
+    from indexer.labels.rules import Rule
 
     _add(settings, index, [Rule("merge", label, into)], dry_run)
 
@@ -57,7 +57,7 @@ def rename(
     dry_run: DryRun = False,
 ) -> None:
     """Give a label another spelling."""
-    from indexer.corpus.rules import Rule
+    from indexer.labels.rules import Rule
 
     _add(settings, index, [Rule("rename", label, name)], dry_run)
 
@@ -71,7 +71,7 @@ def undo(
 ) -> None:
     """Remove a rule, and give the documents back what it took."""
     from indexer.cluster import connect
-    from indexer.sync.curation import check_none_skipped, undo_rule
+    from indexer.labels.curation import check_none_skipped, undo_rule
 
     outcome = undo_rule(connect(settings), index, number)
     say(f"Undid rule {number}: {outcome.rules[0].describe()}")
@@ -93,7 +93,7 @@ def list_(settings: "Settings", index: IndexArgument) -> None:
 @with_settings
 def export(settings: "Settings", index: IndexArgument) -> None:
     """Print the rules as JSON, for `curate import`."""
-    from indexer.corpus.rulebook import export_rules
+    from indexer.labels.rule_store import export_rules
 
     say(export_rules(_rules(settings, index)))
 
@@ -107,7 +107,7 @@ def import_(
     dry_run: DryRun = False,
 ) -> None:
     """Add the rules of a file. Those that the index already has are skipped."""
-    from indexer.corpus.rulebook import MAX_FILE_BYTES, parse_rules
+    from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
 
     with file.open("rb") as stream:
         rules = parse_rules(stream.read(MAX_FILE_BYTES + 1), str(file))
@@ -116,8 +116,8 @@ def import_(
 
 def _rules(settings: "Settings", index: str) -> Sequence["Rule"]:
     from indexer.cluster import connect
-    from indexer.corpus.rulebook import load_rules
-    from indexer.sync.curation import collection_of
+    from indexer.labels.curation import collection_of
+    from indexer.labels.rule_store import load_rules
 
     cluster = connect(settings)
     return load_rules(cluster, collection_of(cluster, index)).rules
@@ -127,7 +127,7 @@ def _add(
     settings: "Settings", index: str, rules: list["Rule"], dry_run: bool, as_written: bool = False
 ) -> None:
     from indexer.cluster import connect
-    from indexer.sync.curation import add_rules, check_none_skipped, preview
+    from indexer.labels.curation import add_rules, check_none_skipped, preview
 
     if not dry_run:
         outcome = add_rules(connect(settings), index, rules, as_written)

@@ -9,7 +9,7 @@ from indexer.cli.output import note, progress, say
 from indexer.errors import ClusterError
 
 if TYPE_CHECKING:
-    from indexer.cluster.local import LocalNode
+    from indexer.cluster.node import LocalNode
     from indexer.settings import Settings
 
 app = typer.Typer(name="engine", no_args_is_help=True, help="Manage the local OpenSearch node.")
@@ -67,6 +67,6 @@ def start_local_node(settings: "Settings") -> str:
 
 
 def _node(settings: "Settings") -> "LocalNode":
-    from indexer.cluster.local import LocalNode
+    from indexer.cluster.node import LocalNode
 
     return LocalNode.of(settings)

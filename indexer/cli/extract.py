@@ -121,7 +121,7 @@ def explain(
 
 
 def _heading(document: "Document") -> str:
-    from features.structure import title_of
+    from features.text.structure import title_of
 
     return heading(document.id, title_of(document))
 

@@ -42,8 +42,8 @@ def import_(
 ) -> None:
     """Add HAL's keywords to the statistics of every index. A stopped harvest resumes."""
     from indexer.cluster import connect
-    from indexer.corpus.hal import import_from_api, import_from_files
-    from indexer.corpus.hal.replies import HalScope
+    from indexer.statistics.hal import import_from_api, import_from_files
+    from indexer.statistics.hal.replies import HalScope
 
     if files and (limit or restart or hal_url):
         raise UsageError("--limit, --restart and --hal-url are for the API. Give them or files.")
@@ -61,8 +61,8 @@ def import_(
 def status(settings: "Settings") -> None:
     """Say how many HAL records the cluster holds."""
     from indexer.cluster import connect
-    from indexer.corpus.hal import SOURCE
-    from indexer.corpus.statistics import count_keyword_records
+    from indexer.statistics.hal import SOURCE
+    from indexer.statistics.records import count_keyword_records
 
     say(f"The cluster holds {count_keyword_records(connect(settings), SOURCE):,} HAL records.")
 
@@ -72,7 +72,7 @@ def status(settings: "Settings") -> None:
 def remove(settings: "Settings") -> None:
     """Remove all HAL records from the cluster."""
     from indexer.cluster import connect
-    from indexer.corpus.hal import SOURCE
-    from indexer.corpus.statistics import delete_keyword_records
+    from indexer.statistics.hal import SOURCE
+    from indexer.statistics.records import delete_keyword_records
 
     say(f"Removed {delete_keyword_records(connect(settings), SOURCE):,} HAL records.")

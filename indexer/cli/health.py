@@ -55,8 +55,8 @@ def failures(
 ) -> None:
     """List the documents that could not be given key-terms, or try them again."""
     from indexer.cluster import connect
+    from indexer.stored.shards import resolve_indices
     from indexer.sync.failures import count_failures, list_failures
-    from indexer.sync.source import resolve_indices
 
     cancel = threading.Event()
     cluster = connect(settings, cancel)

@@ -46,7 +46,7 @@ class Usable:
 
 
 def extractor_from(settings: "Settings", index: str | None) -> "Extractor":
-    from indexer.corpus.resources import extractor_for, require_snapshot
+    from indexer.statistics.extractors import extractor_for, require_snapshot
 
     if index is None:
         return extractor_for(settings)

@@ -39,8 +39,8 @@ def import_(
 ) -> None:
     """Import SKOS, OBO, MeSH XML, a list with a term a line, or a MediaWiki dump."""
     from indexer.cluster import connect
-    from indexer.corpus.lexicons import StoredLexicon, check_name, save_lexicon, shared_lexicons
-    from indexer.corpus.lexicons.build import build_lexicon
+    from indexer.statistics.lexicons import StoredLexicon, check_name, save_lexicon, shared_lexicons
+    from indexer.statistics.lexicons.build import build_lexicon
 
     name = check_name(name or _name_of(file))
     cluster = connect(settings) if shared else None
@@ -65,7 +65,7 @@ def _name_of(file: Path) -> str:
 def list_(settings: "Settings", as_json: JsonOption = False) -> None:
     """List the lexicons on this machine and in the cluster."""
     from indexer.cluster import connect
-    from indexer.corpus.lexicons import local_lexicons, shared_lexicons
+    from indexer.statistics.lexicons import local_lexicons, shared_lexicons
 
     rows = [asdict(entry) | {"place": "local"} for entry in local_lexicons(settings)]
     cluster = None
@@ -92,7 +92,7 @@ def remove(
 ) -> None:
     """Remove an imported lexicon."""
     from indexer.cluster import connect
-    from indexer.corpus.lexicons import remove_lexicon
+    from indexer.statistics.lexicons import remove_lexicon
 
     remove_lexicon(settings, name, connect(settings) if shared else None)
     say(f'Removed "{name}" from this machine{" and the cluster" if shared else ""}.')

@@ -12,7 +12,7 @@ from indexer.errors import InputError, UsageError
 if TYPE_CHECKING:
     from indexer.cluster import Cluster
     from indexer.settings import Settings
-    from indexer.sync.load import Loaded
+    from indexer.stored.load import Loaded
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ def load(
 
 def load_files(cluster: "Cluster", index: str, files: list[Path], field: list[str]) -> "Loaded":
     from indexer.readers import Fields, read_documents
-    from indexer.sync.load import UNINDEXED, load_documents
+    from indexer.stored.load import UNINDEXED, load_documents
 
     items = read_documents(files, Fields.parse(field), cluster.settings.grobid_url)
     with progress("Loading") as report:

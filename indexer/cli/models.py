@@ -16,8 +16,8 @@ from indexer.errors import UsageError
 if TYPE_CHECKING:
     from features.document import Document
     from indexer.cluster import Cluster
-    from indexer.ranking.trials import Result
     from indexer.settings import Settings
+    from indexer.training.evaluation import Result
 
 KeywordedFiles = Annotated[
     list[Path] | None, typer.Argument(metavar="FILE", help="Documents that have keywords.")
@@ -64,9 +64,9 @@ def train(
     """Train a model on your own keyworded documents, and compare it with the default."""
     from indexer import archive
     from indexer.cluster import connect
-    from indexer.corpus.lexicons import imported_lexicon
-    from indexer.corpus.resources import store_model
-    from indexer.ranking import adaptation
+    from indexer.statistics.extractors import store_model
+    from indexer.statistics.lexicons import imported_lexicon
+    from indexer.training import adaptation
 
     usable = Usable(settings, files or [], field)
     cluster = connect(settings) if index or store else None
@@ -101,14 +101,16 @@ def evaluate(
 ) -> None:
     """Score the key-terms against the documents' own keywords, beside a TF-IDF baseline."""
     from indexer.cluster import connect
-    from indexer.corpus.resources import extractor_for
-    from indexer.ranking import evaluation, trials
+    from indexer.statistics.extractors import extractor_for
+    from indexer.training import evaluation, scoring
 
     usable = Usable(settings, files or [], field)
     cluster = connect(settings) if index else None
     documents = _keyworded(usable, cluster, index, limit)
-    extractor, cutoffs = extractor_for(settings, cluster), at or evaluation.CUTOFFS
-    results = trials.evaluate(documents, extractor.model, extractor.lexicon, cutoffs, bool(index))
+    extractor, cutoffs = extractor_for(settings, cluster), at or scoring.CUTOFFS
+    results = evaluation.evaluate(
+        documents, extractor.model, extractor.lexicon, cutoffs, bool(index)
+    )
     _present(results, json, "In percent, with 95% intervals")
     usable.exit_if_any_failed()
 
@@ -120,8 +122,8 @@ def store_file(
 ) -> None:
     """Store a model in the cluster, for every run and worker."""
     from indexer.cluster import connect
-    from indexer.corpus.resources import store_model
     from indexer.ranking.model import Model
+    from indexer.statistics.extractors import store_model
 
     model = Model.load(file)
     store_model(connect(settings), model)
@@ -133,7 +135,7 @@ def store_file(
 def reset(settings: "Settings") -> None:
     """Remove the stored model, so that the packaged one is used again."""
     from indexer.cluster import connect
-    from indexer.corpus.resources import store_model
+    from indexer.statistics.extractors import store_model
 
     store_model(connect(settings), None)
     say("The cluster has no stored model now.")
@@ -147,7 +149,7 @@ def _keyworded(
     source: Iterable[Document] = usable
     if cluster and index:
         from indexer.readers import Fields
-        from indexer.sync.reading import read_index
+        from indexer.stored.hits import read_index
 
         source = read_index(cluster, index, Fields.parse(usable.field) if usable.field else None)
     keyworded = (each for each in source if each.keywords or each.extra.get("gold"))

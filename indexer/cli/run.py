@@ -24,8 +24,8 @@ from indexer.errors import UsageError
 
 if TYPE_CHECKING:
     from indexer.cluster import Cluster
-    from indexer.corpus.jobs import Job
     from indexer.settings import Settings
+    from indexer.stored.jobs import Job
     from indexer.sync.history import Run
     from indexer.sync.pipeline import Progress
     from indexer.sync.preview import Preview
@@ -117,8 +117,8 @@ def chosen_job(
     cluster: "Cluster", index: str, field: list[str] | None, into: str | None = None
 ) -> "Job":
     """The saved job, with what the options change."""
-    from indexer.corpus.jobs import job_for
     from indexer.readers.fields import Fields
+    from indexer.stored.jobs import job_for
 
     job = job_for(cluster, index)
     if job.into and not into:

@@ -155,11 +155,11 @@ def topic(
 ) -> None:
     """Describe what documents are about, as weighted key-terms and words, or as a ready query."""
     from indexer.cluster import connect
-    from indexer.corpus.resources import extractor_for
     from indexer.retrieval.collection import Layout
-    from indexer.retrieval.queries import engine_query
+    from indexer.retrieval.engine_query import engine_query
     from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import describe_topic
+    from indexer.statistics.extractors import extractor_for
 
     _require_documents(files, ids)
     indexed: Iterable[Document] = ()

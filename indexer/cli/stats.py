@@ -11,8 +11,8 @@ from indexer.cli.run import chosen_job, phases, stopping_on_signals
 from indexer.errors import KeytermsError
 
 if TYPE_CHECKING:
-    from indexer.corpus.snapshots import Snapshot
     from indexer.settings import Settings
+    from indexer.statistics.snapshots import Snapshot
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def stats(
     Nothing is written to the index. Old documents get the benefit from `run --full`.
     """
     from indexer.cluster import connect
-    from indexer.corpus.snapshots import current_snapshot
+    from indexer.statistics.snapshots import current_snapshot
     from indexer.sync.run import refresh_statistics
 
     cancel = threading.Event()

@@ -2,6 +2,6 @@
 
 from indexer.cluster.bulk import Action, Outcome
 from indexer.cluster.client import Cluster, connect, path
-from indexer.cluster.failures import Refusal
+from indexer.cluster.refusals import Refusal
 
 __all__ = ["Action", "Cluster", "Outcome", "Refusal", "connect", "path"]

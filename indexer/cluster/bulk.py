@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from typing import Any, Literal, NamedTuple
 
-from indexer.cluster.failures import cause, is_worth_repeating
-from indexer.cluster.wire import encode
+from indexer.cluster.refusals import cause, is_worth_repeating
+from indexer.cluster.transport import encode
 
 REQUEST_BYTES = 8 * 2**20
 _FIRST_FAILURE = HTTPStatus.MULTIPLE_CHOICES.value

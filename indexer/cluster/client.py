@@ -13,10 +13,10 @@ from urllib.parse import quote, urlencode
 from elastic_transport import SerializationError, TlsError, TransportError
 
 from es_templates import compose, load_template
-from indexer.cluster import failures, wire
+from indexer.cluster import refusals, transport
 from indexer.cluster.bulk import Action, Outcome, guard_against_creating, requests_of
-from indexer.cluster.failures import Refusal
-from indexer.cluster.wire import Reply, Request, Sender
+from indexer.cluster.refusals import Refusal
+from indexer.cluster.transport import Reply, Request, Sender
 from indexer.errors import ClusterError, FormatError, UsageError
 from indexer.retry import Transient, retry
 from indexer.settings import EngineKind, Settings
@@ -46,7 +46,7 @@ def connect(settings: Settings, cancel: threading.Event | None = None) -> "Clust
     """The configured cluster, else the local node. Setting `cancel` cuts retries short."""
     if settings.url or settings.cloud_id:
         return Cluster(settings, cancel)
-    from indexer.cluster.local import LocalNode
+    from indexer.cluster.node import LocalNode
 
     url = LocalNode.of(settings).url()
     if url is None:
@@ -64,7 +64,7 @@ class Cluster:
     def __init__(self, settings: Settings, cancel: threading.Event | None = None) -> None:
         self.settings = settings
         self._cancel = cancel
-        self._node = node = wire.node_config(settings)
+        self._node = node = transport.node_config(settings)
         host = f"[{node.host}]" if ":" in node.host else node.host
         self.address = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
         self._has_answered = False
@@ -76,7 +76,7 @@ class Cluster:
         """Which engine this is, found out also for a user who may not `GET /`."""
         if self.settings.engine_kind:
             return self.settings.engine_kind
-        send = wire.sender(self._node, self.settings.timeout, through="transport")
+        send = transport.sender(self._node, self.settings.timeout, through="transport")
 
         def ask(target: str, allow: Collection[int]) -> Reply:
             return self._exchange(send, Request("GET", target), allow, repeatable=True)
@@ -91,10 +91,10 @@ class Cluster:
             ask("/_cluster/health", (403, 408))
         elif not root.from_elasticsearch:
             if "cluster_uuid" not in about:
-                raise failures.not_an_engine(self.address)
+                raise refusals.not_an_engine(self.address)
             return "opensearch"
         elif about.get("version", {}).get("build_flavor") == "serverless":
-            raise failures.serverless(self.address)
+            raise refusals.serverless(self.address)
         return "elasticsearch"
 
     def version(self) -> str | None:
@@ -113,20 +113,20 @@ class Cluster:
     ) -> Any:
         """The parsed reply (True for HEAD); None for a status in `allow`; else raises Refusal.
 
-        A request that may have arrived is sent again only if `failures.is_repeatable` says so.
+        A request that may have arrived is sent again only if `refusals.is_repeatable` says so.
         A repeated conditional write answers 409 if the first one did arrive.
         """
         request = Request(
-            method, _target(path, params), None if body is None else wire.encode(body)
+            method, _target(path, params), None if body is None else transport.encode(body)
         )
-        reply = self._exchange(self._send, request, allow, failures.is_repeatable(request))
+        reply = self._exchange(self._send, request, allow, refusals.is_repeatable(request))
         if reply.status in allow:
             return None
         return True if method == "HEAD" else self._parsed(reply)
 
     def request_bytes(self, path: str, body: Any, *, params: Params | None = None) -> bytes:
         """The reply to a POST that only reads, as the engine wrote it."""
-        request = Request("POST", _target(path, params), wire.encode(body))
+        request = Request("POST", _target(path, params), transport.encode(body))
         return self._exchange(self._send, request, (), repeatable=True).data
 
     def search(
@@ -141,7 +141,7 @@ class Cluster:
         target = _target(
             path(index, "_search"), {"allow_partial_search_results": False, **(params or {})}
         )
-        request = Request("POST", target, wire.encode({"track_total_hits": True, **body}))
+        request = Request("POST", target, transport.encode({"track_total_hits": True, **body}))
         reply = self._exchange(self._send, request, allow, repeatable=True)
         return None if reply.status in allow else self._parsed(reply)
 
@@ -156,7 +156,7 @@ class Cluster:
             error = next((each["error"] for each in reply["docs"] if "error" in each), None)
             if error is None:
                 return list(reply["docs"])
-            kind, reason = failures.cause(error)
+            kind, reason = refusals.cause(error)
             if kind == _NO_INDEX:
                 self._checked_state.discard(index)
                 return None
@@ -242,7 +242,9 @@ class Cluster:
     @cached_property
     def _send(self) -> Sender:
         official = self.kind == "elasticsearch"
-        return wire.sender(self._node, self.settings.timeout, "client" if official else "transport")
+        return transport.sender(
+            self._node, self.settings.timeout, "client" if official else "transport"
+        )
 
     def _exchange(
         self, send: Sender, request: Request, allow: Collection[int], repeatable: bool
@@ -255,10 +257,10 @@ class Cluster:
         try:
             reply = send(request)
         except (SerializationError, ValueError):
-            raise failures.not_an_engine(self.address) from None
+            raise refusals.not_an_engine(self.address) from None
         except TransportError as error:
-            failure = failures.unreachable(self.address, error)
-            if (repeatable or failures.was_never_sent(error)) and self._may_return(error):
+            failure = refusals.unreachable(self.address, error)
+            if (repeatable or refusals.was_never_sent(error)) and self._may_return(error):
                 raise Transient(failure) from None
             raise failure from None
         self._has_answered = True
@@ -266,8 +268,8 @@ class Cluster:
             self._checked_state.discard(request.path.split("/")[1])
         if reply.status < HTTPStatus.MULTIPLE_CHOICES or reply.status in allow:
             return reply
-        refusal = failures.refusal(self.address, request, reply)
-        if failures.is_worth_repeating(reply.status, refusal.kind, repeatable):
+        refusal = refusals.refusal(self.address, request, reply)
+        if refusals.is_worth_repeating(reply.status, refusal.kind, repeatable):
             raise Transient(refusal)
         raise refusal
 
@@ -279,7 +281,7 @@ class Cluster:
             return False
         if self._has_answered:
             return True
-        return failures.was_dropped(error) and next(self._early_drops) < _EARLY_DROPS
+        return refusals.was_dropped(error) and next(self._early_drops) < _EARLY_DROPS
 
     def _bulk(
         self, send: Callable[[list[bytes]], list[Outcome]], group: list[bytes]
@@ -304,7 +306,9 @@ class Cluster:
         too_large = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         body = b"".join([*group, *map(guard_against_creating, guarded)])
         exchange = self._exchange if repeatable else self._attempt
-        reply = exchange(self._send, Request("POST", target, body, wire.NDJSON), (too_large,), True)
+        reply = exchange(
+            self._send, Request("POST", target, body, transport.NDJSON), (too_large,), True
+        )
         if reply.status != too_large:
             return [Outcome.of_item(item) for item in self._parsed(reply)["items"][: len(group)]]
         if len(group) == 1:
@@ -314,7 +318,7 @@ class Cluster:
 
     def _parsed(self, reply: Reply) -> Any:
         if reply.body is None:
-            raise failures.not_an_engine(self.address)
+            raise refusals.not_an_engine(self.address)
         return reply.body
 
 

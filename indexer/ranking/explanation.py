@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Floats
 from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families.finalists import Finalists
 from features.families.neighbours import co_occurrence
-from features.finalists import Finalists
-from features.headings import Zone
-from features.spelling import tidy
+from features.kernels import Floats
+from features.text.cleaning import tidy
+from features.text.headings import Zone
 from indexer.ranking.model import HUMB_ALPHA, Columns, Model, logistic
 from indexer.ranking.selection import KeyTerm, Winners
 

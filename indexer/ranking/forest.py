@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from features.compiled import Column, Floats
+from features.kernels import Column, Floats
 from indexer.ranking.walk import Plan, walk
 
 

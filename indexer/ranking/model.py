@@ -11,15 +11,15 @@ from typing import Literal
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Column, Floats
-from features.corpus import Background, Context
 from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families.finalists import Finalists
 from features.families.lexical import is_full_text
 from features.families.neighbours import co_occurrence
-from features.finalists import Finalists
-from features.lexicon import Lexicon
+from features.kernels import Column, Floats
 from features.statistics import Statistics
-from features.tables import Table
+from features.statistics.context import Background, Context
+from features.statistics.lexicon import Lexicon
+from features.statistics.tables import Table
 from indexer import archive
 from indexer.errors import FormatError, InputError
 from indexer.ranking.forest import Forest

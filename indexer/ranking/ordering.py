@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from features.compiled import Column, Floats, Ids, Rows, kernel
-from features.corpus import STANDING_WHOLE, Context, Listed
-from features.finalists import best_rows, contains
+from features.families.finalists import best_rows, contains
+from features.kernels import Column, Floats, Ids, Rows, kernel
 from features.statistics import TERMS
+from features.statistics.context import STANDING_WHOLE, Context, Listed
 
 # Of the first HEAD terms, at most this many stand inside another of them.
 HEAD, MOST_NESTED = 10, 2

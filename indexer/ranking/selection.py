@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from features.candidates import Candidates
-from features.compiled import Floats
-from features.corpus import Context
+from features.kernels import Floats
 from features.keys import term_key
-from features.spelling import tidy
+from features.statistics.context import Context
+from features.text.cleaning import tidy
 from indexer.ranking.ordering import ordered
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.compiled import Column, Floats, Rows, kernel, on_stack
+from features.kernels import Column, Floats, Rows, kernel, on_stack
 
 _BLOCK = 64
 

@@ -2,8 +2,8 @@
 
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.readers.files import read_documents, read_upload
+from indexer.readers.input import Unreadable
 from indexer.readers.records import document_from_record, record_from_document
-from indexer.readers.source import Unreadable
 
 __all__ = [
     "DEFAULT_FIELDS",

@@ -16,8 +16,8 @@ from features.document import Document
 from indexer.errors import InputError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.readers.formats import READERS, bare_name, reader_by_name, reader_for
+from indexer.readers.input import Item, Source, Unreadable
 from indexer.readers.records import record_from_document
-from indexer.readers.source import Item, Source, Unreadable
 from indexer.readers.streams import open_stream
 
 log = logging.getLogger(__name__)

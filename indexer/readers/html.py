@@ -11,9 +11,10 @@ from lxml import etree
 
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
+from indexer.readers.elements import Element, Markup, erase, line
+from indexer.readers.input import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.keywords import LABEL, keywords_in, listed_keywords, tidy_keywords
 from indexer.readers.languages import language_code
-from indexer.readers.markup import Element, Markup, erase, line
 from indexer.readers.outline import (
     ABSTRACT,
     FORMALITIES,
@@ -24,7 +25,6 @@ from indexer.readers.outline import (
     without_abstract_label,
 )
 from indexer.readers.records import finished
-from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
 
 # It warns that it could not use a SOCKS proxy, and we fetch nothing.

@@ -2,8 +2,8 @@
 
 from features.document import Document
 from indexer.readers.dates import iso_date
+from indexer.readers.elements import Element, Markup, erase, in_language, language_of, line
 from indexer.readers.keywords import listed_keywords
-from indexer.readers.markup import Element, Markup, erase, in_language, language_of, line
 from indexer.readers.outline import with_references, without_abstract_label
 
 _MARKUP = Markup(

@@ -10,8 +10,8 @@ from typing import Any
 from features.document import Document
 from indexer.errors import InputError
 from indexer.readers.fields import DOCUMENT_FIELDS
+from indexer.readers.input import MAX_BYTES, Item, Source, Unreadable, too_large
 from indexer.readers.records import mend_surrogates
-from indexer.readers.source import MAX_BYTES, Item, Source, Unreadable, too_large
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from indexer.errors import InputError
+from indexer.readers.input import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.outline import ABSTRACT, Block, assemble
 from indexer.readers.records import check_length, document_from_record
-from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#-]+ ?[: ])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from features.document import Document
 from indexer.readers.dates import iso_date
+from indexer.readers.elements import Element, Markup, in_language, language_of, line
 from indexer.readers.languages import SUPPORTED, language_code
-from indexer.readers.markup import Element, Markup, in_language, language_of, line
 from indexer.readers.records import split_claims
 
 _MARKUP = Markup(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from features.document import Document
 from indexer.errors import InputError
+from indexer.readers.input import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.records import finished
-from indexer.readers.source import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.streams import decode
 
 # Read as prose, these would give their tags as terms, and a whole library as one document.

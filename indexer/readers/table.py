@@ -9,7 +9,7 @@ from itertools import islice
 
 from indexer.errors import InputError
 from indexer.readers.fields import Fields
-from indexer.readers.source import MAX_BYTES, Item, Source, Unreadable
+from indexer.readers.input import MAX_BYTES, Item, Source, Unreadable
 from indexer.readers.streams import decode
 
 log = logging.getLogger(__name__)

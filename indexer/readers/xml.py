@@ -11,9 +11,9 @@ from itertools import chain, islice
 from features.document import MAX_CHARACTERS, Document
 from indexer.errors import InputError
 from indexer.readers import jats, patents, tei
-from indexer.readers.markup import Element, name_of, parse
+from indexer.readers.elements import Element, name_of, parse
+from indexer.readers.input import Item, Source, Unreadable, too_large
 from indexer.readers.records import finished
-from indexer.readers.source import Item, Source, Unreadable, too_large
 
 MAX_XML_BYTES = 10 * MAX_CHARACTERS
 

@@ -6,14 +6,14 @@ from typing import Any, Self
 
 from features.document import Document
 from indexer.cluster import Cluster, path
-from indexer.corpus.jobs import Job, job_for
-from indexer.corpus.queries import Query, every
-from indexer.corpus.scope import scope_of
+from indexer.cluster.documents import Query, every
 from indexer.errors import InputError, UsageError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.retrieval.topics import Term
-from indexer.sync.payload import HAS_KEYTERMS, stored_in
-from indexer.sync.reading import FAMILY_FIELDS, document_of
+from indexer.stored.aliases import scope_of
+from indexer.stored.hits import FAMILY_FIELDS, document_of
+from indexer.stored.jobs import Job, job_for
+from indexer.stored.keyterms import HAS_KEYTERMS, stored_in
 
 KEY_TERM_TEXT = "keyterms.text"
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}

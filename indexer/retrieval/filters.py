@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from features.document import Document
-from indexer.corpus.queries import Query, any_of, every
-from indexer.corpus.searchable import class_levels, first_day
+from indexer.cluster.documents import Query, any_of, every
 from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Collection, Entry, Layout
 from indexer.retrieval.facets import label_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
+from indexer.stored.keyterms import class_levels, first_day
 
 # EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
 _KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")

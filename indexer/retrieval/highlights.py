@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from features.language import Language, rules_of
-from indexer.retrieval.words import WORD, stemmer, stems
+from indexer.retrieval.tokens import WORD, stemmer, stems
 
 PASSAGE_CHARACTERS = 240
 _LEAD_IN = 40

@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 
 from features.document import Document
 from features.language import Language, rules_of
-from indexer.corpus.searchable import class_levels, first_day, term_text
 from indexer.retrieval.collection import Entry
+from indexer.retrieval.tokens import STOP, stems
 from indexer.retrieval.topics import Topic
-from indexer.retrieval.words import STOP, stems
+from indexer.stored.keyterms import class_levels, first_day, term_text
 
 Column = NDArray[np.float64]
 

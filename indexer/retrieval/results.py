@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from features.language import Language, rules_of
-from indexer.corpus.queries import Query
-from indexer.corpus.searchable import first_day
+from indexer.cluster.documents import Query
 from indexer.retrieval.collection import Collection, Entry
 from indexer.retrieval.highlights import Span, marked, passage
+from indexer.retrieval.tokens import is_acronym, stems
 from indexer.retrieval.topics import Term, Topic
-from indexer.retrieval.words import is_acronym, stems
+from indexer.stored.keyterms import first_day
 
 FEEDBACK_HITS = 10
 FEEDBACK_TERMS = 15

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from features.document import Document
 from indexer.cluster import Cluster, Refusal, connect
-from indexer.corpus.lookup import Lookup
-from indexer.corpus.queries import Query
+from indexer.cluster.documents import Query
 from indexer.errors import UsageError
+from indexer.labels.lookup import Lookup
 from indexer.retrieval.collection import Collection, Entry
+from indexer.retrieval.engine_query import engine_query, with_feedback
 from indexer.retrieval.filters import (
     NO_FILTERS,
     Filters,
@@ -19,7 +20,6 @@ from indexer.retrieval.filters import (
     possible_prior_art,
 )
 from indexer.retrieval.pool import Pool, language_among
-from indexer.retrieval.queries import engine_query, with_feedback
 from indexer.retrieval.rerank import combine, signals_of
 from indexer.retrieval.results import Results, feedback_terms, highlighted, hits_of
 from indexer.retrieval.topics import (
@@ -70,7 +70,7 @@ class Searcher:
     def extractor(self) -> Extractor:
         """Loaded on first use, since `search` needs none."""
         if self._extractor is None:
-            from indexer.corpus.resources import extractor_for
+            from indexer.statistics.extractors import extractor_for
 
             cluster = self.collection.cluster
             self._extractor = extractor_for(cluster.settings, cluster, self.collection.index)

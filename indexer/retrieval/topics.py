@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from features.document import Document
 from features.keys import term_key
 from features.language import Kind, Language, language_of, rules_of
-from indexer.corpus.searchable import first_day
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
-from indexer.retrieval.words import STOP, WORD, content_words, is_acronym, stemmer
+from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer
+from indexer.stored.keyterms import first_day
 
 if TYPE_CHECKING:
     from indexer.extractor import Extractor

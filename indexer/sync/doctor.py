@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexer.cluster import Cluster, connect
-from indexer.corpus.jobs import Job
-from indexer.corpus.resources import extractor_for
-from indexer.corpus.rulebook import check_no_rule_is_lost
-from indexer.corpus.state import state_problems
+from indexer.cluster.state import state_problems
 from indexer.errors import KeytermsError
+from indexer.labels.rule_store import check_no_rule_is_lost
 from indexer.settings import Settings
-from indexer.sync import safety
-from indexer.sync.fields import WrongFields, review_fields
-from indexer.sync.privileges import missing_privileges
-from indexer.sync.source import (
+from indexer.statistics.extractors import extractor_for
+from indexer.stored import safety
+from indexer.stored.field_checks import WrongFields, review_fields
+from indexer.stored.jobs import Job
+from indexer.stored.privileges import missing_privileges
+from indexer.stored.shards import (
     ConcreteIndex,
     count_documents,
     may_refresh,

@@ -5,8 +5,18 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from indexer.cluster import Action, Cluster
-from indexer.corpus.queries import Hit, Query, any_of, count, deletion, digest, equal, every, write
-from indexer.sync.source import Shard
+from indexer.cluster.documents import (
+    Hit,
+    Query,
+    any_of,
+    count,
+    deletion,
+    digest,
+    equal,
+    every,
+    write,
+)
+from indexer.stored.shards import Shard
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self
 
 from indexer.cluster import Cluster, path
-from indexer.corpus.queries import Query, delete_matching, equal, every
-from indexer.corpus.state import put_document
+from indexer.cluster.documents import Query, delete_matching, equal, every
+from indexer.cluster.state import put_document
 from indexer.errors import ClusterError
 
 log = logging.getLogger(__name__)

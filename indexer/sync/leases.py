@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from indexer.cluster import Action, Cluster
-from indexer.corpus.queries import Interrupted, refused_write, write
+from indexer.cluster.documents import Interrupted, refused_write, write
 from indexer.errors import ClusterError
-from indexer.sync.cursors import Cursor
+from indexer.sync.feed import Cursor
 
 log = logging.getLogger(__name__)
 

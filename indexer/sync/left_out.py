@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.corpus.jobs import Job, index_names
-from indexer.corpus.queries import NO_INDEX, Interrupted
+from indexer.cluster.documents import NO_INDEX, Interrupted
 from indexer.errors import KeytermsError
-from indexer.sync.cursors import Cursor
+from indexer.stored.jobs import Job, index_names
+from indexer.stored.shards import Shard
+from indexer.sync.feed import Cursor
 from indexer.sync.leases import read_leases
-from indexer.sync.source import Shard
 from indexer.sync.survey import Surveyor
 
 log = logging.getLogger(__name__)

@@ -8,18 +8,27 @@ from functools import partial
 from itertools import chain, islice
 
 from indexer.cluster import Cluster
-from indexer.corpus.queries import count, equal, pages, refresh
+from indexer.cluster.documents import count, equal, pages, refresh
 from indexer.errors import KeytermsError
-from indexer.sync.batches import FIRST, Batch, Sizer, batch_of_ids, batches_of, outstanding
-from indexer.sync.counting import count_batch
-from indexer.sync.cursors import Cursor, Pass, Recipe
+from indexer.stored.shards import Shard
+from indexer.sync.count import count_batch
+from indexer.sync.feed import (
+    FIRST,
+    Batch,
+    Cursor,
+    Pass,
+    Recipe,
+    Sizer,
+    batch_of_ids,
+    batches_of,
+    outstanding,
+)
 from indexer.sync.history import Counts
 from indexer.sync.leases import Holding
 from indexer.sync.pipeline import Pipeline, Stopped
-from indexer.sync.source import Shard
 from indexer.sync.tasks import Report
 from indexer.sync.workers import Task
-from indexer.sync.writing import write_batch
+from indexer.sync.write import write_batch
 
 log = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import psutil
 
 from indexer.errors import KeytermsError
-from indexer.sync.batches import Batch, Sizer
+from indexer.sync.context import RunContext
+from indexer.sync.feed import Batch, Sizer
 from indexer.sync.tasks import Report
-from indexer.sync.workbench import RunContext
 from indexer.sync.workers import Task, Workers
 
 # Processes are started when the pass has this many seconds to go, and cores are to spare: beside a

@@ -6,17 +6,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from indexer.cluster import Cluster
-from indexer.corpus.jobs import Job
-from indexer.corpus.queries import Hit, count, every
+from indexer.cluster.documents import Hit, count, every
 from indexer.settings import Settings
-from indexer.sync import safety
+from indexer.stored import safety
+from indexer.stored.hits import wanted_fields
+from indexer.stored.jobs import Job
+from indexer.stored.keyterms import MAPPING
+from indexer.stored.shards import ConcreteIndex, Shard, count_documents, indices_in, uuid_of
+from indexer.sync.context import RunContext
 from indexer.sync.failures import Failure
-from indexer.sync.payload import MAPPING
-from indexer.sync.reading import wanted_fields
-from indexer.sync.source import ConcreteIndex, Shard, count_documents, indices_in, uuid_of
 from indexer.sync.survey import Surveyor
-from indexer.sync.workbench import RunContext
-from indexer.sync.writing import Item, extract, read_item
+from indexer.sync.write import Item, extract, read_item
 
 SAMPLES = 5
 FACETS = 20

@@ -8,18 +8,18 @@ from contextlib import ExitStack, suppress
 from typing import TypeVar
 
 from indexer.cluster import Cluster, Refusal
-from indexer.corpus.jobs import Job, merged_with, saved_job
-from indexer.corpus.queries import Interrupted
-from indexer.corpus.renewal import follow_indices
-from indexer.corpus.snapshots import Snapshot, current_snapshot
+from indexer.cluster.documents import Interrupted
 from indexer.errors import ClusterError, KeytermsError
+from indexer.labels.renewal import follow_indices
 from indexer.settings import Settings
+from indexer.statistics.snapshots import Snapshot, current_snapshot
+from indexer.stored.jobs import Job, merged_with, saved_job
+from indexer.stored.shards import Shard, may_refresh, shard_stats
+from indexer.sync.context import RunContext
 from indexer.sync.history import Counts, Run, recorded
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
-from indexer.sync.rounds import Rounds
-from indexer.sync.source import Shard, may_refresh, shard_stats
+from indexer.sync.round import Rounds
 from indexer.sync.upkeep import Snapshotter, Sweeper
-from indexer.sync.workbench import RunContext
 from indexer.sync.workers import Workers
 
 __all__ = ["Progress", "perform", "refresh_statistics", "retry_failures", "run_index"]

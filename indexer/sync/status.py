@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from indexer.cluster import Cluster
-from indexer.corpus.jobs import Job
-from indexer.corpus.queries import count
-from indexer.sync.batches import outstanding
-from indexer.sync.cursors import Cursor
+from indexer.cluster.documents import count
+from indexer.stored.jobs import Job
+from indexer.stored.keyterms import HAS_KEYTERMS
+from indexer.stored.shards import ConcreteIndex, count_documents, resolve_indices, shards_of
 from indexer.sync.failures import count_failures
+from indexer.sync.feed import Cursor, outstanding
 from indexer.sync.leases import read_leases
-from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import ConcreteIndex, count_documents, resolve_indices, shards_of
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from http import HTTPStatus
 
 from indexer.cluster import Cluster, Refusal
-from indexer.corpus.jobs import Job, saved_job
-from indexer.corpus.queries import count, every
+from indexer.cluster.documents import count, every
 from indexer.errors import ClusterError, KeytermsError, UsageError
-from indexer.sync import copies, safety
-from indexer.sync.fields import check_fields
-from indexer.sync.overlap import check_other_names
-from indexer.sync.payload import HAS_KEYTERMS
-from indexer.sync.source import (
+from indexer.labels.overlap import check_other_names
+from indexer.stored import safety
+from indexer.stored.field_checks import check_fields
+from indexer.stored.jobs import Job, saved_job
+from indexer.stored.keyterms import HAS_KEYTERMS
+from indexer.stored.shards import (
     ConcreteIndex,
     Shard,
     ShardDown,
@@ -20,6 +20,7 @@ from indexer.sync.source import (
     settled,
     shards_of,
 )
+from indexer.sync import destinations
 
 
 class Surveyor:
@@ -42,7 +43,7 @@ class Surveyor:
         """One index that is at fault does not stop the others. If all are, it raises."""
         cluster, job, first = self._cluster, self._job, not self._known
         if first and self._to_write:
-            copies.check_target(cluster, job)
+            destinations.check_target(cluster, job)
         parts = resolve_indices(cluster, job)
         refusals: dict[str, KeytermsError] = {}
         shards = self._shards(parts, refusals, self.refreshable or first)

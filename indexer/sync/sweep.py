@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from indexer.cluster import Cluster
-from indexer.corpus.queries import (
+from indexer.cluster.documents import (
     Hit,
     count,
     delete_matching,
@@ -16,9 +16,9 @@ from indexer.corpus.queries import (
     refresh,
     write,
 )
-from indexer.sync import copies
-from indexer.sync.payload import FIELD
-from indexer.sync.source import Shard
+from indexer.stored.keyterms import FIELD
+from indexer.stored.shards import Shard
+from indexer.sync import destinations
 
 PAGE = 5000
 
@@ -35,7 +35,7 @@ def sweep_state(cluster: Cluster, shard: Shard, name: str) -> Iterator[None]:
 
 
 def sweep_copies(cluster: Cluster, shard: Shard, target: str) -> Iterator[None]:
-    body = {"query": equal(copies.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
+    body = {"query": equal(destinations.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
     return _sweep(cluster, shard, target, body, lambda hit: hit["_source"][FIELD]["origin"]["id"])
 
 
@@ -77,4 +77,6 @@ def drop_state(cluster: Cluster, parts: Collection[str], but: Collection[str] = 
 
 def drop_copies(cluster: Cluster, target: str, but: Collection[str]) -> None:
     """Delete the copies that come from none of these shards."""
-    delete_matching(cluster, target, every(copies.IS_COPY, but=[{"terms": {copies.SHARD: [*but]}}]))
+    delete_matching(
+        cluster, target, every(destinations.IS_COPY, but=[{"terms": {destinations.SHARD: [*but]}}])
+    )

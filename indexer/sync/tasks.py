@@ -3,16 +3,15 @@
 from dataclasses import dataclass, field
 
 from features.document import Document
-from indexer.corpus.queries import Hit, every
+from indexer.cluster.documents import Hit, every
 from indexer.errors import KeytermsError
-from indexer.sync.batches import Batch
-from indexer.sync.cursors import SequenceRange
+from indexer.stored.hits import wanted_fields
+from indexer.stored.keyterms import FIELD
+from indexer.stored.safety import check_hits, has_our_mapping
+from indexer.sync.context import RunContext
 from indexer.sync.failures import Failure
+from indexer.sync.feed import Batch, SequenceRange
 from indexer.sync.history import Counts
-from indexer.sync.payload import FIELD
-from indexer.sync.reading import wanted_fields
-from indexer.sync.safety import check_hits, has_our_mapping
-from indexer.sync.workbench import RunContext
 
 
 @dataclass

@@ -8,18 +8,25 @@ from contextlib import suppress
 from http import HTTPStatus
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.corpus.jobs import Job, delete_job, indices_run, job_for, saved_job, state_keys_of
-from indexer.corpus.labels import forget
-from indexer.corpus.queries import Hit, count, every, pages
-from indexer.corpus.snapshots import delete_snapshot
+from indexer.cluster.documents import Hit, count, every, pages
 from indexer.errors import InputError, KeytermsError
-from indexer.sync import copies, safety
+from indexer.labels.assign import forget
+from indexer.statistics.snapshots import delete_snapshot
+from indexer.stored import safety
+from indexer.stored.jobs import Job, delete_job, indices_run, job_for, saved_job, state_keys_of
+from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
+from indexer.stored.shards import (
+    ConcreteIndex,
+    Shard,
+    count_documents,
+    may_refresh,
+    resolve_indices,
+)
+from indexer.stored.writes import Write, failure_of, is_superseded, write_objects
+from indexer.sync import destinations
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
-from indexer.sync.payload import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
-from indexer.sync.source import ConcreteIndex, Shard, count_documents, may_refresh, resolve_indices
 from indexer.sync.sweep import drop_state
-from indexer.sync.write_back import Write, failure_of, is_superseded, write_objects
 
 _MOST_ROUNDS = 10
 _PAGE = 1000
@@ -36,7 +43,7 @@ def undo(
     job = job_for(cluster, index)
     parts = _remaining_parts(cluster, job)
     if not job.into:
-        copies.check_target(cluster, job)
+        destinations.check_target(cluster, job)
     keys = state_keys_of(cluster, index) | {part.key for part in parts}
     with holding(cluster, f"undo-{uuid.uuid4().hex[:7]}") as held:
         held.acquire(keys, lambda _: True, threading.Event())
@@ -46,7 +53,7 @@ def undo(
         held.save()
         left: list[str] = []
         if job.into:
-            removed = copies.remove_target(cluster, job.into)
+            removed = destinations.remove_target(cluster, job.into)
         else:
             removed, left = _strip(cluster, parts, progress)
             left += _closed(cluster, job)

@@ -9,15 +9,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from indexer.cluster import Cluster
-from indexer.corpus import snapshots
-from indexer.corpus.jobs import Job, save_job, state_keys_of
-from indexer.corpus.snapshots import RecordScope, Snapshot
 from indexer.errors import ClusterError
-from indexer.sync.cursors import Cursor
+from indexer.statistics import snapshots
+from indexer.statistics.snapshots import RecordScope, Snapshot
+from indexer.stored.jobs import Job, save_job, state_keys_of
+from indexer.stored.shards import Shard
+from indexer.sync.feed import Cursor
 from indexer.sync.leases import delete_leases
 from indexer.sync.left_out import Members
 from indexer.sync.passes import Passes
-from indexer.sync.source import Shard
 from indexer.sync.sweep import drop_state, sweep_copies, sweep_state
 
 log = logging.getLogger(__name__)

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 
 from indexer.cluster import connect
-from indexer.corpus.jobs import Job
 from indexer.errors import KeytermsError, UsageError
 from indexer.process import tune_process, usable_cores
 from indexer.settings import Settings, load_settings
-from indexer.sync.batches import Batch
+from indexer.stored.jobs import Job
+from indexer.sync.context import RunContext
+from indexer.sync.feed import Batch
 from indexer.sync.tasks import Report
-from indexer.sync.workbench import RunContext
 
 Task = Callable[[RunContext, Batch], Report]
 

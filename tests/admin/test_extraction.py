@@ -4,8 +4,8 @@ import json
 import pytest
 
 from indexer.admin import extractors
-from indexer.corpus.resources import MODEL
-from indexer.corpus.store import put_blob
+from indexer.cluster.blobs import put_blob
+from indexer.statistics.extractors import MODEL
 from tests.admin.harness import ABSTRACT
 
 CHINESE = "沸石膜可以从烟气中分离二氧化碳。我们在氧化铝管上生长了薄沸石膜，并研究了离子交换的影响。"

@@ -4,8 +4,8 @@ import json
 import logging
 
 from indexer.cluster import path
-from indexer.corpus.jobs import saved_job
 from indexer.settings import load_settings
+from indexer.stored.jobs import saved_job
 from tests.admin.harness import ABSTRACT
 
 HOSTILE = '<script>alert("x")</script> {{7*7}} =1+1'

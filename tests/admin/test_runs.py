@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import Barrier
 
-from indexer.admin import scheduler
-from indexer.admin.schedules import list_schedules
 from indexer.cluster import path
+from indexer.schedules import scheduler
+from indexer.schedules.schedule import list_schedules
 from indexer.sync.history import list_runs
 from tests.admin.harness import eventually
 from tests.relay.server import forward, serving

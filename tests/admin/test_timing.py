@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from indexer.admin.timing import Timing
 from indexer.errors import UsageError
+from indexer.schedules.timing import Timing
 
 PARIS = ZoneInfo("Europe/Paris")
 MONDAY = datetime(2026, 6, 1, tzinfo=UTC)

@@ -70,7 +70,7 @@ ONE_KERNEL = """
 from indexer.cli.app import app
 app(["engine", "status"], standalone_mode=False)
 import numpy
-from features.compiled import running_total
+from features.kernels import running_total
 print(running_total(numpy.arange(4)))
 """
 

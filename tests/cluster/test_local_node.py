@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from indexer.cluster import connect, path
-from indexer.cluster.local import LocalNode
+from indexer.cluster.node import LocalNode
 from indexer.errors import ClusterError
 from indexer.settings import load_settings
 
@@ -59,7 +59,7 @@ def test_a_process_that_got_the_nodes_old_number_is_left_alone(cli):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root's node runs as another user")
 def test_roots_private_folders_stay_private(tmp_path):
-    from indexer.cluster import account
+    from indexer.cluster.node import account
 
     tmp_path.chmod(0o700)
     engine = account.make_reachable(tmp_path / "home" / "engine")

@@ -10,9 +10,9 @@ import pytest
 
 from features.statistics import Statistics
 from indexer import Extractor, Model
-from indexer.corpus.resources import extractor_for
-from indexer.ranking.folds import collection_of, in_folds
 from indexer.readers import document_from_record
+from indexer.statistics.extractors import extractor_for
+from indexer.training.examples import collection_of, in_folds
 
 
 def f1_at(result, k=5):

@@ -3,7 +3,7 @@
 import pytest
 
 from features.keys import fold, term_key
-from features.words import term_ids
+from features.text.words import term_ids
 
 
 @pytest.mark.parametrize(

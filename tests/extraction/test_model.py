@@ -7,8 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from indexer import Extractor, Model, archive
 from indexer.errors import FormatError
-from indexer.ranking import fitting
 from indexer.ranking.model import FORMAT_VERSION
+from indexer.training import trees
 
 
 @pytest.fixture(scope="module")
@@ -16,14 +16,14 @@ def examples():
     generator = np.random.default_rng(0)
     columns = generator.normal(size=(3, 2000)).astype(np.float32)
     chosen = columns[0] * columns[1] + generator.normal(size=2000) > 0
-    return fitting.Examples(("a", "b", "c"), columns, chosen, np.ones(2000))
+    return trees.Examples(("a", "b", "c"), columns, chosen, np.ones(2000))
 
 
 def test_boosted_trees_predict_as_scikit_learn_does(examples):
     options = {"max_iter": 20, "max_depth": 4}
     theirs = HistGradientBoostingClassifier(early_stopping=False, random_state=0, **options)
     expected = theirs.fit(examples.columns.T, examples.chosen).decision_function(examples.columns.T)
-    assert fitting.boost(examples, **options).predict(examples.columns) == pytest.approx(
+    assert trees.boost(examples, **options).predict(examples.columns) == pytest.approx(
         expected, abs=1e-4
     )
 
@@ -33,12 +33,12 @@ def test_boosted_trees_predict_as_scikit_learn_does(examples):
 def test_bagged_trees_predict_as_scikit_learn_does(examples, depth):
     theirs = BaggingClassifier(DecisionTreeClassifier(max_depth=depth), 8, random_state=0)
     expected = theirs.fit(examples.columns.T, examples.chosen).predict_proba(examples.columns.T)
-    ours = fitting.bag(examples, trees=8, max_depth=depth).predict(examples.columns)
+    ours = trees.bag(examples, trees=8, max_depth=depth).predict(examples.columns)
     assert ours == pytest.approx(expected[:, 1], abs=1e-5)
 
 
 def test_the_features_contributions_add_up_to_the_prediction(examples):
-    forest = fitting.boost(examples, max_iter=20, max_depth=4)
+    forest = trees.boost(examples, max_iter=20, max_depth=4)
     start = forest.bias + forest.values[:, 0].sum()
     explained = start + forest.contributions(examples.columns[:, 7]).sum()
     assert explained == pytest.approx(forest.predict(examples.columns)[7], abs=1e-4)

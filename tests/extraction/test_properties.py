@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from features.document import Document
 from features.keys import term_key
 from features.language import LANGUAGES
-from features.words import split_words
+from features.text.words import split_words
 from indexer import Extractor
 
 PIECES = [

@@ -1,5 +1,5 @@
 from features.document import Document
-from features.structure import sections
+from features.text.structure import sections
 
 PROSE = "This sentence is long enough to be a line of prose, and goes on for a little while longer."
 

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from features import vocabulary
 from features.language import LANGUAGES
-from features.tables import Table
+from features.statistics.tables import Table
+from features.text import vocabulary
 from indexer import Extractor
 
 # Small ids all fall into two buckets.

@@ -5,10 +5,10 @@ import pytest
 from scipy.sparse import csr_array
 
 from features.language import rules_of
-from indexer.corpus.searchable import class_levels
 from indexer.retrieval.highlights import passage, with_terms_marked
 from indexer.retrieval.pool import Evidence
 from indexer.retrieval.rerank import query_likelihood
+from indexer.stored.keyterms import class_levels
 
 
 def test_a_missing_query_word_costs_a_long_document_more_than_a_short_one():

@@ -10,8 +10,8 @@ import pytest
 
 from benchmarks.proxy import proxy
 from indexer.cluster import connect, path
-from indexer.corpus.jobs import job_for
 from indexer.settings import Settings, load_settings
+from indexer.stored.jobs import job_for
 from indexer.sync.run import run_index
 from tests.elasticsearch_node import CA_FILE
 from tests.sync.owner import Owner

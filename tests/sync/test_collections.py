@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from indexer.cluster import connect
-from indexer.corpus.jobs import Job, job_for
-from indexer.corpus.scope import changes_without_writes
 from indexer.errors import KeytermsError
 from indexer.readers.fields import DEFAULT_FIELDS
+from indexer.stored.aliases import changes_without_writes
+from indexer.stored.jobs import Job, job_for
 from indexer.sync.survey import Surveyor
 from tests.sync.owner import eventually, papers, text_on
 

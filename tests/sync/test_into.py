@@ -2,7 +2,7 @@
 
 import pytest
 
-from indexer.corpus.jobs import saved_job
+from indexer.stored.jobs import saved_job
 from tests.sync.owner import papers, text_on
 
 

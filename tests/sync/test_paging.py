@@ -1,4 +1,4 @@
-from indexer.corpus.queries import pages
+from indexer.cluster.documents import pages
 from tests.sync.owner import papers, text_on
 
 EVERYTHING = {"query": {"match_all": {}}}

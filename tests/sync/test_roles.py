@@ -5,7 +5,7 @@ import pytest
 from es_templates import load_template
 from indexer.cluster import connect, path
 from indexer.settings import load_settings
-from indexer.sync.privileges import hides_fields
+from indexer.stored.privileges import hides_fields
 from tests.sync.owner import eventually, papers, text_on
 
 pytestmark = pytest.mark.needs_module("x-pack-security")

@@ -10,15 +10,15 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from indexer.corpus import store
-from indexer.corpus.jobs import Job
-from indexer.corpus.queries import Interrupted
-from indexer.corpus.resources import MODEL, store_model
+from indexer.cluster import blobs
+from indexer.cluster.documents import Interrupted
 from indexer.errors import KeytermsError
 from indexer.ranking.model import Model
+from indexer.statistics.extractors import MODEL, store_model
+from indexer.stored.jobs import Job
 from indexer.sync import leases, pipeline, sweep, upkeep
 from indexer.sync import run as running
-from indexer.sync.cursors import Cursor
+from indexer.sync.feed import Cursor
 from indexer.sync.history import list_runs
 from tests.sync.owner import eventually, papers, text_on
 
@@ -115,7 +115,7 @@ def test_a_watch_keeps_its_model_past_a_damaged_one_and_takes_up_a_new_one(
 
     with watching(owner.name):
         eventually(lambda: covered(owner) == 2)
-        store.put_blob(owner.cluster, MODEL, packaged.to_bytes()[:1000])
+        blobs.put_blob(owner.cluster, MODEL, packaged.to_bytes()[:1000])
         owner.put(papers(1, first=2))
         eventually(lambda: covered(owner) == 3)
         assert "cut short" in caplog.text and "cut short" in cli("run", owner.name).stderr

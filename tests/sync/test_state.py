@@ -10,14 +10,14 @@ import pytest
 
 from features.statistics import tally_keywords
 from indexer.cluster import connect, path
-from indexer.corpus import snapshots, statistics
-from indexer.corpus.jobs import Job, indices_run, job_for, save_job, saved_job
-from indexer.corpus.queries import delete_matching, digest, every
-from indexer.corpus.registry import Registry
-from indexer.corpus.state import STATE_INDICES, state_problems
+from indexer.cluster.documents import delete_matching, digest, every
+from indexer.cluster.state import STATE_INDICES, state_problems
 from indexer.errors import KeytermsError
+from indexer.labels.registry import Registry
 from indexer.readers.fields import Fields
 from indexer.settings import load_settings
+from indexer.statistics import records, snapshots
+from indexer.stored.jobs import Job, indices_run, job_for, save_job, saved_job
 from indexer.sync import passes
 from indexer.sync import run as running
 from indexer.sync.history import list_runs
@@ -225,7 +225,7 @@ def test_no_command_needs_expensive_queries(lone_index, run, cli):
     owner, cluster = lone_index.put(papers(12)), lone_index.cluster
     run(owner)
     (tally,) = tally_keywords([["heat pump"]], ["en"])
-    statistics.put_keyword_records(cluster, "hal", {"1": tally})
+    records.put_keyword_records(cluster, "hal", {"1": tally})
     commands = [
         ("run", owner.name, "--full"),
         ("stats", owner.name),

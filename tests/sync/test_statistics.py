@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from features.statistics import Statistics, tally_documents, tally_keywords
-from indexer.cluster import path
-from indexer.corpus import snapshots, statistics, store
+from indexer.cluster import blobs, path
 from indexer.errors import FormatError
-from indexer.sync.reading import read_index
+from indexer.statistics import records, snapshots
+from indexer.stored.hits import read_index
 from tests.sync.owner import SUBJECTS, papers, text_on
 
 
@@ -75,7 +75,7 @@ def test_a_snapshot_is_taken_when_a_tenth_has_changed_and_rewrites_nothing(paper
 def test_the_sample_keeps_its_size_as_the_collection_grows_and_shrinks(
     papers_index, run, monkeypatch
 ):
-    monkeypatch.setattr(statistics, "SAMPLE_SIZE", 60)
+    monkeypatch.setattr(records, "SAMPLE_SIZE", 60)
     owner = papers_index.put(keyworded(60))
     run(owner)
     assert snapshot_of(owner).census.sampled == 60
@@ -92,26 +92,26 @@ def test_imported_keywords_enter_the_next_snapshot_but_not_its_size(lone_index, 
     run(owner)
     imported = dict.fromkeys("012", *tally_keywords([["heat pump", "solar cell"]], ["en"]))
     for _ in range(2):
-        statistics.put_keyword_records(owner.cluster, "hal", imported)
-    assert statistics.count_keyword_records(owner.cluster, "hal") == 3
+        records.put_keyword_records(owner.cluster, "hal", imported)
+    assert records.count_keyword_records(owner.cluster, "hal") == 3
     run(owner)
     assert_counted_as_locally(owner, imported.values())
-    assert statistics.delete_keyword_records(owner.cluster, "hal") == 3
+    assert records.delete_keyword_records(owner.cluster, "hal") == 3
     run(owner)
     assert_counted_as_locally(owner)
 
 
 def test_a_blob_is_replaced_whole_and_a_damaged_one_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr(store, "CHUNK_BYTES", 4)
-    assert store.get_blob(cluster, "a/b") is None and store.list_blobs(cluster) == []
-    store.put_blob(cluster, "a/b", b"first version")
-    blob = store.put_blob(cluster, "a/b", b"second version", terms=2)
-    assert store.get_blob(cluster, "a/b") == b"second version"
-    assert [(b.name, b.details) for b in store.list_blobs(cluster, "a/")] == [("a/b", {"terms": 2})]
+    monkeypatch.setattr(blobs, "CHUNK_BYTES", 4)
+    assert blobs.get_blob(cluster, "a/b") is None and blobs.list_blobs(cluster) == []
+    blobs.put_blob(cluster, "a/b", b"first version")
+    blob = blobs.put_blob(cluster, "a/b", b"second version", terms=2)
+    assert blobs.get_blob(cluster, "a/b") == b"second version"
+    assert [(b.name, b.details) for b in blobs.list_blobs(cluster, "a/")] == [("a/b", {"terms": 2})]
 
     cluster.request("DELETE", path(cluster.state_index("blobs"), "_doc", blob.chunks[1]))
     with pytest.raises(FormatError, match="damaged"):
-        store.get_blob(cluster, "a/b")
-    assert store.delete_blob(cluster, "a/b")
+        blobs.get_blob(cluster, "a/b")
+    assert blobs.delete_blob(cluster, "a/b")
     cluster.refresh(cluster.state_index("blobs"))
     assert cluster.request("GET", path(cluster.state_index("blobs"), "_count"))["count"] == 0

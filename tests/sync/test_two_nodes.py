@@ -7,8 +7,8 @@ import pytest
 from benchmarks.faults import trial, two_nodes
 from benchmarks.mischief import ANSWERED
 from indexer.cluster import connect
-from indexer.corpus.jobs import Job
-from indexer.corpus.snapshots import current_snapshot
+from indexer.statistics.snapshots import current_snapshot
+from indexer.stored.jobs import Job
 from indexer.sync.run import run_index
 from tests.sync.owner import Owner, papers, text_on
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from indexer.cluster import Action
-from indexer.sync.payload import MAPPING
+from indexer.stored.keyterms import MAPPING
 from tests.sync.owner import papers
 
 

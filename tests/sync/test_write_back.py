@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from indexer.sync.source_text import harm_of_update, with_object
+from indexer.stored.source_text import harm_of_update, with_object
 from tests.sync.owner import eventually, papers, text_on
 
 TEXT = json.dumps(text_on("heat pump"))

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from indexer.admin import schedules
 from indexer.admin.api.endpoints import Api, Input
 from indexer.admin.overview import standing_of, standings
-from indexer.admin.schedules import Mode
 from indexer.admin.service import service
-from indexer.admin.timing import Timing
-from indexer.corpus.jobs import Job
 from indexer.readers.fields import Fields
+from indexer.schedules import schedule as schedules
+from indexer.schedules.schedule import Mode
+from indexer.schedules.timing import Timing
+from indexer.stored.jobs import Job
 from indexer.sync.failures import Failure, count_failures, list_failures
 from indexer.sync.history import Counts, Run
 from indexer.sync.run import Progress

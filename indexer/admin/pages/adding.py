@@ -6,10 +6,10 @@ from flask.typing import ResponseReturnValue
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import index_name, service
 from indexer.cluster import Cluster, path
-from indexer.corpus.jobs import Job, job_for, list_jobs, saved_job
 from indexer.readers.fields import DOCUMENT_FIELDS, XML_FIELDS, Fields
+from indexer.stored.jobs import Job, job_for, list_jobs, saved_job
+from indexer.stored.shards import text_paths
 from indexer.sync.preview import preview
-from indexer.sync.source import text_paths
 
 pages = Blueprint("adding", __name__)
 

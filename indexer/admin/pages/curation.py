@@ -9,12 +9,12 @@ from indexer.admin.pages.formats import counted
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
 from indexer.cluster import Cluster, connect
-from indexer.corpus.queries import every
-from indexer.corpus.rulebook import export_rules, load_rules, parse_rules
-from indexer.corpus.rules import Rule
+from indexer.cluster.documents import every
 from indexer.errors import InputError
+from indexer.labels.curation import RuleOutcome, add_rules, check_none_skipped, preview, undo_rule
+from indexer.labels.rule_store import export_rules, load_rules, parse_rules
+from indexer.labels.rules import Rule
 from indexer.retrieval.facets import count_labels
-from indexer.sync.curation import RuleOutcome, add_rules, check_none_skipped, preview, undo_rule
 
 pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
 

@@ -6,15 +6,15 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from indexer.admin import schedules
 from indexer.admin.api.endpoints import checked
 from indexer.admin.api.operations import NewRun, NewSchedule
-from indexer.admin.link import about
 from indexer.admin.overview import standing_of, standings
 from indexer.admin.pages.formats import seconds_of
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
-from indexer.admin.timing import Timing, time_zones
+from indexer.schedules import schedule as schedules
+from indexer.schedules.link import about
+from indexer.schedules.timing import Timing, time_zones
 from indexer.sync.failures import list_failures
 from indexer.sync.history import Run, list_runs
 

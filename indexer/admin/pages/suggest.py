@@ -10,9 +10,9 @@ from features.document import Document
 from features.language import LANGUAGES, language_of
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
-from indexer.corpus.jobs import list_jobs
 from indexer.errors import InputError
 from indexer.readers import Unreadable, document_from_record, read_upload
+from indexer.stored.jobs import list_jobs
 
 pages = Blueprint("suggest", __name__)
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from indexer.errors import InputError
+from indexer.readers.input import Item, Source
 from indexer.readers.pdf import grobid
 from indexer.readers.pdf.lines import lines_in_order
 from indexer.readers.pdf.paragraphs import paragraphs_of
 from indexer.readers.pdf.words import read_pages
 from indexer.readers.pdf.zones import document_of
 from indexer.readers.records import finished
-from indexer.readers.source import Item, Source
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -1,0 +1,276 @@
+"""Step 2: the candidate terms of a batch of documents, as columns with one row a candidate."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from features.candidates import ngrams, reductions
+from features.candidates.definitions import find_definitions
+from features.document import Document
+from features.hashing import number_distinct
+from features.kernels import Codes, Column, Floats, Rows, pick, running_total
+from features.language import Kind, Language
+from features.text.cleaning import mend_split_words
+from features.text.headings import Zone
+from features.text.kinds import settle_kinds
+from features.text.scanner import Case, Gap
+from features.text.structure import sections
+from features.text.words import split_words
+
+SHORTLIST = 400
+# A text without headings may not be a paper, so past its opening no place counts as later.
+OPENING_WORDS = 400
+
+# What stands beside a term is a word of some Kind, or a Gap at this offset.
+GAP_CONTEXT = Kind.JUNK + 1 - Gap.PAUSE
+CONTEXTS = GAP_CONTEXT + len(Gap)
+
+
+class Spread(NamedTuple):
+    lowest: Floats
+    highest: Floats
+    mean: Floats
+
+
+class Candidates:
+    """The shortlisted n-grams of documents in one language, a document's rows together."""
+
+    def __init__(self, documents: Sequence[Document], language: Language, size: int = SHORTLIST):
+        self.language = language
+        parts = [sections(document) for document in documents]
+        zones = np.array([section.zone for part in parts for section in part], np.uint8)
+        texts = [mend_split_words(s.text, language.tails) for part in parts for s in part]
+        self.words = words = split_words(texts, language, zones >= Zone.REFERENCES.value)
+        section_bounds = np.concatenate((_ZERO, words.text_ends))
+        self.word_bounds = section_bounds[np.cumsum([0, *map(len, parts)])]
+        self.lengths = self.word_bounds[1:] - self.word_bounds[:-1]
+        self._section_zones, self._section_sizes = zones, words.text_ends - section_bounds[:-1]
+        self.zones: Codes = zones.repeat(self._section_sizes)
+
+        # One more row, so that the last word has something after it too.
+        self.gaps = np.concatenate((words.gap, _LAST_GAP))
+        kinds = self.of_each_word("kind")
+        in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
+        if in_patent.any():
+            kinds = np.where(in_patent, self.of_each_word("patent_kind"), kinds)
+        self.kinds = settle_kinds(kinds, in_patent, self.gaps, words.case, words.start, words.end)
+        self.definitions = find_definitions(words, self.gaps, self.kinds)
+        self.ids, table, self.ends, found = ngrams.shortlist(
+            self.word_bounds[1:],
+            words.stem,
+            self.kinds,
+            self.gaps,
+            self.zones,
+            self._edges(),
+            *self.definitions,
+            size,
+        )
+        self._found = np.ascontiguousarray(found)
+        self.found_start, self.found_end, self.found_term = self._found
+        self.sizes = self.ends - np.concatenate((_ZERO, self.ends[:-1]))
+
+        numbers = table.astype(np.float32)
+        self.frequency: Floats = numbers[ngrams.COUNT]
+        self.whole: Floats = numbers[ngrams.WHOLE]
+        self.links: Floats = numbers[ngrams.LINKS]
+        self.longer_left: Floats = numbers[ngrams.LONGER_LEFT]
+        self.longer_right: Floats = numbers[ngrams.LONGER_RIGHT]
+        self.partner_frequency: Floats = numbers[ngrams.PARTNER]
+        self.first: Rows = table[ngrams.FIRST]
+        self.definition: Rows = table[ngrams.DEFINITION]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def _edges(self) -> Codes:
+        """Which words may start a term, and which may end one."""
+        kinds, words = self.kinds[:-1], self.words
+        may_start = kinds < Kind.ARTICLE.value
+        may_end = may_start & (kinds != Kind.POSSESSIVE.value)
+        if self.language.head_first:
+            may_start &= self.of_each_word("noun_like") | (words.case > 0)
+        if self.language.capitalises_nouns:
+            may_end &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
+        return may_start * np.uint8(ngrams.MAY_START) | may_end * np.uint8(ngrams.MAY_END)
+
+    def _in_lower_case_text(self) -> Column:
+        """Words of a zone without capitals, such as a title that was set in all capitals."""
+        part = np.arange(len(self.lengths)).repeat(self.lengths) * len(Zone) + self.zones
+        without_capitals: Column = np.bincount(part, self.words.case)[part] == 0
+        return without_capitals
+
+    def per_document(self, values: Column) -> Column:
+        return values.repeat(self.sizes)
+
+    def of_each_word(self, name: str) -> Column:
+        """A field of the vocabulary."""
+        return pick(self.words.vocabulary[name], self.words.entry)
+
+    @cached_property
+    def document_length(self) -> Floats:
+        return self.per_document(self.lengths.astype(np.float32))
+
+    @cached_property
+    def pooled_frequency(self) -> Floats:
+        """With the occurrences of its acronym or long form."""
+        return self.frequency + self.partner_frequency
+
+    @cached_property
+    def span(self) -> tuple[Rows, Rows]:
+        """The first word of each term's usual spelling, and the word after its last."""
+        words, noun_like = self.words, self.words.vocabulary["noun_like"].copy()
+        return reductions.usual_spelling(
+            words.entry,
+            noun_like,
+            self.gaps,
+            words.case,
+            self.zones,
+            self.kinds,
+            self._found,
+            len(self),
+        )
+
+    @cached_property
+    def length(self) -> Floats:
+        start, end = self.span
+        return (end - start).astype(np.float32)
+
+    @cached_property
+    def first_entry(self) -> Rows:
+        return pick(self.words.entry, self.span[0])
+
+    @cached_property
+    def last_entry(self) -> Rows:
+        return pick(self.words.entry, self.span[1] - 1)
+
+    def count_codes(self, codes: Codes, kinds: int, at: Rows) -> Floats:
+        return reductions.count_codes(codes, kinds, at, self.found_term, len(self))
+
+    def over_occurrences(self, values: Floats, at: Rows) -> tuple[Floats, Floats]:
+        return reductions.over_occurrences(values, at, self.found_term, len(self))
+
+    @cached_property
+    def _content_words(self) -> tuple[Rows, Rows, Rows]:
+        """For each word of each term, but for "of" and such: its entry, stem number and term."""
+        words, term = reductions.content_words(self.kinds, *self.span)
+        return pick(self.words.entry, words), pick(self.stem_number, words), term
+
+    def over_words(self, values: Floats) -> Spread:
+        """`values` has a row for each word of the vocabulary."""
+        entry, _, term = self._content_words
+        return Spread(*reductions.over_words(values, entry, term, len(self)))
+
+    def over_stems(self, values: Floats) -> Spread:
+        """`values` has a row for each stem number."""
+        _, number, term = self._content_words
+        return Spread(*reductions.over_words(values, number, term, len(self)))
+
+    @cached_property
+    def previous_entry(self) -> Rows:
+        """For each occurrence: the word before it, or the row after the vocabulary's last."""
+        return self._neighbours(self.found_start, -1)
+
+    @cached_property
+    def next_entry(self) -> Rows:
+        return self._neighbours(self.found_end, 0)
+
+    def _neighbours(self, at: Rows, step: int) -> Rows:
+        words = self.words
+        return reductions.neighbours(words.entry, self.punctuated, at, step, len(words.vocabulary))
+
+    def count_inside(self, marked: Column) -> Column:
+        """The marked words of each term, not counting its first."""
+        return reductions.sum_inside(marked.view(np.uint8), *self.span)
+
+    def rank(self, values: Floats) -> Floats:
+        return reductions.ranks(values, self.ends)
+
+    @cached_property
+    def has_sections(self) -> Column:
+        marked = (self.zones > Zone.ABSTRACT.value) & (self.zones != Zone.BODY.value)
+        running = running_total(marked).take(self.word_bounds)
+        return self.per_document(running[1:] > running[:-1])
+
+    @cached_property
+    def first_offset(self) -> Column:
+        offset = self.first - self.per_document(self.word_bounds[:-1].astype(np.int32))
+        return np.where(self.has_sections, offset, np.minimum(offset, OPENING_WORDS))
+
+    @cached_property
+    def last_offset(self) -> Floats:
+        last = np.empty(len(self), np.int32)
+        last[self.found_term] = self.found_start  # they are in order, and the last one stays
+        return (last - self.per_document(self.word_bounds[:-1])).astype(np.float32)
+
+    @cached_property
+    def zone_counts(self) -> Floats:
+        return self.count_codes(self.zones, len(Zone), self.found_start)
+
+    @cached_property
+    def telling_case(self) -> Codes:
+        """Each word's Case, or one past the last where any word would have a capital."""
+        forced = _TITLE_CASED.take(self._section_zones).repeat(self._section_sizes)
+        forced |= self.words.gap == Gap.SENTENCE.value
+        forced &= self.words.case != Case.ACRONYM.value
+        return np.maximum(self.words.case, forced * np.uint8(len(Case)))
+
+    @cached_property
+    def case_counts(self) -> Floats:
+        return self.count_codes(self.telling_case, len(Case) + 1, self.found_start)
+
+    @cached_property
+    def context_before(self) -> Codes:
+        """For each word, and for the end: the punctuation before it, else the kind of word."""
+        return self._context(np.concatenate((self.kinds[-1:], self.kinds[:-1])))
+
+    @cached_property
+    def context_from(self) -> Codes:
+        """For each word, and for the end: the punctuation before it, else its own kind."""
+        return self._context(self.kinds)
+
+    @cached_property
+    def punctuated(self) -> Column:
+        return self.gaps > Gap.HYPHEN.value
+
+    def _context(self, kinds: Codes) -> Codes:
+        return np.maximum(kinds, self.punctuated * (self.gaps + np.uint8(GAP_CONTEXT)))
+
+    @cached_property
+    def before(self) -> Floats:
+        """For each context: the share of a term's occurrences that it precedes."""
+        return self.count_codes(self.context_before, CONTEXTS, self.found_start) / self.frequency
+
+    @cached_property
+    def after(self) -> Floats:
+        return self.count_codes(self.context_from, CONTEXTS, self.found_end) / self.frequency
+
+    @cached_property
+    def stem_number(self) -> Rows:
+        """Each word's number among the distinct stems of the documents, each document apart."""
+        groups, _ = number_distinct(self.words.vocabulary["stem"].copy())
+        return reductions.number_by_document(self.words.entry, groups, self.word_bounds[1:])
+
+    @cached_property
+    def stem_counts(self) -> Floats:
+        """For each zone and stem number: occurrences."""
+        everywhere = np.arange(len(self.zones), dtype=np.int32)
+        stems = int(self.stem_number.max(initial=-1)) + 1
+        return reductions.count_codes(self.zones, len(Zone), everywhere, self.stem_number, stems)
+
+    @cached_property
+    def stem_frequency(self) -> Floats:
+        frequency: Floats = self.stem_counts.sum(axis=0)
+        return frequency
+
+    @cached_property
+    def word_frequency(self) -> Spread:
+        return self.over_stems(self.stem_frequency)
+
+
+_ZERO = np.zeros(1, np.int32)
+_LAST_GAP = np.array([Gap.SENTENCE], np.uint8)
+_TITLE_CASED = np.isin(
+    np.arange(len(Zone)), (Zone.TITLE, Zone.HEADING, Zone.REFERENCES, Zone.FRONT)
+)

@@ -1,0 +1,166 @@
+"""Kernels that reduce a column of words to a column of candidates."""
+
+import numpy as np
+
+from features.kernels import Codes, Column, Floats, Ids, Rows, kernel, running_total
+from features.language import Kind
+from features.text.headings import Zone
+from features.text.scanner import Gap
+
+_MOST_SPELLINGS = 4
+_row = np.uint32  # Numba checks every other index for being negative
+
+
+@kernel
+def count_codes(codes: Codes, kinds: int, at: Rows, term: Rows, terms: int) -> Floats:
+    """For each code and term: the occurrences whose word `at` has that code."""
+    counts = np.zeros((kinds, terms), np.float32)
+    for row in range(len(term)):
+        counts[codes[_row(at[row])], _row(term[row])] += np.float32(1)
+    return counts
+
+
+@kernel
+def over_occurrences(values: Floats, at: Rows, term: Rows, terms: int) -> tuple[Floats, Floats]:
+    """For each term: the sum and the highest of the values `at` its occurrences."""
+    total, highest = np.zeros(terms, np.float32), np.zeros(terms, np.float32)
+    for row in range(len(term)):
+        own, value = _row(term[row]), values[_row(at[row])]
+        total[own] += value
+        highest[own] = max(highest[own], value)
+    return total, highest
+
+
+@kernel
+def neighbours(entry: Rows, punctuated: Column, at: Rows, step: int, otherwise: int) -> Rows:
+    """The entry of the word `step` from each word `at`, unless punctuation precedes the latter."""
+    found = np.empty(len(at), np.int32)
+    for row in range(len(at)):
+        word = entry[_row(min(max(at[row] + step, 0), len(entry) - 1))]
+        found[row] = word + punctuated[_row(at[row])] * (otherwise - word)
+    return found
+
+
+@kernel
+def sum_inside(values: Column, starts: Rows, ends: Rows) -> Rows:
+    """Over each span but its first word."""
+    before, sums = running_total(values), np.empty(len(starts), np.int32)
+    for span in range(len(starts)):
+        sums[span] = before[_row(ends[span])] - before[_row(starts[span] + 1)]
+    return sums
+
+
+@kernel
+def number_by_document(entry: Rows, groups: Rows, document_ends: Rows) -> Rows:
+    """Each word's number among the distinct groups of entries, with each document apart."""
+    numbers, latest = np.empty(len(entry), np.int32), np.full(len(groups), -1, np.int32)
+    begin = count = 0
+    for end in document_ends:
+        first = count
+        for word in range(_row(begin), _row(end)):
+            group = _row(groups[_row(entry[word])])
+            is_new = latest[group] < first
+            numbers[word] = latest[group] = max(latest[group], is_new * count)
+            count += is_new
+        begin = end
+    return numbers
+
+
+@kernel
+def content_words(kinds: Codes, starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
+    """The words in the spans, but for "of" and such, and the span of each."""
+    room = (ends - starts).sum()
+    words, spans, count = np.empty(room, np.int32), np.empty(room, np.int32), 0
+    for span in range(len(starts)):
+        for word in range(_row(starts[span]), _row(ends[span])):
+            words[count], spans[count] = word, span
+            count += kinds[word] < Kind.ARTICLE.value
+    return words[:count], spans[:count]
+
+
+@kernel
+def over_words(values: Floats, entries: Rows, spans: Rows, size: int) -> Floats:
+    """The lowest, highest and mean of `values[entries]` in each span."""
+    result = np.zeros((4, size), np.float32)
+    lowest, highest, total, count = result[0], result[1], result[2], result[3]
+    lowest[:], highest[:] = np.inf, -np.inf
+    for row in range(len(spans)):
+        span, value = _row(spans[row]), values[_row(entries[row])]
+        lowest[span], highest[span] = min(lowest[span], value), max(highest[span], value)
+        total[span] += value
+        count[span] += np.float32(1)
+    total /= count
+    return result[:3]
+
+
+@kernel
+def ranks(values: Floats, ends: Rows) -> Floats:
+    """Roughly how many rows of the same document are higher. Values must not be negative."""
+    # Such floats order as their bits do, so their top bits sort them in one pass.
+    levels = values.view(np.int32) >> 20
+    result = np.empty(len(values), np.float32)
+    higher = np.empty(1 << 11, np.int32)
+    begin = 0
+    for end in ends:
+        if end > begin:
+            lowest, highest = levels[begin:end].min(), levels[begin:end].max()
+            higher[lowest : highest + 1] = 0
+            for row in range(begin, end):
+                higher[levels[row]] += 1
+            total = 0
+            for level in range(highest, lowest - 1, -1):
+                higher[level], total = total, total + higher[level]
+            for row in range(begin, end):
+                result[row] = higher[levels[row]]
+        begin = end
+    return result
+
+
+@kernel
+def usual_spelling(
+    entry: Rows,
+    noun_like: Column,
+    gaps: Codes,
+    cases: Codes,
+    zones: Codes,
+    kinds: Codes,
+    found: Rows,
+    terms: int,
+) -> tuple[Rows, Rows]:
+    """Each term's commonest spelling, as the start and end of its least capitalised occurrence."""
+    spellings: Ids = np.zeros((terms, _MOST_SPELLINGS), np.int64)
+    votes = np.zeros((terms, _MOST_SPELLINGS), np.int32)
+    capitals: Column = np.empty((terms, _MOST_SPELLINGS), np.int32)
+    examples = np.empty((terms, _MOST_SPELLINGS), np.int32)
+    for row in range(found.shape[1]):
+        start, end, term = found[0, row], found[1, row], found[2, row]
+        spelling, capital = np.int64(entry[start]), np.int64(cases[start])
+        for word in range(start + 1, end):
+            spelling = (spelling * 1_000_003 + entry[word]) * 2 + gaps[word]
+            capital += cases[word]
+        # What names the subject is in the title or abstract, and is not a verb with an object.
+        vote = (
+            4
+            if zones[start] == Zone.TITLE.value
+            else 2
+            if zones[start] == Zone.ABSTRACT.value
+            else 1
+        )
+        vote *= 2 if gaps[end] > Gap.HYPHEN.value or kinds[end] > Kind.ARTICLE.value else 1
+        vote *= 16 if noun_like[entry[end - 1]] else 1
+        for slot in range(_MOST_SPELLINGS):
+            is_new = votes[term, slot] == 0
+            if is_new or spellings[term, slot] == spelling:
+                if is_new or capital < capitals[term, slot]:
+                    capitals[term, slot], examples[term, slot] = capital, row
+                spellings[term, slot] = spelling
+                votes[term, slot] += vote
+                break
+    starts, ends = np.empty(terms, np.int32), np.empty(terms, np.int32)
+    for term in range(terms):
+        best = 0
+        for slot in range(1, _MOST_SPELLINGS):
+            if votes[term, slot] > votes[term, best]:
+                best = slot
+        starts[term], ends[term] = found[0, examples[term, best]], found[1, examples[term, best]]
+    return starts, ends

@@ -1,0 +1,175 @@
+"""The best candidates of a first pass, and how they relate to one another."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from features.hashing import pair_ids
+from features.kernels import Codes, Column, Floats, Ids, Rows, kernel
+from features.language import Kind
+from features.statistics.context import Context
+
+FINALISTS = 40
+
+
+class Overlaps(NamedTuple):
+    """Scores of the other finalists that have words in common with each one."""
+
+    best_longer: Floats  # the best of those that contain it
+    best_shorter: Floats  # the best of those that it contains
+    best_sharing: Floats  # the best of the rest
+    all_sharing: Floats  # the sum over all three
+
+
+@kernel
+def best_rows(scores: Floats, ends: Rows, size: int) -> tuple[Rows, Rows]:
+    """Each document's `size` best rows, best first, and where each document's rows end."""
+    rows, row_ends = np.empty(len(scores), np.int32), np.empty(len(ends), np.int32)
+    begin = count = 0
+    for document, end in enumerate(ends):
+        first = count
+        for row in range(begin, end):
+            if count - first < size:
+                count += 1
+            elif scores[row] <= scores[rows[count - 1]]:
+                continue
+            place = count - 1
+            while place > first and scores[rows[place - 1]] < scores[row]:
+                rows[place] = rows[place - 1]
+                place -= 1
+            rows[place] = row
+        row_ends[document], begin = count, end
+    return rows[:count], row_ends
+
+
+@kernel
+def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int) -> bool:
+    length = inner_end - inner_start
+    for offset in range(start, end - length + 1):
+        matched = 0
+        while matched < length and stems[offset + matched] == stems[inner_start + matched]:
+            matched += 1
+        if matched == length:
+            return True
+    return False
+
+
+@kernel
+def _relation(
+    stems: Ids, kinds: Codes, start: int, stop: int, other_start: int, other_stop: int
+) -> int:
+    """The field of Overlaps that the other term counts for, or -1."""
+    if contains(stems, other_start, other_stop, start, stop):
+        return 0
+    if contains(stems, start, stop, other_start, other_stop):
+        return 1
+    for word in range(start, stop):
+        is_content = kinds[word] < Kind.ARTICLE.value
+        if is_content and contains(stems, other_start, other_stop, word, word + 1):
+            return 2
+    return -1
+
+
+@kernel
+def _overlaps(
+    stems: Ids, kinds: Codes, starts: Rows, stops: Rows, ends: Rows, scores: Floats
+) -> Floats:
+    # Two bits of each word's id, in two masks, rule out nearly every pair that shares no word.
+    masks = np.zeros((2, len(starts)), np.int64)
+    for row in range(len(starts)):
+        for word in range(starts[row], stops[row]):
+            if kinds[word] < Kind.ARTICLE.value:
+                masks[0, row] |= 1 << (stems[word] & 63)
+                masks[1, row] |= 1 << (stems[word] >> 6 & 63)
+    found, near = np.zeros((4, len(starts)), np.float32), np.empty(FINALISTS + 1, np.int64)
+    begin = 0
+    for end in ends:
+        for row in range(np.int64(begin), np.int64(end)):
+            count, low, high = 0, masks[0, row], masks[1, row]
+            for other in range(np.uint32(row + 1), np.uint32(end)):
+                near[np.uint32(count)] = other
+                count += (low & masks[0, other] != 0) & (high & masks[1, other] != 0)
+            for other in near[:count]:
+                for one, two in ((row, other), (other, row)):
+                    relation = _relation(
+                        stems, kinds, starts[one], stops[one], starts[two], stops[two]
+                    )
+                    if relation >= 0:
+                        found[relation, one] = max(found[relation, one], scores[two])
+                        found[3, one] += scores[two]
+        begin = end
+    return found
+
+
+@kernel
+def _pairs_among(marked: Column, ends: Rows) -> tuple[Rows, Rows]:
+    pairs = np.empty((2, len(marked) * FINALISTS // 2), np.int32)
+    begin = count = 0
+    for end in ends:
+        for row in range(begin, end):
+            if marked[row]:
+                for other in range(row + 1, end):
+                    pairs[0, count], pairs[1, count] = row, other
+                    count += marked[other]
+        begin = end
+    return pairs[0, :count], pairs[1, :count]
+
+
+@dataclass(frozen=True)
+class Finalists:
+    corpus: Context
+    rows: Rows  # among the candidates, each document's best first
+    ends: Rows
+    score: Floats
+
+    @classmethod
+    def of(cls, corpus: Context, scores: Floats) -> "Finalists":
+        rows, ends = best_rows(scores, corpus.terms.ends, FINALISTS)
+        return cls(corpus, rows, ends, scores.take(rows))
+
+    @cached_property
+    def document(self) -> Column:
+        return np.searchsorted(self.ends, np.arange(len(self.rows)), "right")
+
+    @cached_property
+    def rank(self) -> Column:
+        return np.arange(len(self.rows)) - np.append(0, self.ends).take(self.document)
+
+    @cached_property
+    def total_score(self) -> Column:
+        return self._document_sum(self.score)
+
+    def document_mean(self, values: Column) -> Column:
+        """Over each one's document, weighted by score."""
+        return self._document_sum(values * self.score) / self.total_score
+
+    def _document_sum(self, values: Column) -> Column:
+        return np.bincount(self.document, values).take(self.document)
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        terms = self.corpus.terms
+        starts, stops = (edge.take(self.rows) for edge in terms.span)
+        return Overlaps(
+            *_overlaps(terms.words.stem, terms.kinds, starts, stops, self.ends, self.score)
+        )
+
+    @cached_property
+    def keyword_count(self) -> Floats:
+        return self.corpus.keyword_count.take(self.rows)
+
+    @cached_property
+    def pairs(self) -> tuple[Column, Column, Floats]:
+        """Both orders of each two finalists that authors have chosen together, and how often."""
+        one, other = _pairs_among(self.keyword_count > 0, self.ends)
+        ids = self.corpus.terms.ids.take(self.rows)
+        count = self.corpus.pair_count(pair_ids(ids.take(one), ids.take(other)))
+        (seen,) = count.nonzero()
+        one, other, count = one[seen], other[seen], count[seen]
+        both = np.concatenate
+        return both((one, other)), both((other, one)), both((count, count))
+
+    def sum_over_pairs(self, values: Column) -> Column:
+        return np.bincount(self.pairs[0], values, len(self.rows))

@@ -1,0 +1,113 @@
+"""Numbers looked up by id."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from features.kernels import Column, Floats, Ids, Rows, kernel
+
+_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Table:
+    ids: Ids  # ascending
+    values: Column  # a row for each id
+
+    @classmethod
+    def empty(cls, columns: int) -> "Table":
+        return cls(np.empty(0, np.int64), np.empty((0, columns), np.float32))
+
+    @classmethod
+    def of(cls, ids: Ids, values: Column, how: np.ufunc = np.add) -> "Table":
+        """Rows with the same id are made one."""
+        if not len(ids):
+            return cls.empty(values.shape[1])
+        order = np.argsort(ids)
+        ids = ids[order]
+        firsts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1]))
+        return cls(ids[firsts], how.reduceat(values[order], firsts, dtype=np.float32))
+
+    @classmethod
+    def combine(cls, tables: Iterable["Table"], how: np.ufunc = np.add) -> "Table":
+        ids, values = zip(*((table.ids, table.values) for table in tables), strict=True)
+        return cls.of(np.concatenate(ids), np.concatenate(values), how)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def where(self, kept: Column) -> "Table":
+        return Table(self.ids[kept], self.values[kept])
+
+    def look_up(self, ids: Ids) -> Floats:
+        """One array a column, with zeros for the ids that are not here."""
+        if not len(self):
+            return np.zeros((self.values.shape[1], len(ids)), np.float32)
+        return _look_up(self.ids, *self._buckets, self.values, np.ascontiguousarray(ids))
+
+    def row(self, wanted: int) -> Column | None:
+        place = self.ids.searchsorted(wanted)
+        return self.values[place] if place < len(self) and self.ids[place] == wanted else None
+
+    @cached_property
+    def _buckets(self) -> tuple[Rows, int]:
+        bits = len(self).bit_length() + 1
+        return _bucket_starts(self.ids, bits), bits
+
+    def to_arrays(self, name: str) -> dict[str, Column]:
+        """In the smallest type that loses nothing."""
+        values = self.values
+        if values.size and np.array_equal(values, np.abs(values).round()):
+            values = values.astype(np.min_scalar_type(int(values.max())))
+        elif values.max(initial=0) < 6e4 and np.array_equal(values, values.astype(np.float16)):
+            values = values.astype(np.float16)
+        return {f"{name}.ids": self.ids, f"{name}.values": values}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> "Table":
+        return cls(arrays[f"{name}.ids"], arrays[f"{name}.values"].astype(np.float32))
+
+
+@kernel
+def _bucket(term_id: int, bits: int) -> int:
+    return (term_id >> (64 - bits)) + (1 << (bits - 1))
+
+
+@kernel
+def _bucket_starts(ids: Ids, bits: int) -> Rows:
+    starts = np.zeros(1 << bits, np.int32)
+    for term_id in ids:
+        starts[_bucket(term_id, bits)] += 1
+    before = 0
+    for bucket in range(len(starts)):
+        starts[bucket], before = min(before, len(ids) - 1), before + starts[bucket]
+    return starts
+
+
+@kernel
+def _look_up(ids: Ids, buckets: Rows, bits: int, values: Floats, wanted: Ids) -> Floats:
+    """Ids are hashes, so their top bits say nearly where they stand.
+
+    Each step is a loop of its own with few branches, so that its cache misses overlap.
+    """
+    rows, last = np.empty(len(wanted), np.uint32), len(ids) - 1
+    for place in range(len(wanted)):
+        rows[place] = buckets[_bucket(wanted[place], bits)]
+    for _ in range(2):
+        for place in range(len(wanted)):
+            rows[place] += (ids[rows[place]] < wanted[place]) & (rows[place] < last)
+    present = np.empty(len(wanted), np.bool_)
+    for place in range(len(wanted)):
+        while ids[rows[place]] < wanted[place] and rows[place] < last:
+            rows[place] += 1
+        present[place] = ids[rows[place]] == wanted[place]
+        rows[place] *= present[place]
+    found = np.empty((values.shape[1], len(wanted)), np.float32)
+    for begin in range(0, len(wanted), _BLOCK):
+        for column in range(values.shape[1]):
+            for place in range(np.uint64(begin), np.uint64(min(begin + _BLOCK, len(wanted)))):
+                found[column, place] = values[rows[place], column] * np.float32(present[place])
+    return found

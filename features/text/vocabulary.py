@@ -1,0 +1,123 @@
+"""What each distinct word is: its ids, stem and kind. A process works that out once a word."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from operator import add, itemgetter, not_
+from threading import Lock
+
+import numpy as np
+
+from features.hashing import find_slot, mask_for, text_ids
+from features.kernels import Column, Ids, Rows, kernel
+from features.keys import stems
+from features.language import LANGUAGES, Kind, Language
+from features.text.cleaning import tidy
+
+CACHED_WORDS = 1 << 18
+LONGEST_WORD = 40
+SUFFIX_LETTERS = 3
+
+_ENTRY = np.dtype(
+    {
+        "names": ["id", "stem", "suffix", "kind", "patent_kind", "noun_like", "letters"],
+        "formats": ["i8", "i8", "i8", "u1", "u1", "?", "u1"],
+    },
+    align=True,
+)
+# A number, perhaps with a letter as in "3A" or "12b". The exceptions are real words.
+_NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$|(?:16|18|23)s$)\d[\d.,]*(?:[a-z]|st|nd|rd|th)?")
+# Host names, file names, abbreviations, identifiers and subject codes.
+_JUNK = re.compile(r".*_|.*\.(?!js$|net$)[a-z]|[a-z]\.\d\.|www\.|.*\d{5}")
+_SUFFIX = itemgetter(slice(-SUFFIX_LETTERS, None))
+
+
+def suffix_ids(words: Iterable[str]) -> Ids:
+    return text_ids(map(add, repeat("-"), map(_SUFFIX, words)))
+
+
+def _kinds(words: list[str], language: Language) -> list[Kind]:
+    plain, stop_pattern = Kind.WORD, language.stop_pattern
+    unlisted = [
+        plain if word.isalpha() and 1 < len(word) <= LONGEST_WORD else _odd_kind(word)
+        for word in words
+    ]
+    if stop_pattern:
+        unlisted = [
+            Kind.STOP if kind is plain and word.isalpha() and stop_pattern.search(word) else kind
+            for word, kind in zip(words, unlisted, strict=True)
+        ]
+    return list(map(language.kinds.get, words, unlisted))
+
+
+def _odd_kind(word: str) -> Kind:
+    if len(word) > LONGEST_WORD:
+        return Kind.JUNK
+    if word.isalpha():
+        return Kind.LETTER
+    if _JUNK.match(word):
+        return Kind.JUNK
+    if _NUMBER.fullmatch(word):
+        return Kind.NUMBER
+    return Kind.POSSESSIVE if word.endswith("'s") else Kind.WORD
+
+
+def _describe(words: list[str], language: Language) -> Column:
+    words = [word if word.isascii() else tidy(word).lower() for word in words]
+    kinds = _kinds(words, language)
+    owners = [word.removesuffix("'s").removesuffix("'") if "'" in word else word for word in words]
+    entries = np.empty(len(words), _ENTRY)
+    entries["id"] = text_ids(words)
+    entries["stem"] = text_ids(stems(owners, language))
+    entries["suffix"] = suffix_ids(words)
+    entries["kind"] = bytearray(kinds)
+    entries["patent_kind"] = bytearray(map(language.patent_kinds.get, words, kinds))
+    entries["noun_like"] = bytearray(map(not_, map(language.not_noun.search, words)))
+    entries["letters"] = np.minimum(np.fromiter(map(len, words), np.int64), LONGEST_WORD)
+    return entries
+
+
+class Vocabulary:
+    """The words that were met lately, by the scanner's hash. When it is full it starts anew."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._lock = Lock()
+        self._start_anew(0)
+
+    def _start_anew(self, room: int) -> None:
+        self._slots = np.full(2 * room, -1, np.int32)
+        self._hashes, self._entries = np.empty(room, np.int64), np.empty(room, _ENTRY)
+        self._size = 0
+
+    def entries(self, hashes: Ids, spell: Callable[[Column], list[str]]) -> Column:
+        """A record for each of these distinct words. `spell` gives some of them in lower case."""
+        with self._lock:
+            if self._size + len(hashes) >= len(self._hashes):
+                self._start_anew((mask_for(max(CACHED_WORDS, len(hashes))) + 1) // 2)
+            rows = _find(self._slots, self._hashes, hashes)
+            new = np.flatnonzero(rows < 0)
+            if len(new):
+                begin, end = self._size, self._size + len(new)
+                self._entries[begin:end] = _describe(spell(new), self._language)
+                self._hashes[begin:end], rows[new] = hashes[new], np.arange(begin, end)
+                self._size = end
+                _add(self._slots, self._hashes, begin, end)
+            return self._entries.take(rows)
+
+
+@kernel
+def _find(slots: Rows, known: Ids, hashes: Ids) -> Rows:
+    rows = np.empty(len(hashes), np.int32)
+    for place, hashed in enumerate(hashes):
+        rows[place] = slots[find_slot(slots, len(slots) - 1, known, hashed)]
+    return rows
+
+
+@kernel
+def _add(slots: Rows, known: Ids, begin: int, end: int) -> None:
+    for row in range(begin, end):
+        slots[find_slot(slots, len(slots) - 1, known, known[row])] = row
+
+
+VOCABULARIES = {code: Vocabulary(language) for code, language in LANGUAGES.items()}

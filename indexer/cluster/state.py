@@ -1,0 +1,79 @@
+"""Our own indices, any of which may be deleted at any time and is then made anew."""
+
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from indexer.cluster import Action, Cluster, path
+from indexer.cluster.documents import NO_INDEX, count, refused_write
+from indexer.errors import KeytermsError
+
+STATE_INDICES = (
+    "jobs",
+    "leases",
+    "statistics",
+    "blobs",
+    "failures",
+    "labels",
+    "rules",
+    "runs",
+    "schedules",
+)
+
+
+def put_document(
+    cluster: Cluster, name: str, id: str, body: Any, *, visible: bool = True, over: Any = ...
+) -> bool:
+    """Write to a state index. False if the document is no longer `over`, where that is given.
+
+    `over` is the reply to a get, or None for a document that did not exist.
+    """
+    for _ in range(2):  # the first try may show that the index has been deleted
+        action = Action("create" if over is None else "index", cluster.state_index(name), id, body)
+        if over not in (None, ...):
+            action = action._replace(
+                if_seq_no=over["_seq_no"], if_primary_term=over["_primary_term"]
+            )
+        (outcome,) = cluster.bulk([action], params={"refresh": visible})
+        if outcome.kind != NO_INDEX:
+            break
+    if not outcome.ok and outcome.status != HTTPStatus.CONFLICT:
+        raise refused_write(action.index, outcome)
+    return outcome.ok
+
+
+def state_uuids(cluster: Cluster, names: Sequence[str]) -> dict[str, str]:
+    """The UUID of each of these state indices, which tells it from an earlier one of its name.
+
+    One that does not exist is created.
+    """
+    indices = {name: cluster.state_index(name) for name in names}
+    target = path(",".join(indices.values()), "_settings", "index.uuid")
+    found = cluster.request("GET", target, params={"ignore_unavailable": True})
+    if missing := set(indices.values()) - found.keys():
+        for index in missing:
+            count(cluster, index)  # a reply that says it is missing makes the client forget it
+        return state_uuids(cluster, names)
+    return {name: found[index]["settings"]["index"]["uuid"] for name, index in indices.items()}
+
+
+def state_problems(cluster: Cluster) -> Iterator[str]:
+    """For each state index that cannot be used, the cause and the way out. It writes nothing."""
+    for name in STATE_INDICES:
+        try:
+            index = cluster.state_index(name, create=False)
+            flat = {"flat_settings": True}
+            found = cluster.request("GET", path(index, "_settings"), params=flat, allow=(404,))
+            settings = found[index]["settings"] if found else {}
+            blocks = [k for k, on in settings.items() if "index.blocks." in k and on == "true"]
+            if "index.verified_before_close" in settings:
+                yield f'Our index "{index}" is closed.\nOpen it with: POST /{index}/_open'
+            elif blocks:
+                yield (
+                    f'Our index "{index}" is blocked ({blocks[0]}).\n'
+                    "Free disk space on the cluster, or lift the index's block."
+                )
+            else:
+                count(cluster, index)
+        except KeytermsError as error:
+            yield str(error)

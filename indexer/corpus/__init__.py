@@ -1,1 +1,0 @@
-"""What is known of a collection: statistics, labels, lexicons and HAL keywords."""

@@ -1,0 +1,1 @@
+"""A collection's labels, and the rules that curate them."""

@@ -1,0 +1,115 @@
+"""Chooses the terms that are strong enough to facet on, and gives them the collection's labels."""
+
+from __future__ import annotations
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import TYPE_CHECKING, NamedTuple
+
+from indexer.cluster import Cluster
+from indexer.labels.collections import collection_for, leave_collection
+from indexer.labels.registry import Proposal, Registry
+from indexer.labels.renewal import follow_filters, forget_collection
+from indexer.labels.rule_store import check_no_rule_is_lost, load_rules
+from indexer.stored.labelled import Alias, Labelled
+
+if TYPE_CHECKING:
+    from indexer.extractor import Extraction, KeyTerm
+
+# Scores are calibrated: a label is a term that one author in five would have chosen.
+STRONG_SCORE = 0.2
+# With no label a document is lost to browsing, so its best term has a lower bar.
+BEST_TERM_SCORE = 0.05
+
+_CACHED_KEYS = 100_000
+
+
+def strong_terms(terms: Sequence[KeyTerm]) -> list[KeyTerm]:
+    return [
+        term
+        for rank, term in enumerate(terms)
+        if term.score >= (STRONG_SCORE if rank else BEST_TERM_SCORE)
+    ]
+
+
+class _Strong(NamedTuple):
+    """The terms of one document that become labels."""
+
+    terms: list[KeyTerm]
+    language: str
+
+
+class Labels:
+    """Labels one collection's extractions, a batch at a time. Threads may share it."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        index: str,
+        readable: Callable[[str, str], str],
+        dry_run: bool = False,
+    ) -> None:
+        check_no_rule_is_lost(cluster, index)
+        self._cluster = cluster
+        self._index = index
+        self._readable = readable
+        self._dry_run = dry_run
+        self._registry = Registry(cluster, index, dry_run)
+        self._rules = load_rules(cluster, index)
+        self._cache: OrderedDict[str, str] = OrderedDict()
+        self._lock = Lock()
+
+    def refresh(self) -> None:
+        """Take up a change of the rules, or of an alias's filter, since the last call."""
+        if not self._dry_run:
+            follow_filters(self._cluster, self._index)
+        if collection_for(self._cluster, self._index) != self._registry.collection:
+            with self._lock:
+                self._registry = Registry(self._cluster, self._index, self._dry_run)
+                self._cache.clear()
+        self._rules = load_rules(self._cluster, self._index)
+
+    def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
+        strong = [_Strong(strong_terms(each.terms), each.language) for each in extractions]
+        label_of, rules = self._labels_by_key(strong), self._rules
+        return [
+            rules.apply(_labelled(extraction.terms, terms, label_of), language)
+            for extraction, (terms, language) in zip(extractions, strong, strict=True)
+        ]
+
+    def _labels_by_key(self, documents: Sequence[_Strong]) -> dict[str, str]:
+        keys = {term.key for document in documents for term in document.terms}
+        with self._lock:
+            labels = {key: self._cache.pop(key) for key in keys if key in self._cache}
+            self._cache.update(labels)
+        claimed = self._registry.claim(self._proposals(documents, keys - labels.keys()))
+        with self._lock:
+            self._cache.update(claimed)
+            while len(self._cache) > _CACHED_KEYS:
+                self._cache.popitem(last=False)
+        return labels | claimed
+
+    def _proposals(self, documents: Sequence[_Strong], keys: set[str]) -> list[Proposal]:
+        """The batch's spellings of these keys, with the best supported first."""
+        support: dict[Proposal, float] = defaultdict(float)
+        for terms, language in documents:
+            for term in terms:
+                if term.key in keys:
+                    spelling = self._readable(term.long_form or term.term, language)
+                    support[Proposal(term.key, spelling, language)] += term.score
+        return sorted(support, key=support.__getitem__, reverse=True)
+
+
+def _labelled(terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, str]) -> Labelled:
+    return Labelled(
+        terms=terms,
+        labels=list(dict.fromkeys(label_of[term.key] for term in strong)),
+        aliases=[Alias(term.acronym, label_of[term.key]) for term in strong if term.acronym],
+    )
+
+
+def forget(cluster: Cluster, index: str) -> None:
+    """Remove its labels and curation rules, unless they are also run under another name."""
+    if collection := leave_collection(cluster, index):
+        forget_collection(cluster, collection)

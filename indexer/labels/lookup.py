@@ -1,0 +1,102 @@
+"""From what a person types to the labels of a collection."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from string import ascii_lowercase
+
+from features.keys import fold
+from features.language import LANGUAGES
+from features.text.cleaning import tidy, unaccented
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Query
+from indexer.errors import UsageError
+from indexer.labels.automatic import agreed_sense, definitions
+from indexer.labels.counts import EVERYTHING, LabelCounts, ValueCounts
+from indexer.labels.registry import Registry
+from indexer.labels.rule_store import load_rules
+from indexer.stored.aliases import scope_of
+from indexer.stored.labelled import Alias
+
+# More would pass the engines' limit on the length of a regular expression.
+_PATTERN_CHARACTERS = 40
+_MATCHES_NOTHING = "#"
+_LATIN_1 = [chr(code) for code in range(0xFF + 1) if chr(code).isalpha()]
+_FORMS = {
+    letter: "".join(form for form in _LATIN_1 if unaccented(form).lower() == letter)
+    for letter in ascii_lowercase
+}
+
+
+class Lookup:
+    def __init__(self, cluster: Cluster, collection: str) -> None:
+        self._cluster = cluster
+        self._collection = collection
+        self._scope = scope_of(cluster, collection)
+        self._counter = LabelCounts(cluster, collection, scope=self._scope)
+        self._rules = load_rules(cluster, collection)
+
+    def label(self, typed: str) -> str | None:
+        """The label in use that `typed` is a variant, a former name or the acronym of."""
+        if label := self.variant(typed):
+            return label
+        senses = self.senses(typed)
+        if senses and not agreed_sense(senses):
+            choices = ", ".join(f'"{label}"' for label in senses)
+            raise UsageError(f'"{typed}" stands for several things here. Give one of: {choices}.')
+        return agreed_sense(senses)
+
+    def meaning(self, acronym: str) -> str | None:
+        """The label that nearly all its definitions agree on."""
+        return agreed_sense(self.senses(acronym))
+
+    def variant(self, typed: str) -> str | None:
+        if not typed.isprintable():
+            return None
+        registered = Registry(self._cluster, self._collection).find([typed])[typed]
+        candidates = [typed, *self._curated([*registered, typed])]
+        in_use = self._counter.of(candidates)
+        return next((label for label in candidates if label in in_use), None)
+
+    def senses(self, acronym: str) -> dict[str, int]:
+        """The labels that documents define it as, with how many do."""
+        if len(acronym.split()) != 1:
+            return {}
+        senses: dict[str, int] = defaultdict(int)
+        pattern = f"{_loose(acronym.removesuffix('s'))}[sS]?"
+        for alias, count in self._definitions(pattern).items():
+            if fold(alias.acronym) in (fold(acronym), fold(acronym.upper())):
+                for label in self._curated([alias.label]):
+                    senses[label] += count
+        return dict(senses)
+
+    def completions(self, prefix: str, top: int, query: Query = EVERYTHING) -> ValueCounts:
+        """The commonest labels with a word, or an acronym, that starts so."""
+        start = f"{_loose(prefix)}.*"
+        spelled = self._counter.commonest(query, top, f"(.*[ /\\-])?{start}")
+        aliases = self._definitions(start)
+        if not aliases:
+            return spelled
+        labels = [*spelled.values, *self._curated(alias.label for alias in aliases)]
+        return ValueCounts(spelled.total, self._counter.of(labels, query))
+
+    def _definitions(self, pattern: str) -> dict[Alias, int]:
+        return definitions(self._cluster, self._collection, self._scope, pattern)
+
+    def _curated(self, labels: Iterable[str]) -> list[str]:
+        fates = (self._rules.fate(label, language) for label in labels for language in LANGUAGES)
+        return list(dict.fromkeys(fate.label for fate in fates if fate.label))
+
+
+def _loose(typed: str) -> str:
+    """A Lucene regular expression for it, whatever the case, accents, hyphens and spaces."""
+    return "".join(map(_forms, re.sub("[ -]+", " ", tidy(typed))[:_PATTERN_CHARACTERS]))
+
+
+def _forms(character: str) -> str:
+    if character == " ":
+        return "[ \\-]?"
+    if not character.isalnum():
+        return f"\\{character}" if character.isprintable() else _MATCHES_NOTHING
+    cases = character.lower()[0] + character.upper()[0]
+    return f"[{character}{_FORMS.get(unaccented(character).lower(), cases)}]"

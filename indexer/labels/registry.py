@@ -1,0 +1,132 @@
+"""The one spelling of each concept in a collection, kept in the cluster. The first writer wins.
+
+A spelling is claimed under its folded form, so no two labels differ only by case, plural, hyphen or
+spacing. The winner is then claimed under the key, so equal keys have one label. Entries never
+change, which is why workers may cache them.
+"""
+
+from base64 import urlsafe_b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
+from http import HTTPStatus
+from typing import NamedTuple, Self
+
+from features.keys import KEY_VERSION, fold, term_key
+from features.language import LANGUAGES
+from indexer.cluster import Action, Cluster
+from indexer.cluster.documents import delete_matching, equal, refused_write
+from indexer.errors import ClusterError
+from indexer.labels.collections import collection_for, join_collection
+from indexer.retry import Transient, retry
+
+_REPLICA_SECONDS = 10
+
+
+class Variants(NamedTuple):
+    """The two names of a phrase. Most single words have one for both, which saves a claim."""
+
+    folded: str
+    stemmed: str
+
+    @classmethod
+    def of(cls, phrase: str, language: str, key: str = "") -> Self:
+        # "Haptics" is no plural, but beside "haptic" in a facet it looks like one.
+        folded = fold(phrase, language).replace("ics", "ic")
+        stemmed = (key or term_key(phrase, language)).replace("ics", "ic")
+        return cls(folded, stemmed.replace(" ", ""))
+
+
+class Proposal(NamedTuple):
+    key: str
+    spelling: str
+    language: str
+
+
+def names_of(phrase: str) -> list[str]:
+    """Every name of a phrase whose language is unknown, as a typed one's is."""
+    # "gps" is read as a plural, and "GPS" is not.
+    spellings = (phrase, phrase.upper())
+    names = (name for s in spellings for code in LANGUAGES for name in Variants.of(s, code))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def delete_labels(cluster: Cluster, collection: str) -> None:
+    index = cluster.state_index("labels", create=False)
+    delete_matching(cluster, index, equal("collection", collection))
+
+
+class Registry:
+    def __init__(self, cluster: Cluster, name: str, dry_run: bool = False) -> None:
+        self._cluster = cluster
+        self._name = name
+        self.collection = collection_for(cluster, name)
+        self._has_joined = False
+        self._dry_run = dry_run
+        self._pretended: dict[str, str] = {}
+
+    def claim(self, proposals: Sequence[Proposal]) -> dict[str, str]:
+        """The label of each key. Among rival proposals the earlier wins."""
+        if proposals and not (self._dry_run or self._has_joined):
+            self.collection = join_collection(self._cluster, self._name)
+            self._has_joined = True
+        variants: dict[str, Variants] = {}
+        spellings: dict[str, str] = {}
+        for key, spelling, language in proposals:
+            if key not in variants:
+                variants[key] = Variants.of(spelling, language, key)
+                spellings.setdefault(variants[key].folded, spelling)
+        labels = self._claim_names(spellings)
+        winners: dict[str, str] = {}
+        for folded, stemmed in variants.values():
+            if stemmed not in labels:
+                winners.setdefault(stemmed, labels[folded])
+        labels |= self._claim_names(winners)
+        return {key: labels[names.stemmed] for key, names in variants.items()}
+
+    def find(self, phrases: Iterable[str]) -> dict[str, list[str]]:
+        """For each phrase, the labels that are variants of it, the closest first."""
+        names = {phrase: names_of(phrase) for phrase in phrases}
+        labels = self._read(list({name for own in names.values() for name in own}))
+        return {
+            phrase: list(dict.fromkeys(labels[name] for name in own if name in labels))
+            for phrase, own in names.items()
+        }
+
+    def _claim_names(self, wanted: Mapping[str, str]) -> dict[str, str]:
+        if not wanted:
+            return {}
+        if self._dry_run:
+            self._pretended = {**wanted, **self._pretended, **self._read(list(wanted))}
+            return {name: self._pretended[name] for name in wanted}
+        index = self._cluster.state_index("labels")
+        outcomes = self._cluster.bulk(
+            Action("create", index, self._id(name), {"collection": self.collection, "label": label})
+            for name, label in wanted.items()
+        )
+        lost = []
+        for name, outcome in zip(wanted, outcomes, strict=True):
+            if outcome.status == HTTPStatus.CONFLICT:
+                lost.append(name)
+            elif not outcome.ok:
+                raise refused_write(index, outcome)
+        return {**wanted, **retry(lambda: self._winners(lost), _REPLICA_SECONDS)}
+
+    def _winners(self, names: Sequence[str]) -> dict[str, str]:
+        """A replica may not have the winner's write yet when the loser hears of it."""
+        labels = self._read(names)
+        if len(labels) < len(names):
+            raise Transient(ClusterError("Labels were removed during the run. Run it again."))
+        return labels
+
+    def _read(self, names: Sequence[str]) -> dict[str, str]:
+        if not names:
+            return {}
+        index = self._cluster.state_index("labels", create=False)
+        found = self._cluster.get_many(index, {"ids": list(map(self._id, names))}) or ()
+        pairs = zip(names, found, strict=False)
+        return {name: entry["_source"]["label"] for name, entry in pairs if entry["found"]}
+
+    def _id(self, name: str) -> str:
+        text = f"{KEY_VERSION}\0{self.collection}\0{name}".encode(errors="replace")
+        # The engines store an id in base64 as its bytes.
+        return urlsafe_b64encode(blake2b(text, digest_size=12).digest()).decode()

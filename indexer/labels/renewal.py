@@ -1,0 +1,125 @@
+"""Gives a name fresh labels when it stands for other documents than those that earned them.
+
+Curators' rules stay. Labels, acronym links and respellings come from documents, and go with them.
+"""
+
+import logging
+from dataclasses import replace
+
+from indexer.cluster import Cluster, path
+from indexer.cluster.documents import digest, equal, every
+from indexer.cluster.state import put_document
+from indexer.labels.collections import (
+    collection_for,
+    is_in_use,
+    move_pointer,
+    new_pointer,
+    other_names,
+    pointer_of,
+    pointers_of,
+)
+from indexer.labels.counts import applied_rules
+from indexer.labels.registry import delete_labels
+from indexer.labels.rule_store import change_rules, delete_rules, load_rules, seed_rules
+from indexer.labels.rules import Rule, Rules
+from indexer.stored.aliases import filters_digest, meant_indices, scope_of
+from indexer.stored.jobs import Job, list_jobs
+
+log = logging.getLogger(__name__)
+
+
+def follow_filters(cluster: Cluster, name: str) -> None:
+    """Part a name from a collection that it joined under other filters.
+
+    This also migrates the first release's state, in which all aliases of an index shared one.
+    """
+    if not (old := pointer_of(cluster, name)):
+        return
+    indices = meant_indices(cluster, name)
+    if not indices or filters_digest(indices, name) == old.filters:
+        return
+    new = replace(new_pointer(cluster, name, former=old.collection), rank=old.rank)
+    rules = load_rules(cluster, name)
+    if rules.rules:
+        kept = _own_rules(cluster, name, old.collection, rules)
+        seed_rules(cluster, new.collection, Rules(kept, last_number=rules.last_number))
+        log.warning(
+            '"%s" starts its labels afresh, for the documents of its filter, and keeps %d rule(s). '
+            "Check them with: keyterms curate list %s",
+            *(name, len(kept), name),
+        )
+    move_pointer(cluster, name, new)
+    if not is_in_use(cluster, old.collection):
+        forget_collection(cluster, old.collection)
+
+
+def _own_rules(cluster: Cluster, name: str, shared: str, rules: Rules) -> list[Rule]:
+    """The curators' rules, less those that have changed only another name's documents."""
+    others = other_names(cluster, name, meant_indices(cluster, name))
+    sharers = [o.job.index for o in others if shared in (o.pointer.collection, o.pointer.former)]
+    theirs = {n for other in sharers for n in _applied(cluster, other)} - _applied(cluster, name)
+    return [rule for rule in rules.rules if not rule.is_automatic and rule.number not in theirs]
+
+
+def _applied(cluster: Cluster, name: str) -> set[int]:
+    return applied_rules(cluster, name, scope_of(cluster, name))
+
+
+def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
+    """A full run starts the labels afresh if none of the indices that earned them is left.
+
+    Any other run keeps them, so that a rebuild with the same content moves no label. Call it
+    before the job is saved.
+    """
+    current = _uuids(cluster, job.index)
+    collection = collection_for(cluster, job.destination)
+    found = cluster.request("GET", _record(cluster, collection), allow=(404,))
+    earned = found["_source"]["uuids"] if found else _earned_so_far(cluster, job, current)
+    if full and current and current.isdisjoint(earned) and not serves_other_indices(cluster, job):
+        change_rules(cluster, job.destination, _without_automatic)
+        delete_labels(cluster, collection)
+        earned = sorted(current)
+    if not found or earned != found["_source"]["uuids"]:
+        put_document(cluster, "rules", _id(collection), {"uuids": earned})
+
+
+def forget_collection(cluster: Cluster, collection: str) -> None:
+    delete_labels(cluster, collection)
+    delete_rules(cluster, collection)
+    if cluster.request("GET", target := _record(cluster, collection), allow=(404,)):
+        cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
+
+
+def _record(cluster: Cluster, collection: str) -> str:
+    return path(cluster.state_index("rules", create=False), "_doc", _id(collection))
+
+
+def _id(collection: str) -> str:
+    return digest("indices", collection)
+
+
+def _earned_so_far(cluster: Cluster, job: Job, current: set[str]) -> list[str]:
+    """With no record, the saved job tells whether its indices have been replaced."""
+    same = every(equal("index", job.index), {"terms": {"uuids": sorted(current)}})
+    replaced = pointer_of(cluster, job.destination) and not list_jobs(cluster, same)
+    return [] if replaced else sorted(current)
+
+
+def serves_other_indices(cluster: Cluster, job: Job) -> bool:
+    """Whether the job's collection also labels indices that the job does not reach."""
+    current = _uuids(cluster, job.index)
+    collection, jobs = collection_for(cluster, job.destination), list_jobs(cluster)
+    pointers = pointers_of(cluster, [other.destination for other in jobs])
+    return any(
+        pointer.collection == collection and not _uuids(cluster, other.index) <= current
+        for other in jobs
+        if other.index != job.index and (pointer := pointers.get(other.destination))
+    )
+
+
+def _uuids(cluster: Cluster, name: str) -> set[str]:
+    return {index.settings["index.uuid"] for index in meant_indices(cluster, name)}
+
+
+def _without_automatic(rules: Rules) -> Rules:
+    return rules.changed(remove=[rule for rule in rules.rules if rule.is_automatic])

@@ -1,0 +1,178 @@
+"""Curation rules, and what they do to a document's labels and terms."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from secrets import randbits
+from typing import TYPE_CHECKING
+
+from features.keys import term_key
+from indexer.errors import InputError
+from indexer.labels.registry import Variants
+from indexer.stored.labelled import Labelled
+
+if TYPE_CHECKING:
+    from indexer.extractor import KeyTerm
+
+MAX_TERM_CHARACTERS = 200
+_CACHED_LABELS = 20_000
+
+# A run makes these. Undoing one leaves a "keep", so that the next run does not make it again.
+# They apply first, so that a curator's rule about a long form covers its acronym.
+_AUTOMATIC = ("link", "respell")
+_DESCRIPTIONS = {
+    "block": 'block "{term}"',
+    "merge": 'merge "{term}" into "{target}"',
+    "rename": 'rename "{term}" to "{target}"',
+    "link": 'link "{term}" to "{target}"',
+    "respell": 'respell "{term}" as "{target}"',
+    "keep": 'keep "{term}" as it is',
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`term` stands for all its variants. A number is given on saving, and never used again."""
+
+    action: str
+    term: str
+    target: str = ""
+    number: int = 0
+
+    def __post_init__(self) -> None:
+        if self.action not in _DESCRIPTIONS:
+            raise InputError(f'"{self.action}" is not an action. Use block, merge or rename.')
+        object.__setattr__(self, "term", _tidy(self.term, "term"))
+        if "{target}" in _DESCRIPTIONS[self.action]:
+            object.__setattr__(self, "target", _tidy(self.target, "target"))
+        elif self.target:
+            raise InputError(f"A {self.action} rule takes no target. Remove it, or use merge.")
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.action in _AUTOMATIC
+
+    def describe(self) -> str:
+        return _DESCRIPTIONS[self.action].format(term=self.term, target=self.target)
+
+
+def _tidy(text: str, role: str) -> str:
+    tidy = " ".join(text.split())
+    if not any(map(str.isalnum, tidy)) or not tidy.isprintable():
+        raise InputError(f"The rule's {role} must be printable and hold a letter or a digit.")
+    if len(tidy) > MAX_TERM_CHARACTERS:
+        raise InputError(f"The rule's {role} is over {MAX_TERM_CHARACTERS} characters. Shorten it.")
+    return tidy
+
+
+def _order(rule: Rule) -> tuple[int, int]:
+    return _AUTOMATIC.index(rule.action) if rule.is_automatic else len(_AUTOMATIC), rule.number
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Curated:
+    """What a label becomes (None: blocked), through the rule of `number` and then the `rest`.
+
+    Labels along a chain of merges share its tail, so a chain takes memory in line with its length.
+    """
+
+    label: str | None
+    number: int = 0
+    rest: Curated | None = field(default=None, repr=False)
+
+    @property
+    def rules(self) -> tuple[int, ...]:
+        """The numbers of the rules that made it so, in the order in which they applied."""
+        numbers, fate = [], self
+        while fate.rest:
+            numbers.append(fate.number)
+            fate = fate.rest
+        return tuple(numbers)
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    position: int
+    target: str | None
+    fate: Curated
+
+
+class _Outcomes:
+    """Where the rules take any label of one language, worked out from the last rule to the first.
+
+    A rule does nothing to a label that is its target already. So two rules matter for each name:
+    its first, and its first with another target.
+    """
+
+    def __init__(self, rules: Sequence[Rule], language: str) -> None:
+        self._steps: dict[str, list[_Step]] = {}
+        for position, rule in reversed(list(enumerate(rules))):
+            if rule.action == "keep":
+                continue
+            names, rest = set(Variants.of(rule.term, language)), Curated(None)
+            if rule.target:
+                # A rule also takes in its target's variants, or a rename could split a concept.
+                variants = Variants.of(rule.target, language)
+                names.update(variants)
+                rest = self.of(rule.target, variants)
+            step = _Step(position, rule.target or None, Curated(rest.label, rule.number, rest))
+            for name in names:
+                others = [s for s in self._steps.get(name, ()) if s.target != step.target]
+                self._steps[name] = [step, *others[:1]]
+
+    def of(self, label: str, variants: Variants) -> Curated:
+        steps = [s for name in variants for s in self._steps.get(name, ()) if s.target != label]
+        return min(steps, key=lambda step: step.position).fate if steps else Curated(label)
+
+
+class Rules:
+    """A collection's rules. Each applies to the result of those before it, so none can loop."""
+
+    def __init__(self, rules: Iterable[Rule] = (), revision: int = 0, last_number: int = 0) -> None:
+        self.rules = tuple(sorted(rules, key=_order))
+        self.revision = revision
+        self.last_number = last_number
+        self._blocks = any(rule.action == "block" for rule in self.rules)
+        self._outcomes = lru_cache(maxsize=None)(partial(_Outcomes, self.rules))
+        self.fate = lru_cache(maxsize=_CACHED_LABELS)(self._find_fate)
+
+    def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
+        """The next revision. It is random, so that none recurs after `undo` clears the rules."""
+        added = [replace(rule, number=n) for n, rule in enumerate(add, self.last_number + 1)]
+        removed = set(remove)
+        kept = [rule for rule in self.rules if rule not in removed]
+        return Rules(kept + added, randbits(53), self.last_number + len(added))
+
+    def apply(self, original: Labelled, language: str) -> Labelled:
+        if not self.rules:
+            return original
+        fates = {label: self.fate(label, language) for label in original.labels}
+        numbers = {number for fate in fates.values() for number in fate.rules}
+        terms = []
+        for term in original.terms:
+            if blocking := self._blocking(term, language):
+                numbers.update(blocking)
+            else:
+                terms.append(term)
+        if not numbers:
+            return original
+        return Labelled(
+            terms=terms,
+            labels=list(dict.fromkeys(fate.label for fate in fates.values() if fate.label)),
+            aliases=[alias for alias in original.aliases if self.fate(alias.label, language).label],
+            rules=sorted(numbers),
+            uncurated=original,
+        )
+
+    def _blocking(self, term: KeyTerm, language: str) -> Sequence[int]:
+        if not self._blocks:
+            return ()
+        # An acronym that the document defines has its long form's key, and goes with that alone.
+        spelling = term.term if term_key(term.term, language) == term.key else ""
+        fate = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
+        return () if fate.label else fate.rules
+
+    def _find_fate(self, label: str, language: str) -> Curated:
+        return self._outcomes(language).of(label, Variants.of(label, language))

@@ -1,0 +1,72 @@
+"""The words that retrieval counts. They are our own, so ranking is the same under any analyser."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import chain
+
+from features.keys import stem
+from features.language import Language
+from features.text.cleaning import tidy
+
+# Cut where the engines' standard tokenizer cuts, so that "802.11ax" and "Node.js" stay whole.
+# A longer run is cut into pieces: in a script without spaces it would be a whole sentence.
+WORD = re.compile(r"\w{1,40}(?:[.'’]\w{1,40}){0,5}(?:[+#]{1,2}(?!\w))?")
+STOP = ""
+
+# Citations such as [3, 14], and a patent's reference numerals such as (12a).
+_POINTERS = re.compile(r"(?<=\s)[\[(]\d[\d\s,;-]{0,60}[a-z]?[\])]")
+_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu)'(?=[aeiouyhàâéèêîôœ])|'s$")
+_CACHE_SIZE = 1 << 17
+_LONGEST_CACHED = 40
+_OPERATORS = {"AND", "OR", "NOT", "TO"}
+
+
+@cache
+def stemmer(language: Language) -> Callable[[str], str]:
+    """Gives a lower-case word's stem, or STOP for a word that says nothing of the subject."""
+    stop_words = language.stop_words
+
+    @lru_cache(maxsize=_CACHE_SIZE)
+    def stem_of(word: str) -> str:
+        word = _CLITICS.sub("", tidy(word))
+        return STOP if word in stop_words else stem(word, language)
+
+    return stem_of
+
+
+class _Stems(dict[str, tuple[str, ...]]):
+    """The stems of each run between spaces. A search looks up 30,000, and has seen nearly all."""
+
+    def __init__(self, language: Language) -> None:
+        self._stem_of = stemmer(language)
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        found = tuple(map(self._stem_of, WORD.findall(tidy(run).lower())))
+        if len(self) >= _CACHE_SIZE:
+            self.clear()
+        if len(run) <= _LONGEST_CACHED:
+            self[run] = found
+        return found
+
+
+_stems_in = cache(_Stems)
+
+
+def stems(text: str, language: Language) -> list[str]:
+    """The stem of every word in order, with STOP for each stop word."""
+    return list(chain.from_iterable(map(_stems_in(language).__getitem__, text.split())))
+
+
+def content_words(text: str, language: Language) -> list[str]:
+    """The words worth searching for, as they are spelt. "WHO" is one, and "who" is not."""
+    words = WORD.findall(_POINTERS.sub(" ", tidy(text)))
+    if language.elides:
+        words = [_CLITICS.sub("", word) for word in words]
+    stem_of = stemmer(language)
+    has_acronyms = len(words) == 1 or not text.isupper()
+    return [word for word in words if stem_of(word.lower()) or (has_acronyms and is_acronym(word))]
+
+
+def is_acronym(word: str) -> bool:
+    return len(word) > 1 and word.isupper() and word not in _OPERATORS

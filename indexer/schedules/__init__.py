@@ -1,0 +1,1 @@
+"""Runs at set times, each in a process of its own."""

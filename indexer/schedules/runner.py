@@ -1,0 +1,132 @@
+"""The runs that this server has under way: starting, following and cancelling them."""
+
+import logging
+import multiprocessing
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+from indexer.errors import KeytermsError
+from indexer.schedules import run_process
+from indexer.schedules.link import Link
+from indexer.settings import Settings
+from indexer.stored.jobs import Job
+from indexer.sync.history import Run, save_run
+from indexer.sync.run import Progress
+
+log = logging.getLogger(__name__)
+
+# One run can use every core. A second keeps a long one from holding up all the other indices.
+MOST_AT_ONCE = 2
+SECONDS_TO_STOP = 20
+
+
+class Busy(KeytermsError):
+    """No run can start just now."""
+
+
+@dataclass
+class Active:
+    run: Run
+    process: BaseProcess
+    pipe: Connection
+    progress: Progress = field(default_factory=lambda: Progress("starting"))
+    cancelled: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Runner:
+    """One run at a time on an index. Between servers, the index's lease sees to that."""
+
+    def __init__(self, settings: Settings, link: Link, on_end: Callable[[], None]) -> None:
+        self._settings = settings
+        self._link = link
+        self._on_end = on_end
+        self._active: dict[str, Active] = {}
+        self._closed = False
+        # Reentrant, so that the scheduler can hold a place while it claims a schedule.
+        self.lock = threading.RLock()
+
+    def active(self) -> dict[str, Active]:
+        """By index."""
+        return self._active.copy()
+
+    def find(self, id: str) -> Active | None:
+        return next((active for active in self.active().values() if active.run.id == id), None)
+
+    def obstacle(self, index: str) -> str:
+        """Why a run on this index cannot start now, or nothing."""
+        if self._closed:
+            return "The server is stopping."
+        if index in self._active:
+            return f'A run on "{index}" is under way. Wait for its end, or cancel it.'
+        if len(self._active) >= MOST_AT_ONCE:
+            return f"{MOST_AT_ONCE} runs are under way. Wait for one to end, or cancel it."
+        return ""
+
+    def start(self, job: Job, run: Run) -> Active:
+        with self.lock:
+            if obstacle := self.obstacle(job.index):
+                raise Busy(obstacle)
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            with theirs:
+                arguments = (self._settings, job, run, theirs)
+                process = context.Process(target=run_process.main, args=arguments)
+                process.start()
+            self._active[job.index] = active = Active(run, process, ours)
+        threading.Thread(target=self._follow, args=(active,), daemon=True).start()
+        return active
+
+    def cancel(self, active: Active) -> None:
+        """It stops after the batches in hand. What is written stays, and the next run goes on."""
+        if not active.cancelled:
+            active.cancelled = True
+            with suppress(OSError):  # it has just ended
+                active.pipe.send_bytes(b"cancel")
+
+    def close(self) -> None:
+        with self.lock:
+            self._closed = True
+        stopping = self.active().values()
+        for active in stopping:
+            self.cancel(active)
+        for active in stopping:
+            if not active.ended.wait(SECONDS_TO_STOP):
+                active.process.kill()
+
+    def _follow(self, active: Active) -> None:
+        """The run shows as ended only once its index is free for the next."""
+        run = active.run
+        try:
+            with suppress(EOFError, OSError):
+                while True:
+                    run, progress = active.pipe.recv()
+                    if progress is None:
+                        break
+                    active.run, active.progress = run, progress
+            active.process.join()
+            self._conclude(replace(run), active.process.exitcode)
+        finally:
+            del self._active[active.run.index]
+            active.pipe.close()
+            active.ended.set()
+            self._on_end()
+
+    def _conclude(self, run: Run, exit_code: int | None) -> None:
+        if run.status == "running":
+            run.status = "failed"
+            run.error = (
+                f"The run's process ended unexpectedly (exit code {exit_code}). "
+                "See the server's log, and check its memory. The next run goes on from here."
+            )
+        if run.finished is None:
+            run.finished = datetime.now(UTC)
+            with suppress(KeytermsError):
+                save_run(self._link.cluster(), run)
+        outcome = run.error or f"{run.counts.written:,} written, {run.counts.failed:,} failed."
+        log.info('Run %s (%s) on "%s" %s: %s', run.id, run.mode, run.index, run.status, outcome)

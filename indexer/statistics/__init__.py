@@ -1,0 +1,1 @@
+"""What is counted of a collection or imported, and the extractors that use it."""

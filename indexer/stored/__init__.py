@@ -1,0 +1,1 @@
+"""An index as we see it, and what we keep in it."""

@@ -1,0 +1,191 @@
+"""Refuses a field mapping that can find no text, and offers the fields that there are."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Hit, Query, count, every, scroll
+from indexer.errors import KeytermsError
+from indexer.readers.fields import TEXT_FIELDS
+from indexer.readers.records import values_at
+from indexer.stored.hits import record_of, wanted_fields
+from indexer.stored.jobs import Job, saved_job
+from indexer.stored.keyterms import HAS_KEYTERMS
+from indexer.stored.safety import quoted
+from indexer.stored.shards import ConcreteIndex, text_paths
+
+log = logging.getLogger(__name__)
+
+_SAMPLE = 100
+# No query finds a field that is in _source but not in the mapping, so documents are read for it.
+_MOST_SAMPLES = 100
+# A value of this many words is text, rather than an id or a name.
+_WORDS_OF_TEXT = 5
+
+
+class WrongFields(KeytermsError):
+    """The fields to read do not suit the index."""
+
+
+def check_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> bool:
+    """Refuse fields that cannot work. False if there is no document to tell by."""
+    # Fields that have worked stay good: where the owner emptied them, the terms have to go.
+    if _have_worked(cluster, job):
+        return True
+    if not (samples := _samples(cluster, job, parts)):
+        return False
+    if doubt := _doubt(cluster, job, parts, samples):
+        log.warning("%s", doubt)
+    return True
+
+
+def review_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
+    """For `doctor`: what a run would warn of, if anything. Raises if documents would fail."""
+    if _have_worked(cluster, job):
+        return ""
+    if not (samples := _samples(cluster, job, parts)):
+        return "The index is empty, so they cannot be checked."
+    found = [hit for path in job.fields.text_paths for hit in _holding(cluster, job, parts, path)]
+    if failing := _with_objects(job, samples + found):
+        raise _holds_objects(job, failing)
+    return _doubt(cluster, job, parts, samples)
+
+
+def _have_worked(cluster: Cluster, job: Job) -> bool:
+    is_saved = saved_job(cluster, job.index) == job
+    return is_saved and count(cluster, job.destination, HAS_KEYTERMS) > 0
+
+
+def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list[Hit]) -> str:
+    """A warning of fields that are empty so far. Raises where a mistake is the likelier cause."""
+    if len(failing := _with_objects(job, samples)) > len(samples) / 2:
+        raise _holds_objects(job, failing)
+    chosen = {path for name, paths in job.fields.mapped.items() if name != "id" for path in paths}
+    texts, types = set(job.fields.text_paths), text_paths(cluster, job.index)
+    held, unreadable = set(), set()
+    for path in texts | chosen:
+        hits = samples if _hold(samples, path) else _holding(cluster, job, parts, path)
+        if _hold(hits, path):
+            held.add(path)
+        elif hits:
+            unreadable.add(path)
+            log.warning('"%s" is neither in _source nor stored: it is not read.', path)
+
+    def missing() -> set[str]:
+        return chosen - held or (texts or set(TEXT_FIELDS) if held.isdisjoint(texts) else set())
+
+    if unmapped := missing() - types.keys() - unreadable:
+        held |= _in_source_only(cluster, parts, unmapped)
+    if not (empty := missing()):
+        return ""
+    cause = f'No document of "{job.index}" has a readable field {quoted(sorted(empty), " or ")}'
+    others = [path for path, kind in types.items() if "text" in kind and path not in empty]
+    offer = f" Its text fields are {quoted(others[:20])}." if others else ""
+    advice = f"as in: --field text={others[0] if others else 'body.content'}"
+    expected = empty & (types.keys() - unreadable)
+    if empty <= chosen:
+        is_mistake = expected != empty
+    else:
+        is_mistake = not expected and (not texts or bool(unreadable) or _has_text(cluster, parts))
+    # Saved fields were accepted once, as for an index that was empty when its watch began.
+    if is_mistake and saved_job(cluster, job.index) != job:
+        raise WrongFields(
+            f"{cause}.{offer}\nNothing was written. Say which fields to read, {advice}"
+        )
+    return f"{cause} yet.{offer}\nIt is read once it is filled. Or name other fields, {advice}"
+
+
+def _samples(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[Hit]:
+    size = _SAMPLE // len(parts) + 1
+    asked = ((part, wanted_fields(part, job.fields)) for part in parts)
+    return [hit for part, wanted in asked for hit in _search(cluster, part, None, size, wanted)]
+
+
+def _holding(cluster: Cluster, job: Job, parts: list[ConcreteIndex], path: str) -> list[Hit]:
+    """A few documents in which the path is indexed. Nested ones do not show so."""
+    exists = {"exists": {"field": path}}
+    found = (_search(cluster, part, exists, 5, wanted_fields(part, job.fields)) for part in parts)
+    return next(filter(None, found), [])
+
+
+def _search(
+    cluster: Cluster, part: ConcreteIndex, query: Query | None, size: int, wanted: Mapping[str, Any]
+) -> list[Hit]:
+    body = {
+        "size": min(size, part.largest_page),
+        "track_total_hits": False,
+        "query": every(part.filter, query),
+    }
+    return list(cluster.search(part.name, {**body, **wanted})["hits"]["hits"])
+
+
+def _in_source_only(cluster: Cluster, parts: list[ConcreteIndex], paths: set[str]) -> set[str]:
+    def pages() -> Iterator[list[Hit]]:
+        for part in parts:
+            if part.has_source:
+                body = {"query": every(part.filter), "_source": sorted(paths)}
+                yield from scroll(cluster, part.name, body, min(_SAMPLE, part.largest_page))
+
+    held: set[str] = set()
+    for hits in islice(pages(), _MOST_SAMPLES):
+        held |= {path for path in paths if _hold(hits, path)}
+        if held == paths:
+            break
+    return held
+
+
+def _has_text(cluster: Cluster, parts: list[ConcreteIndex]) -> bool:
+    """Whether the documents have text in any field at all, or are records that await theirs."""
+    hits = (hit for part in parts for hit in _search(cluster, part, None, 10, {}))
+    strings = (string for hit in hits for _, string in _strings(record_of(hit), ""))
+    return any(len(string.split(maxsplit=_WORDS_OF_TEXT)) >= _WORDS_OF_TEXT for string in strings)
+
+
+def _hold(hits: list[Hit], path: str) -> bool:
+    return any(values_at(record_of(hit), path) for hit in hits)
+
+
+def _objects(hits: list[Hit], path: str) -> list[Any]:
+    values = (value for hit in hits for value in values_at(record_of(hit), path))
+    return [value for value in values if value and isinstance(value, dict)]
+
+
+def _with_objects(job: Job, hits: list[Hit]) -> list[Hit]:
+    return [hit for hit in hits if any(_objects([hit], path) for path in job.fields.text_paths)]
+
+
+def _holds_objects(job: Job, failing: list[Hit]) -> WrongFields:
+    """The advice has every option, since those of a run replace all that were saved."""
+    better = {
+        path: _text_inside(objects, path)
+        for path in job.fields.text_paths
+        if (objects := _objects(failing, path))
+    }
+    options = [
+        f"--field {name}={','.join(filter(None, (better.get(path, path) for path in paths)))}"
+        for name, paths in {**job.fields.paths, **job.fields.mapped}.items()
+        if name in job.fields.mapped or not better.keys().isdisjoint(paths)
+    ]
+    return WrongFields(
+        f'Documents of "{job.index}" have an object in {quoted(list(better))}, not text, and so '
+        f"will fail.\nNothing was written. Name the part that holds the text: {' '.join(options)}"
+    )
+
+
+def _text_inside(objects: list[Any], path: str) -> str:
+    """The path of the English version if there is one, else of the longest text, else none."""
+    found = sorted(_strings(objects, path), key=lambda s: (s[0].endswith(".en"), len(s[1])))
+    return found[-1][0] if found else ""
+
+
+def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item, path)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _strings(item, f"{path}.{key}")

@@ -1,0 +1,52 @@
+"""An index's hits as Documents."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from features.document import Document
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Hit, Query, every, scroll
+from indexer.errors import InputError
+from indexer.readers.fields import Fields
+from indexer.readers.records import document_from_record
+from indexer.stored.jobs import Job, fields_for
+from indexer.stored.shards import ConcreteIndex, resolve_indices
+
+log = logging.getLogger(__name__)
+
+# What `similar` needs of a document, beside the mapped fields.
+FAMILY_FIELDS = ("family", "family_id")
+_PAGE = 200
+
+
+def wanted_fields(part: ConcreteIndex, fields: Fields, *more: str) -> dict[str, Any]:
+    """The part of a search that asks for the mapped fields, wherever the index keeps them."""
+    paths = list(dict.fromkeys((*fields.source_paths, *more)))
+    if part.has_source and not part.filters_source:
+        return {"_source": paths}
+    return {"_source": paths if part.has_source else False, "stored_fields": paths}
+
+
+def record_of(hit: Hit) -> dict[str, Any]:
+    return {**hit.get("fields", {}), **hit.get("_source", {})}
+
+
+def document_of(hit: Hit, fields: Fields, language: str | None) -> Document:
+    """Raises InputError. `language` is for documents that state none."""
+    return document_from_record(record_of(hit), fields, hit["_id"]).assuming(language)
+
+
+def read_index(
+    cluster: Cluster, index: str, fields: Fields | None = None, query: Query | None = None
+) -> Iterator[Document]:
+    """Every document, through the saved fields. An unreadable one is logged and left out."""
+    fields = fields or fields_for(cluster, index)
+    for part in resolve_indices(cluster, Job(index)):
+        body = {"query": every(part.filter, query), **wanted_fields(part, fields, *FAMILY_FIELDS)}
+        for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
+            for hit in hits:
+                try:
+                    yield document_of(hit, fields, cluster.settings.language)
+                except InputError as error:
+                    log.warning('Left out "%s" of "%s": %s', hit["_id"], part.name, error)

@@ -1,0 +1,101 @@
+"""What a process needs to work on batches: the cluster, the extractor and the labels."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from features.document import Document
+from features.keys import KEY_VERSION
+from indexer.cluster import Cluster
+from indexer.cluster.blobs import digests
+from indexer.cluster.documents import digest
+from indexer.errors import FormatError, InputError
+from indexer.extractor import Extractor
+from indexer.labels.assign import Labels
+from indexer.settings import Settings
+from indexer.statistics import snapshots
+from indexer.statistics.extractors import extractor_for
+from indexer.stored.jobs import Job
+from indexer.stored.keyterms import FORMAT
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+# Threads that extract side by side pass the GIL at every kernel, and spoil each other's caches.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class RunContext:
+    """Threads may share it. The extractor is loaded when it is first needed."""
+
+    def __init__(self, settings: Settings, cluster: Cluster, job: Job, dry_run: bool = False):
+        self.settings = settings
+        self.cluster = cluster
+        self.job = job
+        self.labels = Labels(cluster, job.destination, self._readable, dry_run)
+        self._extractor: Extractor | None = None
+        self._loaded: dict[str, str] | None = None
+        self._stored: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self.update()
+
+    def forget_labels(self) -> None:
+        """For when the labels or rules in the cluster have been deleted."""
+        self.labels = Labels(self.cluster, self.job.destination, self._readable)
+
+    @property
+    def has_snapshot(self) -> bool:
+        return snapshots.PREFIX + self.job.destination in self._stored
+
+    def update(self) -> None:
+        """Take up a new model, lexicon, snapshot or curation rule."""
+        own_snapshot = snapshots.PREFIX + self.job.destination
+        self._stored = {
+            name: stored
+            for name, stored in digests(self.cluster).items()
+            if name == own_snapshot or not name.startswith(snapshots.PREFIX)
+        }
+        self.labels.refresh()
+
+    @property
+    def extractor(self) -> Extractor:
+        with self._lock:
+            if self._extractor is None or self._loaded != self._stored:
+                self._loaded = self._stored
+                self._extractor = self._load()
+            return self._extractor
+
+    @property
+    def method(self) -> str:
+        """A digest of what, beside the text and the statistics, decides a document's key-terms."""
+        return digest(FORMAT, KEY_VERSION, self.extractor.fingerprint, self.settings.top)
+
+    def _load(self) -> Extractor:
+        try:
+            return extractor_for(self.settings, self.cluster, self.job.destination)
+        except FormatError as error:
+            if self._extractor is None:
+                raise
+            log.warning("%s\nWhat was loaded before stays in use.", error)
+            return self._extractor
+        except BaseException:
+            self._loaded = None
+            raise
+
+    def _readable(self, phrase: str, language: str) -> str:
+        return self.extractor.readable(phrase, language)
+
+
+def each_or_error(
+    work: Callable[[Sequence[Document]], Sequence[Result]], documents: Sequence[Document]
+) -> list[Result | InputError]:
+    """Work on all at once. If that fails, halve the batch until the bad ones stand alone."""
+    try:
+        with _ONE_AT_A_TIME:
+            return list(work(documents)) if documents else []
+    except Exception as error:
+        if len(documents) == 1:
+            return [error if isinstance(error, InputError) else InputError(repr(error))]
+        half = len(documents) // 2
+        return each_or_error(work, documents[:half]) + each_or_error(work, documents[half:])

@@ -1,0 +1,1 @@
+"""Training a model on keyworded documents, and scoring one."""

@@ -1,0 +1,98 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from indexer.extractor import Extraction, KeyTerm
+from indexer.labels import assign as labels
+from indexer.labels.automatic import MIN_DOCUMENTS
+from indexer.labels.curation import settle
+
+
+def test_variants_get_the_first_spelling_whichever_worker_meets_them(shelf):
+    shelf.add("neural networks; waste water; recommender systems")
+    shelf.add("Neural-Network; wastewater; recommendation system")
+    shelf.add("NEURAL NETWORKS; waste-waters; recommender system")
+    assert shelf.labels() == [["neural networks", "waste water", "recommender systems"]] * 3
+
+
+def test_a_batch_chooses_its_commonest_spelling_and_keeps_other_words_apart(shelf):
+    shelf.add("recommended system", "recommender systems", "recommender systems; animal; animation")
+    assert shelf.facets() == {"recommender systems": 3, "animal": 1, "animation": 1}
+
+
+def test_workers_that_race_agree_on_every_label(shelf, extraction):
+    spellings = ["topic{} maps", "topic{}-map", "topic{}map", "Topic{} mapping"]
+
+    def assign(spelling):
+        batch = [extraction(spelling.format(number)) for number in range(200)]
+        return [labelled.labels[0] for labelled in shelf.worker().assign(batch)]
+
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(assign, spellings))
+    assert results[0] == results[1] == results[3]
+    assert [assign(spelling) for spelling in spellings] == results
+    folded = {
+        label.lower().replace(" ", "").replace("-", "").rstrip("s")
+        for label in results[0] + results[2]
+    }
+    assert len(folded) == len({*results[0], *results[2]})
+
+
+def test_a_label_survives_leaving_the_cache(shelf, monkeypatch):
+    monkeypatch.setattr(labels, "_CACHED_KEYS", 1)
+    worker = shelf.worker()
+    for text in ("heat pumps", "zeolite; membrane", "heat pump"):
+        shelf.add(text, worker=worker)
+    assert shelf.labels()[2] == ["heat pumps"]
+
+
+def test_weak_terms_do_not_fill_the_list(shelf):
+    def labels_of(*scores):
+        terms = [KeyTerm(f"term{n}", f"term{n}", score) for n, score in enumerate(scores)]
+        return shelf.worker().assign([Extraction("en", True, terms)])[0].labels
+
+    weak = labels.STRONG_SCORE - 0.01
+    assert labels_of(0.6, labels.STRONG_SCORE, weak) == ["term0", "term1"]
+    assert labels_of(weak, weak) == ["term0"]
+    assert labels_of(labels.BEST_TERM_SCORE / 2) == labels_of() == []
+
+
+def test_a_dry_run_uses_the_saved_labels_and_saves_none(shelf, cluster, extraction):
+    def dry(*texts):
+        worker = shelf.worker(dry_run=True)
+        return [worker.assign([extraction(text)])[0].labels for text in texts]
+
+    assert dry("waste water", "wastewater") == [["waste water"]] * 2
+    assert not cluster.request("HEAD", f"/{cluster.settings.state_prefix}-labels", allow=(404,))
+    shelf.add("wastewater")
+    assert dry("waste water") == [["wastewater"]]
+
+
+def test_forgetting_a_collection_drops_its_labels_and_rules_and_no_others(shelf, extraction):
+    def other(text):
+        worker = labels.Labels(shelf.cluster, "other", lambda phrase, *_: phrase)
+        return worker.assign([extraction(text)])[0].labels
+
+    shelf.add("heat pumps; zeolite")
+    shelf.curate("block", "zeolite")
+    assert other("heat-pump") == ["heat-pump"]
+    labels.forget(shelf.cluster, shelf.index)
+    shelf.add("heat pump; zeolite")
+    assert shelf.labels()[1] == ["heat pump", "zeolite"]
+    assert other("heat pumps") == ["heat-pump"]
+
+
+def test_a_word_in_ics_and_its_adjective_are_one_value(shelf):
+    shelf.add("haptics")
+    shelf.add("haptic")
+    assert shelf.facets() == {"haptics": 2}
+
+
+def test_a_stray_first_spelling_gives_way_to_the_collections_once_and_can_be_kept(shelf):
+    shelf.add("augment reality; heat-pump")
+    shelf.add(*["Augmented Reality; heat pumps"] * MIN_DOCUMENTS)
+    settle(shelf.cluster, shelf.index)
+    shelf.add("augment reality; heat pump")
+    assert shelf.facets() == {"augmented reality": 7, "heat pumps": 7}
+    for number in (1, 2):
+        shelf.curate("undo", number)
+    settle(shelf.cluster, shelf.index)
+    assert shelf.facets() == {"augment reality": 7, "heat-pump": 7}
