@@ -12,7 +12,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Interrupted
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.errors import FormatError
 
 CHUNK_BYTES = 4 * 2**20
@@ -35,13 +35,13 @@ def put_blob(cluster: Cluster, name: str, data: bytes, **details: Any) -> Blob:
     for start in range(0, len(data), CHUNK_BYTES):
         chunks.append(f"{version}-{start}")
         chunk = base64.b64encode(data[start : start + CHUNK_BYTES]).decode()
-        put_document(cluster, "blobs", chunks[-1], {"data": chunk}, visible=False)
+        StateIndex(cluster, "blobs").put(chunks[-1], {"data": chunk}, visible=False)
     blob = Blob(name, hashlib.sha256(data).hexdigest(), len(data), details, chunks)
     # If the index was deleted meanwhile, the head would name chunks that are gone.
     found = cluster.get_many(index, {"ids": chunks}, params={"_source": False}) if chunks else []
     if found is None or not all(chunk["found"] for chunk in found):
         raise Interrupted(f'Index "{index}" was deleted while "{name}" was stored.\nTry again.')
-    put_document(cluster, "blobs", _head_id(name), asdict(blob))
+    StateIndex(cluster, "blobs").put(_head_id(name), asdict(blob))
     _delete_chunks(cluster, index, old)
     return blob
 

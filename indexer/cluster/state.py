@@ -1,11 +1,21 @@
 """Our own indices, any of which may be deleted at any time and is then made anew."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
 from indexer.cluster import Action, Cluster, path
-from indexer.cluster.documents import NO_INDEX, count, refused_write
+from indexer.cluster.documents import (
+    NO_INDEX,
+    Hit,
+    Query,
+    count,
+    delete_matching,
+    every,
+    refresh,
+    refused_write,
+)
 from indexer.errors import KeytermsError
 
 STATE_INDICES = (
@@ -21,25 +31,65 @@ STATE_INDICES = (
 )
 
 
-def put_document(
-    cluster: Cluster, name: str, id: str, body: Any, *, visible: bool = True, over: Any = ...
-) -> bool:
-    """Write to a state index. False if the document is no longer `over`, where that is given.
+@dataclass(frozen=True)
+class StateIndex:
+    """One of `STATE_INDICES`. Writing creates it; to a reader, a missing one is empty."""
 
-    `over` is the reply to a get, or None for a document that did not exist.
-    """
-    for _ in range(2):  # the first try may show that the index has been deleted
-        action = Action("create" if over is None else "index", cluster.state_index(name), id, body)
-        if over not in (None, ...):
-            action = action._replace(
-                if_seq_no=over["_seq_no"], if_primary_term=over["_primary_term"]
-            )
-        (outcome,) = cluster.bulk([action], params={"refresh": visible})
-        if outcome.kind != NO_INDEX:
-            break
-    if not outcome.ok and outcome.status != HTTPStatus.CONFLICT:
-        raise refused_write(action.index, outcome)
-    return outcome.ok
+    cluster: Cluster
+    kind: str
+
+    @property
+    def name(self) -> str:
+        return self.cluster.state_index(self.kind, create=False)
+
+    def create(self) -> str:
+        """Its name, once it exists."""
+        return self.cluster.state_index(self.kind)
+
+    def get(self, id: str, **params: str) -> Hit | None:
+        target = path(self.name, "_doc", id)
+        found: Hit | None = self.cluster.request("GET", target, params=params, allow=(404,))
+        return found
+
+    def get_many(self, ids: Sequence[str]) -> dict[str, Hit]:
+        found = self.cluster.get_many(self.name, {"ids": list(ids)}) if ids else None
+        return {hit["_id"]: hit for hit in found or () if hit["found"]}
+
+    def find(self, query: Query | None = None, size: int = 10_000, **body: Any) -> list[Hit]:
+        body |= {"query": every(query), "size": size}
+        found = self.cluster.search(self.name, body, allow=(404,))
+        return list(found["hits"]["hits"]) if found else []
+
+    def count(self, query: Query | None = None) -> int:
+        return count(self.cluster, self.name, query)
+
+    def refresh(self) -> None:
+        refresh(self.cluster, self.name)
+
+    def put(self, id: str, body: Any, *, visible: bool = True, over: Any = ...) -> bool:
+        """False if the document is no longer `over`, where that is given.
+
+        `over` is what `get` gave: a hit, or None for a document that did not exist.
+        """
+        for _ in range(2):  # the first try may show that the index has been deleted
+            action = Action("create" if over is None else "index", self.create(), id, body)
+            if over not in (None, ...):
+                action = action._replace(
+                    if_seq_no=over["_seq_no"], if_primary_term=over["_primary_term"]
+                )
+            (outcome,) = self.cluster.bulk([action], params={"refresh": visible})
+            if outcome.kind != NO_INDEX:
+                break
+        if not outcome.ok and outcome.status != HTTPStatus.CONFLICT:
+            raise refused_write(action.index, outcome)
+        return outcome.ok
+
+    def delete(self, id: str, *, visible: bool = True) -> None:
+        target = path(self.name, "_doc", id)
+        self.cluster.request("DELETE", target, params={"refresh": visible}, allow=(404,))
+
+    def delete_matching(self, query: Query) -> int:
+        return delete_matching(self.cluster, self.name, query)
 
 
 def state_uuids(cluster: Cluster, names: Sequence[str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import count, digest, equal
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.stored.aliases import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.stored.jobs import Job, list_jobs
 
@@ -81,12 +81,12 @@ def join_collection(cluster: Cluster, name: str) -> str:
     """Save the name's pointer, so that an alias keeps its labels when it is moved."""
     if pointer := pointer_of(cluster, name):
         return pointer.collection
-    put_document(cluster, "rules", _id(name), asdict(new_pointer(cluster, name)), over=None)
+    StateIndex(cluster, "rules").put(_id(name), asdict(new_pointer(cluster, name)), over=None)
     return collection_for(cluster, name)
 
 
 def move_pointer(cluster: Cluster, name: str, pointer: Pointer) -> None:
-    put_document(cluster, "rules", _id(name), asdict(pointer))
+    StateIndex(cluster, "rules").put(_id(name), asdict(pointer))
 
 
 def leave_collection(cluster: Cluster, name: str) -> str | None:

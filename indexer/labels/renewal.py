@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import digest, equal, every
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.labels.collections import (
     collection_for,
     is_in_use,
@@ -80,7 +80,7 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
         delete_labels(cluster, collection)
         earned = sorted(current)
     if not found or earned != found["_source"]["uuids"]:
-        put_document(cluster, "rules", _id(collection), {"uuids": earned})
+        StateIndex(cluster, "rules").put(_id(collection), {"uuids": earned})
 
 
 def forget_collection(cluster: Cluster, collection: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import digest
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError
 from indexer.labels.collections import collection_for, collections_for, join_collection
 from indexer.labels.rules import Rule, Rules
@@ -78,7 +78,7 @@ def _change(cluster: Cluster, collection: str, change: Callable[[Rules], Rules])
         if len(after.rules) > MAX_RULES:
             raise InputError(f"An index can have {MAX_RULES:,} rules. Undo some first.")
         id, body = digest(collection), _stored(after)
-        if not put_document(cluster, "rules", id, body, visible=False, over=found):
+        if not StateIndex(cluster, "rules").put(id, body, visible=False, over=found):
             raise Transient(ClusterError("Others keep changing the rules. Try again."))
         return after
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Hit, digest, equal, every
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.schedules.timing import Timing
 
 Mode = Literal["incremental", "full", "statistics"]
@@ -115,7 +115,7 @@ def _write(cluster: Cluster, schedule: Schedule, over: Any = ..., mark: str = ""
         "next_run": schedule.next_run and schedule.next_run.isoformat(),
         "claim": mark,
     }
-    return put_document(cluster, "schedules", schedule.id, body, over=over)
+    return StateIndex(cluster, "schedules").put(schedule.id, body, over=over)
 
 
 def _schedule(hit: Hit) -> Schedule:

@@ -6,7 +6,7 @@ from typing import Any
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, digest, every
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.stored.aliases import IndexMetadata, have_same_filters, meant_indices
 
@@ -76,7 +76,7 @@ def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None)
             "part_names": dict(names),
             "run_in_place": sorted(run_in_place),
         }
-        if body == stored or put_document(cluster, "jobs", digest(job.index), body, over=found):
+        if body == stored or StateIndex(cluster, "jobs").put(digest(job.index), body, over=found):
             return _as_read(merged)
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, delete_matching, equal, every
-from indexer.cluster.state import put_document
+from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 
 log = logging.getLogger(__name__)
@@ -139,7 +139,7 @@ def _keep_current(cluster: Cluster, run: Run, ended: threading.Event) -> None:
 
 def save_run(cluster: Cluster, run: Run, visible: bool = True) -> None:
     run.updated = _now()
-    put_document(cluster, "runs", run.id, run.to_json(), visible=visible)
+    StateIndex(cluster, "runs").put(run.id, run.to_json(), visible=visible)
 
 
 def _forget_old_runs(cluster: Cluster) -> None:
