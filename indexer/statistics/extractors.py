@@ -1,9 +1,11 @@
 """An Extractor put together from the settings and from what the cluster stores."""
 
+import logging
+import threading
 from typing import TYPE_CHECKING
 
 from features.statistics import Statistics
-from indexer.errors import KeytermsError
+from indexer.errors import FormatError, KeytermsError
 from indexer.extractor import Extractor
 from indexer.ranking.model import Model
 from indexer.settings import Settings
@@ -12,6 +14,8 @@ from indexer.statistics.lexicons import imported_lexicon
 if TYPE_CHECKING:
     # The client is slow to import, and extraction from files has no use for it.
     from indexer.cluster import Cluster
+
+log = logging.getLogger(__name__)
 
 MODEL = "model"
 
@@ -22,6 +26,50 @@ def extractor_for(
     """With imported lexicons, and with the statistics of `index` once it has a snapshot."""
     statistics = _statistics(cluster, index) if cluster and index else None
     return Extractor(_model(settings, cluster), statistics, imported_lexicon(settings, cluster))
+
+
+class CurrentExtractor:
+    """An index's Extractor, loaded again when the stored model, lexicons or snapshot change.
+
+    `destination` is the job's. Threads may share it.
+    """
+
+    def __init__(self, settings: Settings, cluster: "Cluster", destination: str) -> None:
+        self.destination = destination
+        self.has_snapshot = False
+        self._settings = settings
+        self._cluster = cluster
+        self._extractor: Extractor | None = None
+        self._stored: dict[str, str] = {}
+        self._loaded: dict[str, str] = {}
+        self._lock = threading.Lock()
+
+    def check(self) -> None:
+        """See what the cluster stores now, in one small request. The next `get` loads it."""
+        from indexer.cluster.blobs import digests
+        from indexer.statistics.snapshots import PREFIX
+
+        snapshot = PREFIX + self.destination
+        self._stored = {
+            name: digest
+            for name, digest in digests(self._cluster).items()
+            if name == snapshot or not name.startswith(PREFIX)
+        }
+        self.has_snapshot = snapshot in self._stored
+
+    def get(self) -> Extractor:
+        """If what is stored cannot be read, the one that was loaded before stays in use."""
+        with self._lock:
+            stored = self._stored
+            if self._extractor is None or self._loaded != stored:
+                try:
+                    self._extractor = extractor_for(self._settings, self._cluster, self.destination)
+                except FormatError as error:
+                    if self._extractor is None:
+                        raise
+                    log.warning("%s\nWhat was loaded before stays in use.", error)
+                self._loaded = stored
+            return self._extractor
 
 
 def require_snapshot(cluster: "Cluster", index: str) -> None:
