@@ -66,7 +66,7 @@ def mesh_terms(stream: IO[bytes]) -> Iterator[LexiconTerm]:
     """Headings and entry terms. The other strings of a record name other records."""
     for record in elements(stream):
         language = language_code(record.getroottree().getroot().get("LanguageCode", ""))
-        for string in (*record.iterfind("*/String"), *record.iterfind(".//LexiconTerm/String")):
+        for string in (*record.iterfind("*/String"), *record.iterfind(".//Term/String")):
             yield LexiconTerm(string.text or "", language)
 
 
@@ -74,14 +74,14 @@ def obo_terms(stream: IO[bytes]) -> Iterator[LexiconTerm]:
     text = decode(read_whole(stream, MAX_BYTES))
     _, *parts = _OBO_STANZA.split(text)
     # OBO has no closing mark, but every line ends in a line break, and a term has a name.
-    nameless = parts[-2:-1] == ["LexiconTerm"] and not _OBO_NAME.search(parts[-1])
+    nameless = parts[-2:-1] == ["Term"] and not _OBO_NAME.search(parts[-1])
     if not text.rstrip(" \t").endswith("\n") or (nameless and not _OBO_OBSOLETE.search(parts[-1])):
         raise InputError(
             "The OBO file stops inside a line or a term, so it seems to be cut short. "
             "If it is whole, end it with a line break."
         )
     for kind, stanza in zip(parts[::2], parts[1::2], strict=True):
-        if kind == "LexiconTerm" and not _OBO_OBSOLETE.search(stanza):
+        if kind == "Term" and not _OBO_OBSOLETE.search(stanza):
             names = [name.partition(" {")[0] for name in _OBO_NAME.findall(stanza)]
             for escaped in names + _OBO_SYNONYM.findall(stanza):
                 yield LexiconTerm(re.sub(r"\\(.)", r"\1", escaped))
