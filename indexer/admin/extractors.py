@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from features.document import Document
 from indexer.cluster.blobs import digests
+from indexer.cluster.link import Link
 from indexer.errors import ClusterError, FormatError
 from indexer.extractor import Extractor
-from indexer.schedules.link import Link
 from indexer.settings import Settings
 from indexer.statistics.extractors import extractor_for, require_snapshot
 from indexer.stored.jobs import saved_job

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from indexer.admin.service import Service
+from indexer.cluster.link import is_outage
 from indexer.errors import KeytermsError
-from indexer.schedules.link import is_outage
 from indexer.schedules.runner import Active
 from indexer.schedules.schedule import Schedule, list_schedules
 from indexer.stored.jobs import Job, list_jobs

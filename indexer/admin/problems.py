@@ -11,8 +11,8 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from indexer.admin.access import is_for_programs
 from indexer.admin.service import service
 from indexer.cluster import Refusal
+from indexer.cluster.link import is_outage
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError, UsageError
-from indexer.schedules.link import is_outage
 
 MOST_MEGABYTES = 25
 _PASSED_ON = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)

@@ -8,11 +8,11 @@ from flask import abort, current_app
 from features.document import Document
 from indexer.admin.extractors import Extractors
 from indexer.cluster import Cluster
+from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Entry
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic, describe_topic
-from indexer.schedules.link import Link
 from indexer.schedules.runner import Active, Runner
 from indexer.schedules.schedule import Schedule, find_schedule
 from indexer.schedules.scheduler import Scheduler

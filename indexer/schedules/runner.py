@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
+from indexer.cluster.link import Link
 from indexer.errors import KeytermsError
 from indexer.schedules import run_process
-from indexer.schedules.link import Link
 from indexer.settings import Settings
 from indexer.stored.jobs import Job
 from indexer.sync.history import Run, save_run

@@ -8,8 +8,8 @@ from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from indexer.cluster import Cluster
+from indexer.cluster.link import Link, is_outage
 from indexer.errors import KeytermsError
-from indexer.schedules.link import Link, is_outage
 from indexer.schedules.runner import Runner
 from indexer.schedules.schedule import Schedule, claim, delete_schedule, list_schedules
 from indexer.settings import Settings

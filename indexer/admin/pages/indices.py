@@ -12,8 +12,8 @@ from indexer.admin.overview import standing_of, standings
 from indexer.admin.pages.formats import seconds_of
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
+from indexer.cluster.link import about
 from indexer.schedules import schedule as schedules
-from indexer.schedules.link import about
 from indexer.schedules.timing import Timing, time_zones
 from indexer.sync.failures import list_failures
 from indexer.sync.history import Run, list_runs
