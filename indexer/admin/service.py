@@ -10,7 +10,7 @@ from indexer.admin.extractors import Extractors
 from indexer.cluster import Cluster
 from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
-from indexer.retrieval.collection import Entry
+from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic, describe_topic
 from indexer.schedules.runner import Active, Runner
@@ -63,7 +63,7 @@ class Service:
     def searcher(self, index: str) -> Searcher:
         return Searcher.open(self.job(index).index, self.cluster)
 
-    def entry(self, index: str, id: str) -> Entry:
+    def entry(self, index: str, id: str) -> IndexedDocument:
         try:
             return self.searcher(index).collection.get(id)
         except InputError as error:

@@ -12,7 +12,7 @@ from indexer.cli.output import heading, print_json, print_table, say
 
 if TYPE_CHECKING:
     from features.document import Document
-    from indexer.retrieval.highlights import Span
+    from indexer.retrieval.highlights import Fragment
     from indexer.retrieval.results import Hit, Results
     from indexer.retrieval.topics import Topic
 
@@ -86,7 +86,7 @@ def _print_hit(hit: "Hit") -> None:
     say()
 
 
-def _marked(spans: "Iterable[Span]") -> str:
+def _marked(spans: "Iterable[Fragment]") -> str:
     return "".join(f"«{s.text}»" if s.marked else s.text for s in spans).replace("» «", " ")
 
 

@@ -5,9 +5,9 @@ import threading
 from dataclasses import dataclass
 
 from indexer.cluster import Cluster, Refusal, connect
+from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError, KeytermsError
 from indexer.settings import Settings
-from indexer.stored.jobs import list_jobs
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Link:
         try:
             # A new connection also finds a local node that came back on another port.
             cluster = connect(self._settings)
-            list_jobs(cluster)
+            StateIndex(cluster, "jobs").find(size=0)  # any of our roles may ask this
         except ClusterError as error:
             self._lose(error)
             raise ClusterError(str(error)) from None

@@ -8,8 +8,8 @@ from features.document import Document
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, every
 from indexer.errors import InputError, UsageError
+from indexer.ranking.selection import KeyTerm
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
-from indexer.retrieval.topics import Term
 from indexer.stored.aliases import scope_of
 from indexer.stored.hits import FAMILY_FIELDS, document_of
 from indexer.stored.jobs import Job, job_for
@@ -51,12 +51,12 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexedDocument:
     """An indexed document. Unless `is_whole`, its text and claims were left in the index."""
 
     index: str
     document: Document
-    terms: Sequence[Term] = ()
+    terms: Sequence[KeyTerm] = ()
     labels: Sequence[str] = ()
     language: str = ""
     score: float = 0.0
@@ -96,7 +96,7 @@ class Collection:
             )
         return cls(cluster, job.index, job.fields, layout, scope)
 
-    def search(self, query: Mapping[str, Any], size: int) -> tuple[list[Entry], int]:
+    def search(self, query: Mapping[str, Any], size: int) -> tuple[list[IndexedDocument], int]:
         """The best entries, and how many match."""
         brief = [p for name in _BRIEF for p in self.fields.paths[name]]
         body = {"query": query, "size": size}
@@ -104,14 +104,16 @@ class Collection:
         entries = [self._entry(hit, is_whole=False) for hit in hits["hits"]]
         return entries, hits["total"]["value"]
 
-    def get(self, id: str) -> Entry:
+    def get(self, id: str) -> IndexedDocument:
         """By a search, which needs neither the document's routing nor its concrete index."""
         found = self._whole([id], size=1)
         if not found:
             raise InputError(f'Index "{self.index}" has no document with the id "{id}".')
         return found[0]
 
-    def completed(self, entries: Sequence[Entry], needed: Sequence[bool]) -> list[Entry]:
+    def completed(
+        self, entries: Sequence[IndexedDocument], needed: Sequence[bool]
+    ) -> list[IndexedDocument]:
         """The entries, with the text and claims of those that need them."""
         ids = [
             entry.document.id
@@ -123,7 +125,7 @@ class Collection:
         whole = {(e.index, e.document.id): e for e in self._whole(ids, size)} if ids else {}
         return [replace(whole.get((e.index, e.document.id), e), score=e.score) for e in entries]
 
-    def _whole(self, ids: Sequence[str], size: int) -> list[Entry]:
+    def _whole(self, ids: Sequence[str], size: int) -> list[IndexedDocument]:
         body = {"query": every({"ids": {"values": ids}}, self.scope), "size": min(size, 10_000)}
         hits = self._hits(body, [*self.fields.source_paths, *FAMILY_FIELDS])
         return [self._entry(hit, is_whole=True) for hit in hits["hits"]]
@@ -135,16 +137,16 @@ class Collection:
         params = {"preference": "keyterms"}
         return self.cluster.search(self.index, {**body, "_source": source}, params=params)["hits"]
 
-    def _entry(self, hit: dict[str, Any], is_whole: bool) -> Entry:
+    def _entry(self, hit: dict[str, Any], is_whole: bool) -> IndexedDocument:
         try:
             ours = stored_in(hit)
             document = document_of(hit, self.fields, self.cluster.settings.language)
         except InputError:  # `run` reports such a document, and it should fail no search
             ours, document = {}, Document(id=hit["_id"])
-        return Entry(
+        return IndexedDocument(
             index=hit["_index"],
             document=document,
-            terms=[Term(t["term"], t["key"], t["score"]) for t in ours.get("terms") or ()],
+            terms=[KeyTerm(t["term"], t["key"], t["score"]) for t in ours.get("terms") or ()],
             labels=ours.get("labels") or (),
             language=ours.get("language") or document.language,
             score=hit["_score"] or 0.0,

@@ -9,7 +9,7 @@ from typing import Any
 from features.document import Document
 from indexer.cluster.documents import Query, any_of, every
 from indexer.errors import InputError, UsageError
-from indexer.retrieval.collection import Collection, Entry, Layout
+from indexer.retrieval.collection import Collection, IndexedDocument, Layout
 from indexer.retrieval.facets import label_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
 from indexer.stored.keyterms import class_levels, first_day
@@ -83,7 +83,7 @@ def exclusions(layout: Layout, topic: Topic) -> list[Query]:
     return clauses
 
 
-def possible_prior_art(entries: Sequence[Entry], topic: Topic) -> list[Entry]:
+def possible_prior_art(entries: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:
     """The checks that an index's mapping may not allow in a query."""
     excluded = set(map(_without_kind, topic.exclude))
 

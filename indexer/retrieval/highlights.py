@@ -17,7 +17,7 @@ _BREAK = re.compile(r"[,;:!?]\s|\w\w\.\s")
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Fragment:
     text: str
     marked: bool = False
 
@@ -29,12 +29,14 @@ class _Mark:
     stem: str
 
 
-def marked(text: str, wanted: Container[str], language: Language) -> tuple[Span, ...]:
+def marked(text: str, wanted: Container[str], language: Language) -> tuple[Fragment, ...]:
     """The whole text, cut at the words whose stems are wanted."""
     return _spans(text, _marks(text, wanted, language))
 
 
-def with_terms_marked(text: str, terms: Iterable[str], language: str = "en") -> tuple[Span, ...]:
+def with_terms_marked(
+    text: str, terms: Iterable[str], language: str = "en"
+) -> tuple[Fragment, ...]:
     """The whole text, cut at each key-term in any inflection. The longer of two terms wins."""
     rules = rules_of(language)
     phrases = sorted({tuple(stems(term, rules)) for term in terms} - {()}, key=len, reverse=True)
@@ -50,7 +52,7 @@ def with_terms_marked(text: str, terms: Iterable[str], language: str = "en") -> 
     return _spans(text, marks)
 
 
-def passage(text: str, wanted: Container[str], language: Language) -> tuple[Span, ...]:
+def passage(text: str, wanted: Container[str], language: Language) -> tuple[Fragment, ...]:
     """The stretch that holds the most different wanted words, or else the opening."""
     text = " ".join(text[:_MOST_CHARACTERS].split())
     marks = list(islice(_marks(text, wanted, language), _MOST_MARKS))
@@ -70,12 +72,15 @@ def passage(text: str, wanted: Container[str], language: Language) -> tuple[Span
     return marked(cut, wanted, language)
 
 
-def _spans(text: str, marks: Iterable[_Mark]) -> tuple[Span, ...]:
+def _spans(text: str, marks: Iterable[_Mark]) -> tuple[Fragment, ...]:
     spans, done = [], 0
     for mark in marks:
-        spans += [Span(text[done : mark.start]), Span(text[mark.start : mark.end], marked=True)]
+        spans += [
+            Fragment(text[done : mark.start]),
+            Fragment(text[mark.start : mark.end], marked=True),
+        ]
         done = mark.end
-    return tuple(span for span in (*spans, Span(text[done:])) if span.text)
+    return tuple(span for span in (*spans, Fragment(text[done:])) if span.text)
 
 
 def _marks(text: str, wanted: Container[str], language: Language) -> Iterator[_Mark]:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from features.document import Document
 from features.language import Language, rules_of
-from indexer.retrieval.collection import Entry
+from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.tokens import STOP, stems
 from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import class_levels, first_day, term_text
@@ -44,7 +44,7 @@ class Pool:
     years_before: Column  # NaN where it is not known
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], topic: Topic) -> Self:
+    def of(cls, entries: Sequence[IndexedDocument], topic: Topic) -> Self:
         language = language_among(entries, topic)
         documents = [entry.document for entry in entries]
         words = _Columns()
@@ -70,7 +70,7 @@ class Pool:
         )
 
 
-def language_among(entries: Sequence[Entry], topic: Topic) -> Language:
+def language_among(entries: Sequence[IndexedDocument], topic: Topic) -> Language:
     """The hits' own language, since a query is often too short to tell its language from."""
     stated = Counter(entry.language for entry in entries if entry.language)
     return rules_of(stated.most_common(1)[0][0] if stated else topic.language)

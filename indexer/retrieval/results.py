@@ -7,10 +7,11 @@ from typing import Any
 
 from features.language import Language, rules_of
 from indexer.cluster.documents import Query
-from indexer.retrieval.collection import Collection, Entry
-from indexer.retrieval.highlights import Span, marked, passage
+from indexer.ranking.selection import KeyTerm
+from indexer.retrieval.collection import Collection, IndexedDocument
+from indexer.retrieval.highlights import Fragment, marked, passage
 from indexer.retrieval.tokens import is_acronym, stems
-from indexer.retrieval.topics import Term, Topic
+from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import first_day
 
 FEEDBACK_HITS = 10
@@ -30,8 +31,8 @@ class Hit:
     classes: Sequence[str]
     labels: Sequence[str]
     shared: Sequence[str]
-    title_spans: Sequence[Span] = ()
-    passage: Sequence[Span] = ()
+    title_spans: Sequence[Fragment] = ()
+    passage: Sequence[Fragment] = ()
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -60,7 +61,7 @@ class Results:
         }
 
 
-def hits_of(entries: Sequence[Entry], topic: Topic, offset: int) -> list[Hit]:
+def hits_of(entries: Sequence[IndexedDocument], topic: Topic, offset: int) -> list[Hit]:
     keys = {term.key for term in topic.terms}
     return [
         Hit(
@@ -80,7 +81,7 @@ def hits_of(entries: Sequence[Entry], topic: Topic, offset: int) -> list[Hit]:
 
 def highlighted(
     hits: Sequence[Hit],
-    entries: Sequence[Entry],
+    entries: Sequence[IndexedDocument],
     collection: Collection,
     topic: Topic,
     language: Language,
@@ -107,7 +108,7 @@ def highlighted(
     ]
 
 
-def feedback_terms(ranked: Sequence[Entry]) -> list[Term]:
+def feedback_terms(ranked: Sequence[IndexedDocument]) -> list[KeyTerm]:
     """The key-terms of the best hits, the better hits' counting for more."""
     scores: defaultdict[str, float] = defaultdict(float)
     spellings: dict[str, str] = {}
@@ -116,10 +117,10 @@ def feedback_terms(ranked: Sequence[Entry]) -> list[Term]:
             scores[term.key] += term.score / (rank + 3)
             spellings.setdefault(term.key, term.term)
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:FEEDBACK_TERMS]
-    return [Term(spellings[key], key, scores[key]) for key in best]
+    return [KeyTerm(spellings[key], key, scores[key]) for key in best]
 
 
-def _outermost(terms: Sequence[Term], language: str) -> list[str]:
+def _outermost(terms: Sequence[KeyTerm], language: str) -> list[str]:
     """Without "support vector" where there is "support vector machine"."""
     runs = [f" {' '.join(stems(term.term, rules_of(language)))} " for term in terms]
     return [

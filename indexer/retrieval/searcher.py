@@ -11,7 +11,7 @@ from indexer.cluster import Cluster, Refusal, connect
 from indexer.cluster.documents import Query
 from indexer.errors import UsageError
 from indexer.labels.lookup import Lookup
-from indexer.retrieval.collection import Collection, Entry
+from indexer.retrieval.collection import Collection, IndexedDocument
 from indexer.retrieval.engine_query import engine_query, with_feedback
 from indexer.retrieval.filters import (
     NO_FILTERS,
@@ -40,11 +40,11 @@ DEEPEST_HIT = 10_000
 
 
 @dataclass(frozen=True)
-class Candidates:
+class EngineHits:
     """The engine's best hits for `query`, in its own order, out of `total` matches."""
 
     query: Query
-    entries: list[Entry]
+    entries: list[IndexedDocument]
     total: int
 
 
@@ -136,7 +136,7 @@ class Searcher:
 
     def candidates(
         self, topic: Topic, filters: Sequence[Query] = (), size: int = POOL_SIZE
-    ) -> Candidates:
+    ) -> EngineHits:
         query = engine_query(self.collection.layout, topic, filters)
         try:
             found, total = self.collection.search(query, size)
@@ -150,7 +150,7 @@ class Searcher:
         if topic.words:
             found = self.collection.completed(found, lacking)
         kept = possible_prior_art(found, topic)
-        return Candidates(query, kept, total - len(found) + len(kept))
+        return EngineHits(query, kept, total - len(found) + len(kept))
 
     def _meaning(self, acronym: str) -> str | None:
         return Lookup(self.collection.cluster, self.collection.index).meaning(acronym)
@@ -170,7 +170,7 @@ class Searcher:
         return notes
 
 
-def _ranked(found: Sequence[Entry], topic: Topic) -> list[Entry]:
+def _ranked(found: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:
     """The pool in our order with scores from 1 up, then the rest in the engine's, below 1."""
     pool, rest = found[:POOL_SIZE], found[POOL_SIZE:]
     if not pool:

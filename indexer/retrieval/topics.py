@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from features.document import Document
 from features.keys import term_key
 from features.language import Kind, Language, language_of, rules_of
 from indexer.errors import InputError
+from indexer.ranking.selection import KeyTerm
 from indexer.readers.dates import iso_date
 from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer
 from indexer.stored.keyterms import first_day
@@ -45,13 +46,6 @@ class Word:
     weight: float
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
-    term: str
-    key: str
-    score: float
-
-
 @dataclass(frozen=True)
 class Topic:
     """`before` is the day from which nothing is prior art, and `before_is` the date it is from.
@@ -60,7 +54,7 @@ class Topic:
     """
 
     words: tuple[Word, ...]
-    terms: tuple[Term, ...] = ()
+    terms: tuple[KeyTerm, ...] = ()
     language: str = "en"
     id: str = ""
     title: str = ""
@@ -74,7 +68,7 @@ class Topic:
 
     def stem_weights(self, language: Language) -> dict[str, float]:
         weights: defaultdict[str, float] = defaultdict(float)
-        spelt_out = words_of_terms([Term(form, "", 1.0) for form in self.long_forms], language)
+        spelt_out = words_of_terms([KeyTerm(form, "", 1.0) for form in self.long_forms], language)
         for word in (*self.words, *spelt_out):
             weights[stemmer(language)(word.word.lower())] += word.weight
         weights.pop(STOP, None)
@@ -85,7 +79,7 @@ class Topic:
             "id": self.id,
             "title": self.title,
             "language": self.language,
-            "keyterms": [asdict(term) for term in self.terms],
+            "keyterms": [term.to_json() for term in self.terms],
             "words": [{"word": w.word, "weight": round(w.weight, 4)} for w in self.words],
             "classes": list(self.classes),
             "before": self.before or None,
@@ -99,11 +93,10 @@ def describe_topic(document: Document | str, extractor: Extractor | None = None)
 
     if isinstance(document, str):
         document = Document(text=document)
-    found = (extractor or Extractor()).extract(document, top=MOST_TERMS)
-    return topic_of(document, [Term(t.term, t.key, round(t.score, 4)) for t in found])
+    return topic_of(document, (extractor or Extractor()).extract(document, top=MOST_TERMS))
 
 
-def topic_of(document: Document, terms: Sequence[Term]) -> Topic:
+def topic_of(document: Document, terms: Sequence[KeyTerm]) -> Topic:
     """The description of a document whose key-terms are known."""
     language = language_of(document)
     before_is, before = _cut_off(document)
@@ -142,11 +135,11 @@ def with_long_forms(topic: Topic, meaning: Callable[[str], str | None]) -> Topic
         w for w in typed if len(w) <= LONGEST_ACRONYM and (len(typed) == 1 or not w.islower())
     )
     forms = tuple(filter(None, map(meaning, acronyms)))
-    terms = (Term(form, term_key(form, topic.language), 1.0) for form in forms)
+    terms = (KeyTerm(form, term_key(form, topic.language), 1.0) for form in forms)
     return replace(topic, long_forms=forms, terms=(*topic.terms, *terms))
 
 
-def words_of_terms(terms: Sequence[Term], language: Language) -> tuple[Word, ...]:
+def words_of_terms(terms: Sequence[KeyTerm], language: Language) -> tuple[Word, ...]:
     counted = ((word, t.score) for t in terms for word in content_words(t.term, language))
     return _strongest(counted, language)
 
@@ -172,7 +165,7 @@ def _cut_off(document: Document) -> tuple[str, str]:
 
 
 def _counted_words(
-    document: Document, terms: Sequence[Term], language: Language
+    document: Document, terms: Sequence[KeyTerm], language: Language
 ) -> Iterable[tuple[str, float]]:
     kinds = language.patent_kinds if document.is_patent else {}
     # "IT" and "WHO" are told from the stop words of a heading in capitals by being in a key-term.
@@ -218,7 +211,7 @@ def _strongest(counted: Iterable[tuple[str, float]], language: Language) -> tupl
     return tuple(Word(word.word, word.weight / total) for word in kept if word.weight)
 
 
-def _phrases(query: str, language: Language) -> tuple[Term, ...]:
+def _phrases(query: str, language: Language) -> tuple[KeyTerm, ...]:
     words = WORD.findall(query)
     is_edge = [stemmer(language)(word.lower()) or is_acronym(word) for word in words]
     phrases = (
@@ -228,4 +221,4 @@ def _phrases(query: str, language: Language) -> tuple[Term, ...]:
         if is_edge[first] and is_edge[last]
     )
     by_key = {term_key(phrase, language.code): phrase for phrase in phrases}
-    return tuple(Term(phrase, key, 1.0) for key, phrase in by_key.items())
+    return tuple(KeyTerm(phrase, key, 1.0) for key, phrase in by_key.items())

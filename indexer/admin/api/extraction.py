@@ -12,7 +12,6 @@ from indexer.errors import InputError
 from indexer.extractor import Extraction
 from indexer.readers.fields import TEXT_FIELDS
 from indexer.readers.records import document_from_record
-from indexer.retrieval.topics import Term
 
 api = Api("extraction")
 
@@ -63,6 +62,13 @@ class Single(Record, Options):
 
 class Batch(Options):
     documents: Annotated[list[SkipValidation[Record]], Field(max_length=MOST_DOCUMENTS)]
+
+
+@dataclass
+class Term:
+    term: str
+    key: str
+    score: float
 
 
 @dataclass

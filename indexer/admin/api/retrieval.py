@@ -7,12 +7,12 @@ from pydantic import Field
 
 from features.document import Document
 from indexer.admin.api.endpoints import Api, Input
-from indexer.admin.api.extraction import Record
+from indexer.admin.api.extraction import Record, Term
 from indexer.admin.service import service
 from indexer.retrieval.facets import MAX_FILTERS, FacetPage, Selection, facet_page
 from indexer.retrieval.filters import Filters
 from indexer.retrieval.results import Hit
-from indexer.retrieval.topics import Term, Word, describe_topic
+from indexer.retrieval.topics import Word, describe_topic
 
 api = Api("retrieval")
 

@@ -12,9 +12,9 @@ from indexer.admin.api.endpoints import from_address
 from indexer.admin.api.retrieval import Search
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
-from indexer.retrieval.collection import Entry
+from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.facets import count_labels, related
-from indexer.retrieval.highlights import Span, with_terms_marked
+from indexer.retrieval.highlights import Fragment, with_terms_marked
 from indexer.retrieval.searcher import DEEPEST_HIT
 
 pages = Blueprint("browse", __name__)
@@ -29,7 +29,7 @@ SHOWN_CHARACTERS = 200_000
 
 @dataclass(frozen=True)
 class Paragraph:
-    spans: Sequence[Span]
+    spans: Sequence[Fragment]
     is_heading: bool = False
 
 
@@ -83,12 +83,12 @@ def _changed(**changes: Any) -> str:
     return f"?{urlencode(given | changes, doseq=True)}"
 
 
-def _marked(text: str, entry: Entry) -> Sequence[Span]:
+def _marked(text: str, entry: IndexedDocument) -> Sequence[Fragment]:
     best = [term.term for term in entry.terms[:MARKED_TERMS]]
     return with_terms_marked(text, best, entry.language or "en")
 
 
-def _paragraphs(text: str, entry: Entry) -> Iterator[Paragraph]:
+def _paragraphs(text: str, entry: IndexedDocument) -> Iterator[Paragraph]:
     lines = text[:SHOWN_CHARACTERS].replace("\n# ", "\n\n# ")
     for block in filter(None, map(str.strip, lines.split("\n\n"))):
         if block.startswith("# "):
