@@ -16,7 +16,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from indexer.readers import Unreadable, read_documents
+from indexer.readers import Unreadable, read_files
 
 FOLDERS = ("tei", "jats", "pdf", "html", "patents")
 
@@ -27,7 +27,7 @@ def files(folder, pattern="*"):
 
 
 def only_document(path):
-    (document,) = read_documents([path])
+    (document,) = read_files([path])
     if isinstance(document, Unreadable):
         sys.exit(str(document))
     return document
@@ -37,7 +37,7 @@ def samples(options):
     for name in FOLDERS:
         paths = files(options.data / "formats" / name)
         counts = Counter()
-        for item in read_documents(paths):
+        for item in read_files(paths):
             if isinstance(item, Unreadable):
                 print(f"  refused {Path(item.source).name}: {item.reason}")
                 counts["refused"] += 1
@@ -71,7 +71,7 @@ def speed(options):
         passes = []
         for _ in range(3):
             start = time.process_time()
-            documents = sum(1 for _ in read_documents(paths))
+            documents = sum(1 for _ in read_files(paths))
             passes.append((time.process_time() - start) / documents)
         print(f"{name}: {1000 * min(passes):.1f} ms a paper")
 
@@ -90,7 +90,7 @@ def memory(options):
 
 
 def read_through(path):
-    counts = Counter(type(item).__name__ for item in read_documents([path]))
+    counts = Counter(type(item).__name__ for item in read_files([path]))
     # Unlike getrusage, Linux starts this peak afresh in a new program.
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return dict(counts), time.process_time(), int(peak[1]) * 1024

@@ -27,7 +27,7 @@ import psutil
 from indexer.cluster import Action, connect, path
 from indexer.cluster.documents import count, scroll
 from indexer.cluster.node import LocalNode
-from indexer.readers import DEFAULT_FIELDS, read_documents, record_from_document
+from indexer.readers import DEFAULT_FIELDS, read_files, record_from_document
 from indexer.settings import load_settings
 from indexer.stored.load import load_documents
 from tests.elasticsearch_node import CA_FILE, NEWEST_VERSION, NODES_HOME, ElasticsearchNode
@@ -165,18 +165,18 @@ def print_table(rows):
 def load_and_run(files, limit):
     with scratch_cluster() as cluster, tempfile.TemporaryDirectory() as folder:
         if limit:
-            records = map(record_from_document, islice(read_documents(files), limit))
+            records = map(record_from_document, islice(read_files(files), limit))
             files = [Path(folder, "slice.jsonl")]
             files[0].write_text("".join(json.dumps(record) + "\n" for record in records))
         # Compiles the kernels if need be, and warms the engine up.
-        measure(cluster, "run", load(cluster, "warm", islice(read_documents(files), 1000)))
+        measure(cluster, "run", load(cluster, "warm", islice(read_files(files), 1000)))
         index = f"{cluster.settings.state_prefix}whole"
         rows = {"load": measure(cluster, "load", index, *map(str, files))}
         print_table(rows | {"run": measure(cluster, "run", index)})
 
 
 def compare_with_bare_loop(files, limit, page):
-    read = islice(read_documents(files), limit)
+    read = islice(read_files(files), limit)
     documents = [replace(document, id=str(n), extra={}) for n, document in enumerate(read)]
     with scratch_cluster() as cluster:
         # Compiles the kernels if need be, and warms the engine up for every contestant.

@@ -12,7 +12,7 @@ import ir_measures
 
 from features.document import Document
 from indexer.cluster import Cluster, path
-from indexer.readers import read_documents
+from indexer.readers import read_files
 from indexer.stored.jobs import Job
 from indexer.stored.load import load_documents
 
@@ -97,7 +97,7 @@ def exists(cluster: Cluster, index: str) -> bool:
 
 
 def _documents(file: Path) -> Iterator[Document]:
-    for item in read_documents([file]):
+    for item in read_files([file]):
         if not isinstance(item, Document):
             raise SystemExit(str(item))
         yield item

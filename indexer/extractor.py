@@ -33,7 +33,9 @@ class Extraction(NamedTuple):
         return line | keyterms | ({} if self.supported else {"unsupported": True})
 
 
-class _Ranking(NamedTuple):
+class Ranking(NamedTuple):
+    """A batch's features, its scores after the first pass, and each document's key-terms."""
+
     columns: Columns
     first_scores: Floats
     winners: list[Winners]
@@ -90,14 +92,14 @@ class Extractor:
         columns, first_scores, (winners,) = self._rank(batch.terms, top, 0.0)
         return explain(self.model, columns, first_scores, winners)
 
-    def _rank(self, terms: Candidates, top: int, min_score: float) -> _Ranking:
+    def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
         # Step 3: features, computed as the trees ask for them.
         columns = Columns(self.model.corpus(terms, self.statistics, self.lexicon))
         # Step 4: each candidate on its own.
         first_scores = self.model.rank(columns)
         # Step 5: the best in the light of one another.
         scores = self.model.post_rank(columns, first_scores)
-        return _Ranking(columns, first_scores, list(select(columns.corpus, scores, top, min_score)))
+        return Ranking(columns, first_scores, list(select(columns.corpus, scores, top, min_score)))
 
     def readable(self, phrase: str, language: str = "en") -> str:
         """The phrase as a label: in lower case, but for names and acronyms."""

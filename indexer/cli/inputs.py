@@ -12,6 +12,7 @@ from indexer.cli.output import note
 if TYPE_CHECKING:
     from features.document import Document
     from indexer.extractor import Extractor
+    from indexer.readers import Unreadable
     from indexer.settings import Settings
 
 StatisticsOption = Annotated[
@@ -30,15 +31,15 @@ class Usable:
     failed: int = 0
 
     def __iter__(self) -> Iterator["Document"]:
-        from indexer.readers import Fields, Unreadable, read_documents
+        from indexer.readers import Fields, read_documents
 
-        fields, language = Fields.parse(self.field or []), self.settings.language
-        for item in read_documents(self.files, fields, self.settings.grobid_url):
-            if isinstance(item, Unreadable):
-                self.failed += 1
-                note(item)
-            else:
-                yield item.assuming(language)
+        fields, settings = Fields.parse(self.field or []), self.settings
+        for document in read_documents(self.files, fields, settings.grobid_url, self._report):
+            yield document.assuming(settings.language)
+
+    def _report(self, unreadable: "Unreadable") -> None:
+        self.failed += 1
+        note(unreadable)
 
     def exit_if_any_failed(self) -> None:
         if self.failed:

@@ -41,10 +41,10 @@ def load(
 
 
 def load_files(cluster: "Cluster", index: str, files: list[Path], field: list[str]) -> "Loaded":
-    from indexer.readers import Fields, read_documents
+    from indexer.readers import Fields, read_files
     from indexer.stored.load import UNINDEXED, load_documents
 
-    items = read_documents(files, Fields.parse(field), cluster.settings.grobid_url)
+    items = read_files(files, Fields.parse(field), cluster.settings.grobid_url)
     with progress("Loading") as report:
         totals = load_documents(cluster, index, items, note, report)
     if not totals.loaded:

@@ -62,11 +62,10 @@ def train(
     json: JsonOption = False,
 ) -> None:
     """Train a model on your own keyworded documents, and compare it with the default."""
-    from indexer import archive
+    from indexer import training
     from indexer.cluster import connect
     from indexer.statistics.extractors import store_model
     from indexer.statistics.lexicons import imported_lexicon
-    from indexer.training import adaptation
 
     usable = Usable(settings, files or [], field)
     cluster = connect(settings) if index or store else None
@@ -74,12 +73,12 @@ def train(
     if usable.failed:
         note("Nothing was trained or written. Correct or remove what is listed above.")
     usable.exit_if_any_failed()
-    training = adaptation.train(documents, preset.value, imported_lexicon(settings, cluster))
-    archive.save(output, training.model.to_bytes())
-    _present(training.held_out, json, "On a fifth of the documents, held out")
-    note(f"Trained on all {training.documents:,} documents. To use it, add: --model {output}")
+    trained = training.train(documents, preset.value, imported_lexicon(settings, cluster))
+    trained.model.save(output)
+    _present(trained.held_out, json, "On a fifth of the documents, held out")
+    note(f"Trained on all {trained.documents:,} documents. To use it, add: --model {output}")
     if cluster and store:
-        store_model(cluster, training.model)
+        store_model(cluster, trained.model)
         note("Stored in the cluster: the next run processes its documents again.")
 
 
@@ -100,17 +99,16 @@ def evaluate(
     json: JsonOption = False,
 ) -> None:
     """Score the key-terms against the documents' own keywords, beside a TF-IDF baseline."""
+    from indexer import training
     from indexer.cluster import connect
     from indexer.statistics.extractors import extractor_for
-    from indexer.training import evaluation, scoring
+    from indexer.training.scoring import CUTOFFS
 
     usable = Usable(settings, files or [], field)
     cluster = connect(settings) if index else None
     documents = _keyworded(usable, cluster, index, limit)
-    extractor, cutoffs = extractor_for(settings, cluster), at or scoring.CUTOFFS
-    results = evaluation.evaluate(
-        documents, extractor.model, extractor.lexicon, cutoffs, bool(index)
-    )
+    extractor, cutoffs = extractor_for(settings, cluster), at or CUTOFFS
+    results = training.evaluate(documents, extractor.model, extractor.lexicon, cutoffs, bool(index))
     _present(results, json, "In percent, with 95% intervals")
     usable.exit_if_any_failed()
 

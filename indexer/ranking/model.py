@@ -173,6 +173,9 @@ class Model:
             frozenset(arrays["trained_on"].tolist()),
         )
 
+    def save(self, path: str | Path) -> None:
+        archive.save(Path(path), self.to_bytes())
+
     @classmethod
     def load(cls, path: str | Path) -> "Model":
         try:

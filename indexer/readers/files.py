@@ -6,7 +6,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -26,6 +26,27 @@ STANDARD_INPUT = "standard input"
 
 
 def read_documents(
+    paths: str | Path | Iterable[str | Path],
+    fields: Fields | Mapping[str, str | Sequence[str]] = DEFAULT_FIELDS,
+    grobid_url: str | None = None,
+    on_error: Callable[[Unreadable], object] | None = None,
+) -> Iterator[Document]:
+    """The documents of a file or folder, or of several. `fields` is like {"text": "body.content"}.
+
+    A file or record that cannot be read raises InputError, unless `on_error` is there to take it.
+    """
+    if not isinstance(fields, Fields):
+        fields = Fields({name: (p,) if isinstance(p, str) else (*p,) for name, p in fields.items()})
+    for item in read_files([paths] if isinstance(paths, str | Path) else paths, fields, grobid_url):
+        if isinstance(item, Document):
+            yield item
+        elif on_error:
+            on_error(item)
+        else:
+            raise InputError(str(item))
+
+
+def read_files(
     paths: Iterable[str | Path], fields: Fields = DEFAULT_FIELDS, grobid_url: str | None = None
 ) -> Iterator[Item]:
     """Read files, folders and "-". What cannot be read is yielded too, and stops nothing."""

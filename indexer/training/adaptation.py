@@ -7,11 +7,13 @@ from typing import NamedTuple
 from features.document import Document
 from features.statistics import MIN_COUNT, Statistics
 from features.statistics.lexicon import Lexicon
-from indexer.errors import InputError
+from indexer.errors import InputError, UsageError
+from indexer.extractor import Extractor
 from indexer.ranking.model import Model, Preset
-from indexer.training.evaluation import Result, no_keywords, predict, results
+from indexer.training.evaluation import BASELINE, Result, TfIdf, no_keywords, predict, results
 from indexer.training.examples import (
     GoldBatch,
+    checked,
     collection_of,
     identity,
     in_folds,
@@ -31,9 +33,18 @@ class Training(NamedTuple):
     held_out: list[Result]  # of a model trained without a fifth of them, on that fifth
 
 
-def train(documents: Iterable[Document], preset: Preset, lexicon: Lexicon) -> Training:
-    """The default preset adds trees to the packaged model's; the humb preset starts afresh."""
-    batches = in_folds(each for each in map(with_gold_as_keywords, documents) if each.keywords)
+def train(
+    documents: Iterable[Document], preset: Preset = "default", lexicon: Lexicon | None = None
+) -> Training:
+    """Train on those documents that have keywords, and compare the result with the packaged model.
+
+    The default preset adds trees to the packaged model's; the humb preset starts afresh.
+    """
+    if preset not in _LEAST:
+        raise UsageError(f'"{preset}" is not a preset. Choose from: {", ".join(_LEAST)}.')
+    lexicon = lexicon or Lexicon.merge([])
+    keyworded = map(with_gold_as_keywords, checked(documents))
+    batches = in_folds(each for each in keyworded if each.keywords)
     if not batches:
         raise no_keywords()
     useful = sum(len(tally.chosen) > 0 for batch in batches for tally in batch.tallies)
@@ -44,8 +55,13 @@ def train(documents: Iterable[Document], preset: Preset, lexicon: Lexicon) -> Tr
             f"Only {useful} documents have a keyword that occurs in their text. Training needs "
             f"{FEWEST_DOCUMENTS} different ones, and a few hundred to gain much. Add documents."
         )
-    models = {"trained": fit(rest, preset, lexicon), "default": Model.packaged()}
-    predicted = list(predict(held_out, models, Statistics.empty(), lexicon, max(CUTOFFS)))
+    systems = {
+        "trained": Extractor(fit(rest, preset, lexicon), lexicon=lexicon),
+        "default": Extractor(lexicon=lexicon),
+        BASELINE: TfIdf(lexicon=lexicon),
+    }
+    unseen = [document for batch in held_out for document in batch.documents]
+    predicted = predict(unseen, systems, max(CUTOFFS))
     count = sum(len(batch.documents) for batch in batches)
     return Training(fit(batches, preset, lexicon), count, results(predicted, CUTOFFS))
 

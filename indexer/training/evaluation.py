@@ -1,17 +1,20 @@
 """Scoring models, and a TF-IDF baseline, on documents whose keywords they have not seen."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from features.candidates import Candidates
 from features.document import Document
 from features.families.content import informativeness
+from features.language import LANGUAGES, language_of
 from features.statistics import Statistics
 from features.statistics.lexicon import Lexicon
-from indexer.errors import InputError
+from indexer.errors import InputError, UsageError
+from indexer.extractor import Extractor, Ranking
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import select
-from indexer.training.examples import FOLDS, GoldBatch, answers, collection_of, identity, in_folds
+from indexer.training.examples import answers, checked, collection_of, identity, in_folds, split
 from indexer.training.scoring import CUTOFFS, Scores, score
 
 log = logging.getLogger(__name__)
@@ -24,6 +27,8 @@ Predictions = dict[str, list[str]]
 
 @dataclass(frozen=True)
 class Result:
+    """How one system did at one cut-off, against one kind of right answers."""
+
     system: str
     gold: str  # the kind of labeller
     documents: int
@@ -37,19 +42,33 @@ def no_keywords() -> InputError:
     )
 
 
+class TfIdf(Extractor):
+    """The baseline: the same candidates, ranked by TF-IDF alone."""
+
+    def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
+        corpus = self.model.corpus(terms, self.statistics, self.lexicon)
+        scores = informativeness(terms, corpus)
+        return Ranking(Columns(corpus), scores, list(select(corpus, scores, top, min_score)))
+
+
 def evaluate(
     documents: Iterable[Document],
-    model: Model,
-    lexicon: Lexicon,
+    model: Model | None = None,
+    lexicon: Lexicon | None = None,
     cutoffs: Sequence[int] = CUTOFFS,
     as_collection: bool = False,
 ) -> list[Result]:
-    """`as_collection` gives each document the statistics of an index of them all, less its fold's
-    keywords. Without it, the terms are those of `extract`."""
-    judged = [document for document in documents if answers(document)]
-    batches = in_folds(judged)
-    if not batches:
+    """Score a model, and TF-IDF, against the keywords of those documents that have some.
+
+    The terms are those of `extract`. With `as_collection` they are those of a run on an index of
+    these documents, whose statistics leave out the keywords of the fold that is being scored.
+    """
+    if not cutoffs or min(cutoffs) < 1:
+        raise UsageError(f"cutoffs must be numbers from 1 up, such as {CUTOFFS}, not {cutoffs}.")
+    judged = [document for document in checked(documents) if answers(document)]
+    if not any(language_of(document) in LANGUAGES for document in judged):
         raise no_keywords()
+    model = model or Model.packaged()
     if seen := sum(identity(document) in model.trained_on for document in judged):
         model = replace(model, learned=Statistics.empty())
         log.warning(
@@ -57,38 +76,24 @@ def evaluate(
             "out, but its trees have seen them: for a fair score, use other documents.",
             seen,
         )
+    batches = in_folds(judged) if as_collection else []
     predicted: dict[int, Predictions] = {}
-    for fold in range(FOLDS):
-        collection = collection_of(batches, fold) if as_collection else Statistics.empty()
-        held_out = [batch for batch in batches if batch.fold == fold]
-        for document, terms in predict(
-            held_out, {"model": model}, collection, lexicon, max(cutoffs)
-        ):
-            predicted[id(document)] = terms
-    # A document in an unsupported language gets no terms, and counts.
-    nothing: Predictions = {"model": [], BASELINE: []}
-    return results([(each, predicted.get(id(each), nothing)) for each in judged], cutoffs)
+    for fold, held_out in enumerate(split(judged)):
+        setup = model, collection_of(batches, fold), lexicon
+        systems = {"model": Extractor(*setup), BASELINE: TfIdf(*setup)}
+        predicted |= {id(each): terms for each, terms in predict(held_out, systems, max(cutoffs))}
+    return results([(each, predicted[id(each)]) for each in judged], cutoffs)
 
 
 def predict(
-    batches: Iterable[GoldBatch],
-    models: Mapping[str, Model],
-    collection: Statistics,
-    lexicon: Lexicon,
-    top: int,
-) -> Iterator[tuple[Document, Predictions]]:
-    collections = {name: model.with_learned(collection) for name, model in models.items()}
-    for batch in batches:
-        lists = {}
-        for name, model in models.items():
-            columns = Columns(model.corpus(batch.terms, collections[name], lexicon))
-            scores = model.post_rank(columns, model.rank(columns))
-            lists[name] = list(select(columns.corpus, scores, top, 0))
-        lists[BASELINE] = list(
-            select(columns.corpus, informativeness(batch.terms, columns.corpus), top, 0)
-        )
-        for row, document in enumerate(batch.documents):
-            yield document, {name: [k.term for k in lists[name][row].values()] for name in lists}
+    documents: Sequence[Document], systems: Mapping[str, Extractor], top: int
+) -> list[tuple[Document, Predictions]]:
+    """A document in an unsupported language gets no terms."""
+    lists = {name: list(system.extract_many(documents, top)) for name, system in systems.items()}
+    return [
+        (document, {name: [keyterm.term for keyterm in lists[name][row]] for name in lists})
+        for row, document in enumerate(documents)
+    ]
 
 
 def results(

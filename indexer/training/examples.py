@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,16 @@ class GoldBatch:
     tallies: list[Tally]
     chosen: Column  # for each candidate: whether it is one of its document's keywords
     fold: int
+
+
+def checked(documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents if isinstance(documents, Iterable) else [documents]:
+        if not isinstance(document, Document):
+            raise InputError(
+                f"Expected Documents, not {type(document).__name__}. "
+                "To read them from files, pass: read_documents(path)"
+            )
+        yield document
 
 
 def label(documents: Sequence[Document], fold: int) -> Iterable[GoldBatch]:

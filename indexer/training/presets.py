@@ -13,9 +13,8 @@ from features.statistics import MIN_COUNT, Statistics
 from features.statistics.context import Background, Context
 from features.statistics.lexicon import Lexicon
 from indexer.ranking.model import Columns, Model
-from indexer.training import trees
 from indexer.training.examples import GoldBatch
-from indexer.training.trees import Examples
+from indexer.training.trees import Examples, bag, boost, correct
 
 ALL_FEATURES = (*FEATURES, *NEIGHBOUR_FEATURES)
 FIRST_PASS_FEATURES = tuple(name for name in FEATURES if name != "keywords_wanted")
@@ -91,11 +90,11 @@ def train_default(lessons: Sequence[TrainingBatch], background: Background) -> M
             for seed, lesson in enumerate(lessons)
         ]
     )
-    first = trees.boost(examples, min_samples_leaf=100, **_TREES, **_FIRST_PASS)
+    first = boost(examples, min_samples_leaf=100, **_TREES, **_FIRST_PASS)
     model = Model("default", first, (), background)
 
     examples = Examples.join([_second_pass(lesson, model, n) for n, lesson in enumerate(lessons)])
-    second = trees.boost(examples, min_samples_leaf=100, **_TREES, **_SECOND_PASS)
+    second = boost(examples, min_samples_leaf=100, **_TREES, **_SECOND_PASS)
     model = replace(model, later=(second,))
 
     by_authors = [lesson for lesson in lessons if lesson.by_authors]
@@ -117,7 +116,7 @@ def corrected(
     """The model with more trees, fitted to the errors that it makes on these lessons."""
     parts = [finalist_examples(lesson, model, names)[::2] for lesson in lessons]
     examples, logits = zip(*parts, strict=True)
-    forest = trees.correct(Examples.join(examples), np.concatenate(logits), **_TREES, **options)
+    forest = correct(Examples.join(examples), np.concatenate(logits), **_TREES, **options)
     return replace(model, later=(*model.later, forest))
 
 
@@ -132,5 +131,5 @@ def train_humb(
     # The paper asks only whether a term is in a zone. Trees fitted so split between 0 and 1.
     zones = np.isin(names, HUMB_FEATURES["structure"])
     examples.columns[zones] = examples.columns[zones] > 0
-    forest = trees.bag(examples, trees=20, max_depth=10, min_samples_leaf=10)
+    forest = bag(examples, trees=20, max_depth=10, min_samples_leaf=10)
     return Model("humb", forest, (), background)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from indexer.readers import Unreadable, read_documents
+from indexer.readers import Unreadable, read_files
 
 RECORDS = [{"id": "a", "text": "Café"}, {"id": "b", "text": "Pump"}]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
@@ -111,7 +111,7 @@ def test_a_folder_is_read_through_and_files_of_one_name_stay_apart(tmp_path, cap
     for name in ("one/paper.txt", "two/paper.txt", "two/figure.png", ".git/notes.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(name)
-    documents = list(read_documents([tmp_path]))
+    documents = list(read_files([tmp_path]))
     assert texts(documents) == ["one/paper.txt", "two/paper.txt"]
     assert documents[0].id == "paper" != documents[1].id
     assert "figure.png" in caplog.text
@@ -119,7 +119,7 @@ def test_a_folder_is_read_through_and_files_of_one_name_stay_apart(tmp_path, cap
 
 def test_a_missing_file_and_an_empty_folder_stop_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(LINES.encode()))))
-    missing, empty, *rest = read_documents([tmp_path / "gone.txt", tmp_path, "-"])
+    missing, empty, *rest = read_files([tmp_path / "gone.txt", tmp_path, "-"])
     assert "gone.txt: No such file" in str(missing)
     assert "holds no file" in empty.reason
     assert texts(rest) == ["Café", "Pump"]

@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from indexer.errors import InputError
-from indexer.readers import read_documents
+from indexer.readers import read_files
 from indexer.statistics.hal import import_from_files
 from indexer.statistics.hal.replies import HalScope
 from indexer.statistics.lexicons import terminologies, xml_records
@@ -48,7 +48,7 @@ def test_so_is_a_reply_of_hal(tmp_path):
     ("name", "start"), [("a.jsonl", b'{"text": "'), ("a.xml", b"<article>"), ("a.csv", b"title\n")]
 )
 def test_so_is_a_file_of_documents(tmp_path, name, start):
-    (refused,) = read_documents([four_gigabytes(tmp_path, start, b"a", name=f"{name}.gz")])
+    (refused,) = read_files([four_gigabytes(tmp_path, start, b"a", name=f"{name}.gz")])
     assert EXPANDS in refused.reason
 
 
