@@ -3,36 +3,53 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from indexer.errors import ClusterError, FormatError, InputError, KeytermsError, UsageError
+
 if TYPE_CHECKING:
     from features.document import Document
-    from indexer.errors import KeytermsError
     from indexer.extractor import Extractor, KeyTerm
+    from indexer.index import Index
+    from indexer.labels.rules import Rule
     from indexer.ranking.model import Model
+    from indexer.readers import Fields, Unreadable, read_documents
     from indexer.retrieval.filters import Filters
     from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import describe_topic
 
 __all__ = [
+    "ClusterError",
     "Document",
     "Extractor",
+    "Fields",
     "Filters",
+    "FormatError",
+    "Index",
+    "InputError",
     "KeyTerm",
     "KeytermsError",
     "Model",
+    "Rule",
     "Searcher",
+    "Unreadable",
+    "UsageError",
     "describe_topic",
+    "read_documents",
 ]
 
 # Imported on first use, so that `keyterms --help` does not wait for NumPy and Numba.
 _HOMES = {
     "Document": "features.document",
     "Extractor": "indexer.extractor",
+    "Fields": "indexer.readers",
     "Filters": "indexer.retrieval.filters",
+    "Index": "indexer.index",
     "KeyTerm": "indexer.extractor",
-    "KeytermsError": "indexer.errors",
     "Model": "indexer.ranking.model",
+    "Rule": "indexer.labels.rules",
     "Searcher": "indexer.retrieval.searcher",
+    "Unreadable": "indexer.readers",
     "describe_topic": "indexer.retrieval.topics",
+    "read_documents": "indexer.readers",
 }
 
 

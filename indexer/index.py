@@ -1,0 +1,343 @@
+"""`Index`: all that can be done to one index. The commands and the admin pages call it.
+
+Each method imports what it needs, so that a command loads no more than it uses.
+"""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from indexer.cluster import Cluster, connect
+from indexer.errors import InputError, KeytermsError
+from indexer.process import place_kernels
+from indexer.readers.fields import Fields
+from indexer.settings import Settings, load_settings
+from indexer.stored.jobs import Job, job_for, save_job
+
+if TYPE_CHECKING:
+    from features.document import Document
+    from indexer.labels.curation import RuleOutcome, RulePreview
+    from indexer.labels.rules import Rule
+    from indexer.readers import Unreadable
+    from indexer.retrieval.facets import FacetPage
+    from indexer.retrieval.filters import Filters
+    from indexer.retrieval.results import Results
+    from indexer.retrieval.searcher import Searcher
+    from indexer.retrieval.topics import Topic
+    from indexer.statistics.snapshots import Snapshot
+    from indexer.stored.load import Loaded
+    from indexer.sync.doctor import Finding
+    from indexer.sync.failures import Failure
+    from indexer.sync.history import Run
+    from indexer.sync.preview import Preview
+    from indexer.sync.run import Progress
+    from indexer.sync.status import Status
+
+log = logging.getLogger(__name__)
+
+# As {"text": "body.content"}, or as `--field` takes them: ["text=body.content"].
+FieldMapping = Fields | Mapping[str, str | Sequence[str]] | Sequence[str] | None
+
+
+class Index:
+    """An index, alias or pattern. It need not exist yet: `load` creates it."""
+
+    def __init__(self, name: str, settings: Settings, cluster: Cluster | None = None) -> None:
+        self.name = name
+        self.settings = settings
+        self._cluster = cluster
+
+    @classmethod
+    def open(cls, name: str, url: str | None = None, **settings: Any) -> Self:
+        """Connect as the commands do. Arguments override the variables and the settings file."""
+        loaded = load_settings(url=url, **settings)
+        place_kernels(loaded.home / "kernels")
+        return cls(name, loaded)
+
+    @property
+    def cluster(self) -> Cluster:
+        self._cluster = self._cluster or connect(self.settings)
+        return self._cluster
+
+    # Loading and running
+
+    def load(
+        self,
+        items: str | Path | Iterable[str | Path | Document | Unreadable],
+        *,
+        fields: FieldMapping = None,
+        on_failure: Callable[[str], None] = log.warning,
+        progress: Callable[[int, int | None], None] | None = None,
+    ) -> Loaded:
+        """Load files, folders or Documents. Each document replaces the one that has its id."""
+        from indexer.stored.load import load_documents
+
+        documents = _read(items, _fields(fields) or Fields(), self.settings.grobid_url)
+        totals = load_documents(self.cluster, self.name, documents, on_failure, progress)
+        if not totals.loaded:
+            raise InputError(
+                f'Nothing was loaded into "{self.name}": the input has no usable document.'
+            )
+        return totals
+
+    def job(self, fields: FieldMapping = None, into: str | None = None) -> Job:
+        """The saved fields and target, with these in their place. A target stays until `undo`."""
+        job = job_for(self.cluster, self.name)
+        if job.into and not into:
+            log.info(
+                'The key-terms of "%s" go to "%s", as in its earlier runs.', self.name, job.into
+            )
+        return replace(job, fields=_fields(fields) or job.fields, into=into or job.into)
+
+    def configure(self, *, fields: FieldMapping = None, into: str | None = None) -> Job:
+        """Save the fields and target for later runs. Refuses what a run would refuse."""
+        from indexer.sync.preview import preview
+
+        job = self.job(fields, into)
+        preview(self.settings, self.cluster, job, size=1)
+        return save_job(self.cluster, job)
+
+    def preview(self, *, fields: FieldMapping = None, into: str | None = None) -> Preview:
+        """What `run` would do, worked out on a sample. Nothing is written."""
+        from indexer.sync.preview import preview
+
+        return preview(self.settings, self.cluster, self.job(fields, into))
+
+    def run(
+        self,
+        *,
+        fields: FieldMapping = None,
+        into: str | None = None,
+        full: bool = False,
+        watch: bool = False,
+        dask: str | None = None,
+        progress: Callable[[Progress], None] | None = None,
+        cancel: threading.Event | None = None,
+        **settings: Any,
+    ) -> Run:
+        """Give new and changed documents their key-terms; with `full`, all documents.
+
+        `watch` goes on until `cancel` is set. `settings`, such as `top`, hold for this run.
+        """
+        from indexer.sync.run import run_index
+
+        own = load_settings(**dict(self.settings) | settings) if settings else self.settings
+        cluster, job = connect(own, cancel), self.job(fields, into)
+        return run_index(
+            own, cluster, job, full=full, watch=watch, dask=dask, progress=progress, cancel=cancel
+        )
+
+    def retry(
+        self,
+        *,
+        progress: Callable[[Progress], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Run:
+        """A run that first goes over the documents that have failed."""
+        from indexer.sync.run import retry_failures
+
+        cluster = connect(self.settings, cancel)
+        return retry_failures(self.settings, cluster, self.job(), progress, cancel)
+
+    def count_statistics(
+        self,
+        *,
+        fields: FieldMapping = None,
+        progress: Callable[[Progress], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Snapshot:
+        """Count the statistics now, and freeze them as a new snapshot."""
+        from indexer.sync.run import refresh_statistics
+
+        cluster, job = connect(self.settings, cancel), self.job(fields)
+        if snapshot := refresh_statistics(self.settings, cluster, job, progress, cancel):
+            return snapshot
+        raise KeytermsError(f"Stopped before the snapshot. To take one: keyterms stats {self.name}")
+
+    def undo(self, *, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
+        """Remove the key-terms and all state, rules included. Returns the number of documents."""
+        from indexer.sync.undo import undo
+
+        return undo(self.cluster, self.name, progress)
+
+    # Health
+
+    def doctor(self, *, fields: FieldMapping = None, into: str | None = None) -> list[Finding]:
+        """Check the connection, privileges, mapping and fields. Nothing is written."""
+        from indexer.sync.doctor import examine
+
+        return list(examine(self.settings, self.name, lambda *_: self.job(fields, into)))
+
+    def status(self) -> Status:
+        from indexer.sync.status import index_status
+
+        return index_status(self.cluster, job_for(self.cluster, self.name))
+
+    def statistics(self) -> Snapshot | None:
+        """The current snapshot of the statistics, if one has been taken."""
+        from indexer.statistics.snapshots import current_snapshot
+
+        return current_snapshot(self.cluster, self.job().destination)
+
+    def failures(self, limit: int = 100) -> list[Failure]:
+        """The documents that could not be given key-terms, newest first."""
+        from indexer.stored.shards import resolve_indices
+        from indexer.sync.failures import list_failures
+
+        found = list_failures(self.cluster, self.name, limit)
+        if not found:  # a mistyped name is not an index without failures
+            resolve_indices(self.cluster, job_for(self.cluster, self.name))
+        return found
+
+    def count_failures(self) -> int:
+        from indexer.sync.failures import count_failures
+
+        return count_failures(self.cluster, self.name)
+
+    def runs(self, limit: int = 20) -> list[Run]:
+        """The history, newest first."""
+        from indexer.sync.history import list_runs
+
+        return list_runs(self.cluster, self.name, limit)
+
+    # Browsing and retrieval
+
+    def facets(
+        self,
+        query: str = "",
+        *,
+        labels: str | Iterable[str] = (),
+        related: str = "",
+        distinctive: bool = False,
+        prefix: str = "",
+        top: int = 20,
+    ) -> FacetPage:
+        """Count the labels of the documents that hold the query's words and have all `labels`."""
+        from indexer.retrieval.facets import Selection, facet_page
+
+        selection = Selection(query, (*_several(labels), *filter(None, [related])))
+        distinctive = distinctive or bool(related)
+        return facet_page(self.cluster, self.name, selection, top, distinctive, prefix)
+
+    def searcher(self) -> Searcher:
+        """For many searches in a row: it reads the mapping and the statistics only once."""
+        from indexer.retrieval.searcher import Searcher
+
+        return Searcher.open(self.name, self.cluster)
+
+    def search(
+        self, query: str, filters: Filters | None = None, *, top: int = 10, offset: int = 0
+    ) -> Results:
+        """Documents that hold any of the query's words, ranked by words and key-terms."""
+        from indexer.retrieval.filters import NO_FILTERS
+
+        return self.searcher().search(query, filters or NO_FILTERS, top=top, offset=offset)
+
+    def similar(
+        self,
+        topic: Topic | Document | str,
+        filters: Filters | None = None,
+        *,
+        top: int = 10,
+        offset: int = 0,
+    ) -> Results:
+        """Prior art or related work for a document, a text or a topic."""
+        from indexer.retrieval.filters import NO_FILTERS
+
+        return self.searcher().similar(topic, filters or NO_FILTERS, top=top, offset=offset)
+
+    def topic(self, document: Document | str) -> Topic:
+        """The topic description of a document or a text, by this index's statistics."""
+        return self.searcher().topic(document)
+
+    def topic_for(self, id: str) -> Topic:
+        """The topic description of a document in the index."""
+        return self.searcher().topic_for(id)
+
+    # Curation
+
+    def block(self, label: str) -> RuleOutcome:
+        """Take a term out of every document's labels and terms."""
+        from indexer.labels.rules import Rule
+
+        return self.add_rules([Rule("block", label)])
+
+    def merge(self, label: str, into: str) -> RuleOutcome:
+        from indexer.labels.rules import Rule
+
+        return self.add_rules([Rule("merge", label, into)])
+
+    def rename(self, label: str, name: str) -> RuleOutcome:
+        from indexer.labels.rules import Rule
+
+        return self.add_rules([Rule("rename", label, name)])
+
+    def add_rules(self, rules: Sequence[Rule], *, as_written: bool = False) -> RuleOutcome:
+        """Save the rules and relabel. Unless `as_written`, they take the index's own spellings."""
+        from indexer.labels.curation import add_rules
+
+        return add_rules(self.cluster, self.name, rules, as_written)
+
+    def preview_rules(self, rules: Sequence[Rule], *, as_written: bool = False) -> RulePreview:
+        """What `add_rules` would do. Nothing is written."""
+        from indexer.labels.curation import preview
+
+        return preview(self.cluster, self.name, rules, as_written)
+
+    def rules(self) -> Sequence[Rule]:
+        """In the order in which they apply, those that runs have made included."""
+        from indexer.labels.curation import collection_of
+        from indexer.labels.rule_store import load_rules
+
+        return load_rules(self.cluster, collection_of(self.cluster, self.name)).rules
+
+    def undo_rule(self, number: int) -> RuleOutcome:
+        """Remove a rule, and give the documents back what it took."""
+        from indexer.labels.curation import undo_rule
+
+        return undo_rule(self.cluster, self.name, number)
+
+    def export_rules(self) -> str:
+        """The curators' rules as JSON, for `import_rules`."""
+        from indexer.labels.rule_store import export_rules
+
+        return export_rules(self.rules())
+
+    def import_rules(self, file: str | Path) -> RuleOutcome:
+        """Add the rules of an exported file, less those that the index already has."""
+        return self.add_rules(read_rules(file), as_written=True)
+
+
+def read_rules(file: str | Path) -> list[Rule]:
+    from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
+
+    with Path(file).open("rb") as stream:
+        return parse_rules(stream.read(MAX_FILE_BYTES + 1), str(file))
+
+
+def _fields(given: FieldMapping) -> Fields | None:
+    if given is None or isinstance(given, Fields):
+        return given
+    if isinstance(given, Mapping):
+        return Fields({name: _several(paths) for name, paths in given.items()})
+    return Fields.parse(_several(given))
+
+
+def _several(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _read(items: Any, fields: Fields, grobid_url: str | None) -> Iterator[Document | Unreadable]:
+    from indexer.readers import read_documents
+
+    def is_path(item: object) -> bool:
+        return isinstance(item, str | Path)
+
+    for are_paths, group in groupby([items] if is_path(items) else items, is_path):
+        yield from read_documents(group, fields, grobid_url) if are_paths else group
