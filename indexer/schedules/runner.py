@@ -1,7 +1,12 @@
-"""The runs that this server has under way: starting, following and cancelling them."""
+"""The runs that this server has under way: starting, following and cancelling them.
+
+Each has a process of its own, which neither holds up the server's threads nor takes it down.
+"""
 
 import logging
 import multiprocessing
+import os
+import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,19 +15,21 @@ from datetime import UTC, datetime
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
+from indexer.cluster import connect
 from indexer.cluster.link import Link
 from indexer.errors import KeytermsError
-from indexer.schedules import run_process
 from indexer.settings import Settings
 from indexer.stored.jobs import Job
 from indexer.sync.history import Run, save_run
-from indexer.sync.run import Progress
+from indexer.sync.run import Progress, perform
 
 log = logging.getLogger(__name__)
 
 # One run can use every core. A second keeps a long one from holding up all the other indices.
 MOST_AT_ONCE = 2
 SECONDS_TO_STOP = 20
+# Requests come first where the cores are short. The run's workers inherit it.
+_NICENESS = 5
 
 
 class Busy(KeytermsError):
@@ -76,7 +83,7 @@ class Runner:
             ours, theirs = context.Pipe()
             with theirs:
                 arguments = (self._settings, job, run, theirs)
-                process = context.Process(target=run_process.main, args=arguments)
+                process = context.Process(target=_run_in_child, args=arguments)
                 process.start()
             self._active[job.index] = active = Active(run, process, ours)
         threading.Thread(target=self._follow, args=(active,), daemon=True).start()
@@ -130,3 +137,29 @@ class Runner:
                 save_run(self._link.cluster(), run)
         outcome = run.error or f"{run.counts.written:,} written, {run.counts.failed:,} failed."
         log.info('Run %s (%s) on "%s" %s: %s', run.id, run.mode, run.index, run.status, outcome)
+
+
+def _run_in_child(settings: Settings, job: Job, run: Run, server: Connection) -> None:
+    """Sends (run, progress) as it goes, and (run, None) at the end. Any message back cancels it."""
+    os.nice(_NICENESS)
+    cancel = threading.Event()
+    # A signal to the whole group reaches the server too, which then cancels in good order.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    threading.Thread(target=_listen_for_cancel, args=(server, cancel), daemon=True).start()
+
+    def report(progress: Progress | None) -> None:
+        with suppress(OSError):
+            server.send((run, progress))
+
+    try:
+        perform(run, settings, connect(settings, cancel), job, report, cancel)
+    except KeytermsError as error:
+        run.status, run.error = "failed", str(error)
+    report(None)
+
+
+def _listen_for_cancel(server: Connection, cancel: threading.Event) -> None:
+    # The pipe also wakes us by closing, so a run never outlives a server that was killed.
+    server.poll(None)
+    cancel.set()

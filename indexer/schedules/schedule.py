@@ -6,14 +6,12 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, Literal
 
-from indexer.cluster import Cluster, path
-from indexer.cluster.documents import Hit, digest, equal, every
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Hit, digest, equal
 from indexer.cluster.state import StateIndex
 from indexer.schedules.timing import Timing
 
 Mode = Literal["incremental", "full", "statistics"]
-
-_MOST_SCHEDULES = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,13 @@ class Schedule:
     timing: Timing
     next_run: datetime | None
     version: dict[str, int] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_due(self) -> bool:
+        return self.next_run is not None and self.next_run <= datetime.now(UTC)
+
+    def time_after(self, moment: datetime) -> datetime | None:
+        return next(self.timing.times_after(moment, self.next_run), None)
 
     def next_times(self, count: int = 3) -> list[datetime]:
         if self.next_run is None:
@@ -58,20 +63,15 @@ def save_schedule(cluster: Cluster, schedule: Schedule) -> Schedule:
 
 
 def find_schedule(cluster: Cluster, id: str) -> Schedule | None:
-    found = _get(cluster, id)
+    found = _stored(cluster).get(id)
     return _schedule(found) if found else None
 
 
 def list_schedules(cluster: Cluster, index: str | None = None) -> list[Schedule]:
     """The soonest first, and the paused ones last."""
-    body = {
-        "query": every(equal("index", index) if index else None),
-        "size": _MOST_SCHEDULES,
-        "sort": ["next_run"],
-        "seq_no_primary_term": True,
-    }
-    found = cluster.search(cluster.state_index("schedules", create=False), body, allow=(404,))
-    return [_schedule(hit) for hit in found["hits"]["hits"]] if found else []
+    query = equal("index", index) if index else None
+    hits = _stored(cluster).find(query, sort=["next_run"], seq_no_primary_term=True)
+    return [_schedule(hit) for hit in hits]
 
 
 def set_paused(cluster: Cluster, schedule: Schedule, paused: bool) -> Schedule:
@@ -83,28 +83,26 @@ def set_paused(cluster: Cluster, schedule: Schedule, paused: bool) -> Schedule:
 
 
 def delete_schedule(cluster: Cluster, id: str) -> None:
-    target = path(cluster.state_index("schedules", create=False), "_doc", id)
-    cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
+    _stored(cluster).delete(id)
 
 
-def claim(cluster: Cluster, due: Schedule, now: datetime) -> bool:
-    """Move it past `now`, however many times were missed. Of several servers, one succeeds."""
-    moved = replace(due, next_run=next(due.timing.times_after(now, due.next_run), None))
+def claim(cluster: Cluster, due: Schedule) -> bool:
+    """Move it past now, however many times were missed. Of several servers, one succeeds."""
+    moved = replace(due, next_run=due.time_after(datetime.now(UTC)))
     mark = uuid.uuid4().hex
     if _write(cluster, moved, due.version, mark):
         return True
     # A write whose reply was lost conflicts with its own repeat.
-    stored = _get(cluster, due.id)
-    return bool(stored) and stored["_source"]["claim"] == mark
+    stored = _stored(cluster).get(due.id)
+    return stored is not None and stored["_source"]["claim"] == mark
 
 
 def _first_time(timing: Timing) -> datetime:
     return next(timing.times_after(datetime.now(UTC).replace(microsecond=0)))
 
 
-def _get(cluster: Cluster, id: str) -> Any:
-    target = path(cluster.state_index("schedules", create=False), "_doc", id)
-    return cluster.request("GET", target, allow=(404,))
+def _stored(cluster: Cluster) -> StateIndex:
+    return StateIndex(cluster, "schedules")
 
 
 def _write(cluster: Cluster, schedule: Schedule, over: Any = ..., mark: str = "") -> bool:
@@ -115,7 +113,7 @@ def _write(cluster: Cluster, schedule: Schedule, over: Any = ..., mark: str = ""
         "next_run": schedule.next_run and schedule.next_run.isoformat(),
         "claim": mark,
     }
-    return StateIndex(cluster, "schedules").put(schedule.id, body, over=over)
+    return _stored(cluster).put(schedule.id, body, over=over)
 
 
 def _schedule(hit: Hit) -> Schedule:

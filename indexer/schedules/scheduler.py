@@ -1,47 +1,60 @@
-"""Fires the schedules. The cluster holds the truth; APScheduler wakes us to look at it."""
+"""Fires the schedules. APScheduler has a job for each, and a claim decides which server fires."""
 
 import logging
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
 
 from indexer.cluster import Cluster
 from indexer.cluster.link import Link, is_outage
 from indexer.errors import KeytermsError
 from indexer.schedules.runner import Runner
-from indexer.schedules.schedule import Schedule, claim, delete_schedule, list_schedules
+from indexer.schedules.schedule import (
+    Schedule,
+    claim,
+    delete_schedule,
+    find_schedule,
+    list_schedules,
+)
 from indexer.settings import Settings
-from indexer.stored.jobs import Job, list_jobs, saved_job
+from indexer.stored.jobs import list_jobs, saved_job
 from indexer.sync.history import Run
 
 log = logging.getLogger(__name__)
-# It warns whenever a look is skipped because the last one is still waiting for the cluster.
+# It warns whenever a job is skipped because its last call is still waiting for the cluster.
 logging.getLogger("apscheduler").setLevel(logging.ERROR)
 
-# How soon this server hears of a schedule that another has saved.
+# How soon this server hears of a schedule that has been saved, paused or deleted.
 LOOK_SECONDS = 5
 _LOOK = "look"
 
 
+@dataclass
+class _Trigger(BaseTrigger):  # type: ignore[misc]
+    """First the time that is stored, then the schedule's times that are still to come."""
+
+    schedule: Schedule
+
+    def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime | None:
+        return self.schedule.time_after(now) if previous else self.schedule.next_run
+
+
 class Scheduler:
     def __init__(self, settings: Settings, link: Link) -> None:
-        self.runner = Runner(settings, link, on_end=self.wake)
+        self.runner = Runner(settings, link, on_end=self._look_soon)
         self._link = link
-        self._trouble = ""
-        self._clock = BackgroundScheduler(timezone=UTC)
+        self._last_error = ""
+        self._clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
 
     def start(self) -> None:
-        self._clock.add_job(
-            self.look,
-            "interval",
-            id=_LOOK,
-            seconds=LOOK_SECONDS,
-            next_run_time=datetime.now(UTC),
-            misfire_grace_time=None,
-        )
+        self._clock.add_job(self.look, "interval", id=_LOOK, seconds=LOOK_SECONDS)
         self._clock.start()
+        self._look_soon()
 
     def close(self) -> None:
         if self._clock.running:
@@ -49,40 +62,57 @@ class Scheduler:
             self._clock.shutdown(wait=False)
         self.runner.close()
 
-    def wake(self, at: datetime | None = None) -> None:
-        with suppress(JobLookupError):  # not started, or closed
-            self._clock.modify_job(_LOOK, next_run_time=at or datetime.now(UTC))
-
     def look(self) -> None:
+        """Read the stored schedules, fire those left overdue, and give each its APScheduler job."""
+        with self._reporting_errors():
+            cluster = self._link.cluster()
+            schedules = list_schedules(cluster)  # the longest overdue first
+            indices = {job.index for job in list_jobs(cluster)} if schedules else set()
+            for schedule in schedules:
+                if schedule.index not in indices:
+                    _drop_if_undone(cluster, schedule)
+                else:
+                    self._fire_if_due(cluster, schedule)
+            self._set_jobs({s.id: s for s in schedules if s.next_run and s.index in indices})
+
+    def _look_soon(self) -> None:
+        with suppress(JobLookupError):  # not started, or closed
+            self._clock.modify_job(_LOOK, next_run_time=datetime.now(UTC))
+
+    def _set_jobs(self, schedules: dict[str, Schedule]) -> None:
+        held = {job.id: job.trigger for job in self._clock.get_jobs() if job.id != _LOOK}
+        for id in held.keys() - schedules.keys():
+            with suppress(JobLookupError):  # closed meanwhile
+                self._clock.remove_job(id)
+        for id, schedule in schedules.items():
+            if (trigger := _Trigger(schedule)) != held.get(id):
+                self._clock.add_job(self._on_time, trigger, [id], id=id, replace_existing=True)
+
+    def _on_time(self, id: str) -> None:
+        with self._reporting_errors():
+            cluster = self._link.cluster()
+            # Since the last look it may have been paused, deleted or fired by another server.
+            if schedule := find_schedule(cluster, id):
+                self._fire_if_due(cluster, schedule)
+
+    def _fire_if_due(self, cluster: Cluster, schedule: Schedule) -> None:
+        """One that cannot start stays due, for the look that follows the end of each run."""
+        if schedule.is_due and (job := saved_job(cluster, schedule.index)):
+            with self.runner.lock:
+                if not self.runner.obstacle(job.index) and claim(cluster, schedule):
+                    self.runner.start(job, Run(job.index, schedule.mode, trigger="schedule"))
+
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        """Logs an error once, however often it recurs. The link logs an outage."""
         try:
-            self._look(self._link.cluster())
-            self._trouble = ""
+            yield
+            self._last_error = ""
         except KeytermsError as error:
             self._link.note(error)
-            if not is_outage(error) and str(error) != self._trouble:
+            if not is_outage(error) and str(error) != self._last_error:
                 log.warning("Schedules cannot fire: %s", error)
-            self._trouble = str(error)
-
-    def _look(self, cluster: Cluster) -> None:
-        """Fire what is due, the longest overdue first, and be awake for what is about to be."""
-        schedules = list_schedules(cluster)
-        jobs = {job.index: job for job in list_jobs(cluster)} if schedules else {}
-        now, coming = datetime.now(UTC), []
-        for schedule in schedules:
-            if schedule.index not in jobs:
-                _drop_if_undone(cluster, schedule)
-            elif schedule.next_run and schedule.next_run <= now:
-                self._fire(cluster, schedule, jobs[schedule.index])
-            elif schedule.next_run:
-                coming.append(schedule.next_run)
-        if coming and min(coming) < now + timedelta(seconds=LOOK_SECONDS):
-            self.wake(min(coming))
-
-    def _fire(self, cluster: Cluster, due: Schedule, job: Job) -> None:
-        # One that cannot start stays due, and fires when the run in its way has ended.
-        with self.runner.lock:
-            if not self.runner.obstacle(job.index) and claim(cluster, due, datetime.now(UTC)):
-                self.runner.start(job, Run(job.index, due.mode, trigger="schedule"))
+            self._last_error = str(error)
 
 
 def _drop_if_undone(cluster: Cluster, schedule: Schedule) -> None:

@@ -89,6 +89,19 @@ def test_a_paused_schedule_does_not_fire_nor_one_of_an_undone_index(server, clus
     assert not server.service.runner.active() and not list_schedules(cluster)
 
 
+def test_a_schedule_of_another_server_fires_on_time_with_no_further_look(
+    server, start_server, settings, cluster, added, monkeypatch
+):
+    monkeypatch.setattr(scheduler, "LOOK_SECONDS", 3600)
+    other = start_server(settings)
+    saved = server.api.post("/api/schedules", json={"index": added, "every": "5s"}).json
+    other.service.scheduler.start()
+    run = eventually(other.service.runner.active, seconds=60)[added].run
+    assert run.trigger == "schedule"
+    assert run.started >= datetime.fromisoformat(saved["next_times"][0])
+    assert list_schedules(cluster)[0].next_run > datetime.fromisoformat(saved["next_times"][0])
+
+
 def test_a_run_shows_its_progress_and_stops_when_cancelled(start_server, settings, added):
     slow = start_server(settings.model_copy(update={"rate": 4}))
     address = f"/api/runs/{start(slow, added).json['id']}"
