@@ -3,7 +3,7 @@
 import functools
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from http import HTTPStatus
 from typing import Any, TypeVar, get_origin, get_type_hints
 
@@ -61,6 +61,11 @@ class Api:
             return view
 
         return declare
+
+
+def shape(name: str, /, **fields: Any) -> type:
+    """The type of an answer that has no class of its own, for the OpenAPI document."""
+    return make_dataclass(name, fields.items())
 
 
 def checked(model: type[Model], values: Any) -> Model:

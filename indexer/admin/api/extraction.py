@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, SkipValidation
 
 from features.document import Document
-from indexer.admin.api.endpoints import Api, Input, checked
+from indexer.admin.api.endpoints import Api, Input, checked, shape
 from indexer.admin.service import service
 from indexer.errors import InputError
 from indexer.extractor import Extraction
@@ -65,7 +65,7 @@ class Batch(Options):
 
 
 @dataclass
-class Term:
+class ScoredTerm:
     term: str
     key: str
     score: float
@@ -78,7 +78,7 @@ class Extracted:
     id: str
     title: str
     language: str
-    keyterms: list[Term]
+    keyterms: list[ScoredTerm]
     unsupported: bool = False
 
 
@@ -88,12 +88,7 @@ class Refused:
     error: str
 
 
-@dataclass
-class BatchResults:
-    """One for each document, in their order."""
-
-    results: list[Extracted | Refused]
-    failed: int
+BatchResults = shape("BatchResults", results=list[Extracted | Refused], failed=int)
 
 
 @api.endpoint("POST", "/api/extract", Extracted)
@@ -106,7 +101,7 @@ def extract(body: Single) -> dict[str, Any]:
 def extract_batch(body: Batch) -> dict[str, Any]:
     """The key-terms of up to 1,000 documents.
 
-    One that cannot be used gets an `error` in its place, and the others finish.
+    `results` keeps their order. One that cannot be used gets an `error`, and the others finish.
     """
     items = [_read(record) for record in body.documents]
     documents = [item for item in items if isinstance(item, Document)]

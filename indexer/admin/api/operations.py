@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from indexer.admin.api.endpoints import Api, Input
+from indexer.admin.api.endpoints import Api, Input, shape
 from indexer.admin.overview import standing_of, standings
 from indexer.admin.service import service
 from indexer.readers.fields import Fields
@@ -101,28 +101,7 @@ class ScheduleRecord:
     next_times: list[datetime]
 
 
-@dataclass
-class Indices:
-    indices: list[IndexRecord]
-
-
-@dataclass
-class Runs:
-    runs: list[RunRecord]
-
-
-@dataclass
-class Failures:
-    total: int
-    failures: list[Failure]
-
-
-@dataclass
-class Schedules:
-    schedules: list[ScheduleRecord]
-
-
-@api.endpoint("GET", "/api/indices", Indices)
+@api.endpoint("GET", "/api/indices", shape("Indices", indices=list[IndexRecord]))
 def list_indices() -> dict[str, Any]:
     """Each index that has been added or run, with its coverage and backlog."""
     return {"indices": [standing.to_json() for standing in standings(service())]}
@@ -135,7 +114,9 @@ def add_index(index: str, body: NewIndex) -> dict[str, Any]:
     return standing_of(service(), job).to_json()
 
 
-@api.endpoint("GET", "/api/indices/<index>/failures", Failures)
+@api.endpoint(
+    "GET", "/api/indices/<index>/failures", shape("Failures", total=int, failures=list[Failure])
+)
 def failures(index: str, query: Newest) -> dict[str, Any]:
     """The documents that could not be given key-terms. A run in mode "retry" tries them again."""
     cluster, job = service().cluster, service().job(index)
@@ -145,7 +126,7 @@ def failures(index: str, query: Newest) -> dict[str, Any]:
     }
 
 
-@api.endpoint("GET", "/api/runs", Runs)
+@api.endpoint("GET", "/api/runs", shape("Runs", runs=list[RunRecord]))
 def list_runs(query: NewestOfIndex) -> dict[str, Any]:
     """The history, newest first."""
     return {"runs": [_run_json(run) for run in service().runs(query.index, query.limit)]}
@@ -170,7 +151,7 @@ def cancel_run(id: str) -> dict[str, Any]:
     return _run_json(service().cancel(id).run)
 
 
-@api.endpoint("GET", "/api/schedules", Schedules)
+@api.endpoint("GET", "/api/schedules", shape("Schedules", schedules=list[ScheduleRecord]))
 def list_schedules(query: OfIndex) -> dict[str, Any]:
     """The schedules, soonest first."""
     found = schedules.list_schedules(service().cluster, query.index)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from features.document import Document
-from indexer.admin.api.endpoints import Api, Input
-from indexer.admin.api.extraction import Record, Term
+from indexer.admin.api.endpoints import Api, Input, shape
+from indexer.admin.api.extraction import Record, ScoredTerm
 from indexer.admin.service import service
 from indexer.retrieval.facets import MAX_FILTERS, FacetPage, Selection, facet_page
 from indexer.retrieval.filters import Filters
@@ -66,12 +66,9 @@ class InIndex(Input):
     """Use this index's statistics."""
 
 
-@dataclass
-class SearchResults:
-    total: int
-    hits: list[Hit]
-    feedback: list[str]
-    notes: list[str]
+SearchResults = shape(
+    "SearchResults", total=int, hits=list[Hit], feedback=list[str], notes=list[str]
+)
 
 
 @dataclass
@@ -79,7 +76,7 @@ class TopicDescription:
     id: str
     title: str
     language: str
-    keyterms: list[Term]
+    keyterms: list[ScoredTerm]
     words: list[Word]
     classes: list[str]
     before: str | None
