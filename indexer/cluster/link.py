@@ -34,28 +34,28 @@ class Link:
         }
         self._settings = settings.model_copy(update=impatient)
         self._cluster: Cluster | None = None
-        self._trouble = ""
+        self._outage = ""
         self._trying = threading.Lock()
         if settings.url or settings.cloud_id:
             connect(settings)  # sends nothing, but refuses a setting that waiting would not mend
 
     @property
     def is_up(self) -> bool:
-        """As last seen. It asks nobody."""
+        """Whether the cluster answered when last asked. This sends no request."""
         return self._cluster is not None
 
     def cluster(self) -> Cluster:
         if cluster := self._cluster:
             return cluster
         if not self._trying.acquire(timeout=_SECONDS_BEHIND_ANOTHER):
-            raise ClusterError(self._trouble or "The cluster has not answered yet. Try again.")
+            raise ClusterError(self._outage or "The cluster has not answered yet. Try again.")
         try:
             return self._cluster or self._connect()
         finally:
             self._trying.release()
 
     def note(self, error: KeytermsError) -> None:
-        """Hear of a failed request. After an outage, the next one starts afresh."""
+        """Report a failed request. After an outage, the next request connects anew."""
         if is_outage(error):
             self._lose(error)
 
@@ -68,13 +68,13 @@ class Link:
             self._lose(error)
             raise ClusterError(str(error)) from None
         log.info("Connected to the cluster at %s.", cluster.address)
-        self._cluster, self._trouble = cluster, ""
+        self._cluster, self._outage = cluster, ""
         return cluster
 
     def _lose(self, error: KeytermsError) -> None:
-        if not self._trouble:
+        if not self._outage:
             log.warning("%s\nExtraction works meanwhile; the rest waits for the cluster.", error)
-        self._cluster, self._trouble = None, str(error)
+        self._cluster, self._outage = None, str(error)
 
 
 @dataclass(frozen=True)

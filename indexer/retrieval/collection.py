@@ -52,7 +52,7 @@ class Layout:
 
 @dataclass(frozen=True, slots=True)
 class IndexedDocument:
-    """An indexed document. Unless `is_whole`, its text and claims were left in the index."""
+    """A document with its stored key-terms. Unless `is_whole`, it lacks its text and claims."""
 
     index: str
     document: Document
@@ -97,7 +97,7 @@ class Collection:
         return cls(cluster, job.index, job.fields, layout, scope)
 
     def search(self, query: Mapping[str, Any], size: int) -> tuple[list[IndexedDocument], int]:
-        """The best entries, and how many match."""
+        """The best matches, without their text and claims, and the number of all matches."""
         brief = [p for name in _BRIEF for p in self.fields.paths[name]]
         body = {"query": query, "size": size}
         hits = self._hits(body, [*brief, *FAMILY_FIELDS])
@@ -105,7 +105,7 @@ class Collection:
         return entries, hits["total"]["value"]
 
     def get(self, id: str) -> IndexedDocument:
-        """By a search, which needs neither the document's routing nor its concrete index."""
+        """Found by a search, which needs neither the document's routing nor its concrete index."""
         found = self._whole([id], size=1)
         if not found:
             raise InputError(f'Index "{self.index}" has no document with the id "{id}".')
@@ -114,7 +114,7 @@ class Collection:
     def completed(
         self, entries: Sequence[IndexedDocument], needed: Sequence[bool]
     ) -> list[IndexedDocument]:
-        """The entries, with the text and claims of those that need them."""
+        """The same documents, with the text and claims fetched where `needed` says so."""
         ids = [
             entry.document.id
             for entry, is_needed in zip(entries, needed, strict=True)
@@ -155,9 +155,9 @@ class Collection:
 
 
 def _semantic_fields(cluster: Cluster, index: str, wanted: str) -> set[str]:
-    """`_field_caps` calls them text, but each match on one is an inference, and multi_match fails.
+    """The `semantic_text` fields: each match on one is an inference, and multi_match fails.
 
-    A role that may only search cannot tell them apart.
+    `_field_caps` calls them text, so a role that may not read the mapping finds none.
     """
     reply = cluster.request("GET", path(index, "_mapping", "field", wanted), allow=(403, 404))
     return {
@@ -169,6 +169,6 @@ def _semantic_fields(cluster: Cluster, index: str, wanted: str) -> set[str]:
 
 
 def _was_run(cluster: Cluster, index: str, scope: Query | None) -> bool:
-    """Our mapping alone does not say: `load` puts it there, and `undo` cannot take it away."""
+    """Whether any document has key-terms. `load` adds their mapping, and `undo` leaves it."""
     body = {"query": every(HAS_KEYTERMS, scope), "size": 0, "terminate_after": 1}
     return bool(cluster.search(index, body)["hits"]["total"]["value"])

@@ -24,13 +24,13 @@ FEEDBACK_BOOST = 1.0
 
 def engine_query(layout: Layout, topic: Topic, filters: Sequence[Query] = ()) -> Query:
     """BM25 over the text and the key-term model, with each word at its weight."""
-    parts = {
+    query = {
         "must": [_any_word(layout, topic) if topic.words else {"match_all": {}}],
         "should": _classes(topic) if layout.has_keyterms else [],
         "filter": list(filters),
         "must_not": exclusions(layout, topic),
     }
-    return {"bool": {name: clauses for name, clauses in parts.items() if clauses}}
+    return {"bool": {name: clauses for name, clauses in query.items() if clauses}}
 
 
 def with_feedback(query: Query, words: Sequence[Word]) -> Query:
@@ -54,7 +54,7 @@ def _any_word(layout: Layout, topic: Topic) -> Query:
 
 
 def _all_words(layout: Layout, words: Sequence[Word]) -> list[Query]:
-    """Else the one text with all of a short query could lose to many that dwell on a part."""
+    """A boost for holding all of a short query, which repeating one word could else outscore."""
     if not 1 < len(words) <= FEW_WORDS:
         return []
     text = " ".join(word.word for word in words)

@@ -63,7 +63,7 @@ def facet_page(
     distinctive: bool = False,
     prefix: str = "",
 ) -> FacetPage:
-    """The commonest labels of a selection, less those it was made by.
+    """The commonest labels of a selection, except those that select it.
 
     `distinctive` ranks them against the whole index. `prefix` keeps those with a word or an acronym
     that starts so.
@@ -124,7 +124,7 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
 
 
 def _by_distinction(counts: ValueCounts, counter: LabelCounts, whole: Query) -> ValueCounts:
-    """Ranked by each label's part in the selection's divergence from the index: p log(p / q)."""
+    """Ranked by each label's share of the selection's divergence from the index: p log(p / q)."""
     candidates = {label: n for label, n in counts.values.items() if n >= _MIN_DOCUMENTS}
     everywhere, size = counter.of(candidates, whole), count(counter.cluster, counter.index, whole)
     weights = {

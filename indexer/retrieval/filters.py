@@ -84,7 +84,7 @@ def exclusions(layout: Layout, topic: Topic) -> list[Query]:
 
 
 def possible_prior_art(entries: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:
-    """The checks that an index's mapping may not allow in a query."""
+    """Leave out later work and the topic's own family, which a query cannot always do."""
     excluded = set(map(_without_kind, topic.exclude))
 
     def is_later(document: Document) -> bool:
@@ -105,7 +105,7 @@ def _without_kind(id: str) -> str:
 
 
 def _dated(layout: Layout, bounds: dict[str, Any]) -> Query:
-    """By the owner's date where the engine could read it, else by our reading of it."""
+    """A range on the index's own date field, or on ours where that has no indexed value."""
     bounds = bounds | {"format": "strict_date"}
     ours = {"range": {"keyterms.date": bounds}}
     if not layout.date:

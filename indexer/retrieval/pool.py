@@ -124,7 +124,7 @@ def _evidence(
 
 
 def _years_before(documents: Sequence[Document], topic: Topic) -> Column:
-    """Only for a patent that gives no earlier date than that of its own publication."""
+    """Each hit's age when a patent was published. NaN if the patent has an earlier date."""
     if not (topic.is_patent and topic.before_is == "date"):
         return np.full(len(documents), np.nan)
     days = np.array([first_day(d.date) or "NaT" for d in documents], "datetime64[D]")

@@ -1,4 +1,4 @@
-"""What a search returns, and how its entries are presented."""
+"""What a search returns, with its highlights and feedback terms."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -34,9 +34,6 @@ class Hit:
     title_spans: Sequence[Fragment] = ()
     passage: Sequence[Fragment] = ()
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 @dataclass(frozen=True)
 class Results:
@@ -55,7 +52,7 @@ class Results:
     def to_json(self) -> dict[str, Any]:
         return {
             "total": self.total,
-            "hits": [hit.to_json() for hit in self.hits],
+            "hits": [asdict(hit) for hit in self.hits],
             "feedback": list(self.feedback),
             "notes": list(self.notes),
         }
@@ -121,7 +118,7 @@ def feedback_terms(ranked: Sequence[IndexedDocument]) -> list[KeyTerm]:
 
 
 def _outermost(terms: Sequence[KeyTerm], language: str) -> list[str]:
-    """Without "support vector" where there is "support vector machine"."""
+    """The terms inside no other: "support vector machine", but not "support vector"."""
     runs = [f" {' '.join(stems(term.term, rules_of(language)))} " for term in terms]
     return [
         term.term

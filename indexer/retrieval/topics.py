@@ -155,11 +155,11 @@ def family_id(document: Document) -> str:
 
 
 def _cut_off(document: Document) -> tuple[str, str]:
-    """The date's name and its day. One that is unclear stays as written, for a search to refuse."""
+    """The field and the day that end prior art. An unclear date is kept, for search to refuse."""
     for name in ("priority_date", "filing_date", "date"):
         if written := getattr(document, name):
             # A patent may claim several priorities, and the earliest counts.
-            days = [first_day(iso_date(part.strip())) or "" for part in re.split("[|;]", written)]
+            days = [first_day(iso_date(date.strip())) or "" for date in re.split("[|;]", written)]
             return name, min(days) if all(days) else written
     return "", ""
 

@@ -47,7 +47,7 @@ class Active:
 
 
 class Runner:
-    """One run at a time on an index. Between servers, the index's lease sees to that."""
+    """One run at a time on an index. Between servers, the index's lease ensures that."""
 
     def __init__(self, settings: Settings, link: Link, on_end: Callable[[], None]) -> None:
         self._settings = settings
@@ -59,7 +59,7 @@ class Runner:
         self.lock = threading.RLock()
 
     def active(self) -> dict[str, Active]:
-        """By index."""
+        """The runs under way, by index."""
         return self._active.copy()
 
     def find(self, id: str) -> Active | None:

@@ -221,4 +221,4 @@ def test_unusable_indices_are_refused_and_unusable_documents_are_not(fill, clust
 
     assert [hit.id for hit in searched({"title": "Pump", "abstract": {"en": "A pump."}})] == ["2"]
     with pytest.raises(FormatError, match="Upgrade"):
-        searched({"title": "Pump", "keyterms": {"format": 2, "text": "pump"}})
+        searched({"title": "Pump", "keyterms": {"format": 99, "text": "pump"}})

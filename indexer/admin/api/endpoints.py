@@ -83,7 +83,7 @@ def checked(model: type[Model], values: Any) -> Model:
 
 
 def from_address(model: type[Model]) -> Model:
-    """A parameter that is a list is repeated; one that is empty was not given."""
+    """The query string, checked. A list is a repeated parameter; empty values are dropped."""
     lists = {name for name, f in model.model_fields.items() if get_origin(f.annotation) is list}
     given = {name: list(filter(str.strip, values)) for name, values in request.args.lists()}
     return checked(model, {n: v if n in lists else v[0] for n, v in given.items() if v})
