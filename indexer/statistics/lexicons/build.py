@@ -41,7 +41,7 @@ _KIND_BY_START = {
     ),
     "XML": r"<[?!]|<[\w.-]+(?::[\w.-]+)?[\s/>]",
     "JSON": r'(?:\[\s*)?(?:\{\s*)?"[^"\n]*"\s*:|\[\s*"',
-    "OBO": r"(?s:.*\n)?[ \t]*(?:format-version:|\[(?:LexiconTerm|Typedef)\][ \t]*\r?\n)",
+    "OBO": r"(?s:.*\n)?[ \t]*(?:format-version:|\[(?:Term|Typedef)\][ \t]*\r?\n)",
 }
 _FORMATS = "Give SKOS (RDF/XML or Turtle), OBO, MeSH XML, a MediaWiki dump or a list of terms."
 # Thesauri tell senses apart in brackets, which no text repeats: "Mercury (planet)".
