@@ -29,6 +29,7 @@ from benchmarks.mischief import ANSWERED, GC_DELETES_SECONDS, KILLED, LIMITS, Mi
 from benchmarks.proxy import proxy
 from es_templates import load_template
 from indexer.cluster import connect, path
+from indexer.cluster.documents import refresh
 from indexer.cluster.node import LocalNode
 from indexer.settings import Settings
 from tests.elasticsearch_node import NEWEST_VERSION, NODES_HOME, ElasticsearchNode
@@ -134,7 +135,7 @@ def trial(nodes, kills, seed, documents, restarts, stalls, into=False, checkout=
             raise owner.error
         wait_for_green(cluster)
         last_run = subprocess.run(command, check=False, **process_options)
-    cluster.refresh(INDEX)
+    refresh(cluster, INDEX)
     faults = audit(cluster, owner, mischief.destination)
     return {
         "engine": f"{nodes[0].engine} {nodes[0].version}",

@@ -25,7 +25,7 @@ from pathlib import Path
 import psutil
 
 from indexer.cluster import Action, connect, path
-from indexer.cluster.documents import count, scroll
+from indexer.cluster.documents import count, refresh, scroll
 from indexer.cluster.node import LocalNode
 from indexer.readers import DEFAULT_FIELDS, read_files, record_from_document
 from indexer.settings import load_settings
@@ -145,7 +145,7 @@ def bare_loop(cluster, index, objects, page):
             for hit in hits
         )
         assert all(outcome.result == "updated" for outcome in outcomes)
-    cluster.refresh(index)
+    refresh(cluster, index)
     return time.perf_counter() - started
 
 

@@ -7,6 +7,7 @@ from benchmarks.retrieval_tasks import DEPTH, Ranking, Task, collection_of, exis
 from es_templates import compose, load_template
 from features.document import Document
 from indexer.cluster import Action, Cluster, path
+from indexer.cluster.documents import refresh
 
 _ENGLISH = {"type": "text", "analyzer": "english"}
 _MAPPING = {
@@ -40,7 +41,7 @@ class Baselines:
                 for d in collection_of(task)
             )
             cluster.request("POST", path(index, "_forcemerge"), params={"max_num_segments": 1})
-            cluster.refresh(index)
+            refresh(cluster, index)
         return cls(cluster, index)
 
     def bm25(self, asked: Document) -> Ranking:

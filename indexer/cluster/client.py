@@ -42,22 +42,6 @@ def path(*segments: str) -> str:
     return "".join(f"/{quote(segment, safe='*,', errors='replace')}" for segment in segments)
 
 
-def connect(settings: Settings, cancel: threading.Event | None = None) -> "Cluster":
-    """The configured cluster, else the local node. Setting `cancel` cuts retries short."""
-    if settings.url or settings.cloud_id:
-        return Cluster(settings, cancel)
-    from indexer.cluster.node import LocalNode
-
-    url = LocalNode.of(settings).url()
-    if url is None:
-        raise ClusterError(
-            "No cluster is given, and the local node is not running.\n"
-            "Give --url or KEYTERMS_URL, or start the node with: keyterms engine start"
-        )
-    local = {"url": url, "engine_kind": "opensearch", "api_key": None, "username": None}
-    return Cluster(settings.model_copy(update=local | {"password": None}), cancel)
-
-
 class Cluster:
     """Safe to share between threads. Another process calls `connect(cluster.settings)`."""
 
@@ -203,9 +187,6 @@ class Cluster:
     def retry(self, call: Callable[[], T]) -> T:
         """Repeat it while it raises Transient, until time is up or the work is cancelled."""
         return retry(call, self.settings.retry_seconds, cancel=self._cancel)
-
-    def refresh(self, index: str) -> None:
-        self.request("POST", path(index, "_refresh"))
 
     def create_index(self, index: str, template: Mapping[str, Any]) -> None:
         """Create it unless it exists. Safe when several processes do so at once."""

@@ -14,6 +14,8 @@ Hit = dict[str, Any]
 Query = Mapping[str, Any]
 
 NO_INDEX = "index_not_found_exception"
+# The setting that only a closed index has.
+CLOSED = "index.verified_before_close"
 
 _KEEP_ALIVE = "10m"
 _VALUES_AT_ONCE = 5000
@@ -26,9 +28,9 @@ class Interrupted(ClusterError):
     """Something changed under the work in hand, which is safe to start again."""
 
 
-def digest(*parts: object) -> str:
+def digest(*values: object) -> str:
     """A short name for any JSON values."""
-    return hashlib.sha256(encode(parts)).hexdigest()[:24]
+    return hashlib.sha256(encode(values)).hexdigest()[:24]
 
 
 def every(*clauses: Query | None, but: Iterable[Query] = ()) -> Query:
@@ -70,6 +72,15 @@ def refresh(cluster: Cluster, index: str) -> None:
     found = cluster.request("POST", path(index, "_refresh"), allow=(404,))
     if found and found["_shards"]["failed"]:
         raise Interrupted(f'Some shards of "{index}" failed to refresh. Check the cluster health.')
+
+
+def index_uuids(cluster: Cluster, name: str, allow: tuple[int, ...] = (404,)) -> dict[str, str]:
+    """By the name of each concrete index. A UUID tells an index from an earlier one of its name."""
+    target = path(name, "_settings", "index.uuid")
+    found = cluster.request("GET", target, params={"flat_settings": True}, allow=allow) or {}
+    return {
+        index: entry.get("settings", {}).get("index.uuid", "") for index, entry in found.items()
+    }
 
 
 def pages(

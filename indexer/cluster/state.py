@@ -7,6 +7,7 @@ from typing import Any
 
 from indexer.cluster import Action, Cluster, path
 from indexer.cluster.documents import (
+    CLOSED,
     NO_INDEX,
     Hit,
     Query,
@@ -51,8 +52,9 @@ class StateIndex:
         found: Hit | None = self.cluster.request("GET", target, params=params, allow=(404,))
         return found
 
-    def get_many(self, ids: Sequence[str]) -> dict[str, Hit]:
-        found = self.cluster.get_many(self.name, {"ids": list(ids)}) if ids else None
+    def get_many(self, ids: Sequence[str], **params: str) -> dict[str, Hit]:
+        """Those that exist, by their ids."""
+        found = self.cluster.get_many(self.name, {"ids": list(ids)}, params=params) if ids else None
         return {hit["_id"]: hit for hit in found or () if hit["found"]}
 
     def find(self, query: Query | None = None, size: int = 10_000, **body: Any) -> list[Hit]:
@@ -97,7 +99,7 @@ def state_uuids(cluster: Cluster, names: Sequence[str]) -> dict[str, str]:
 
     One that does not exist is created.
     """
-    indices = {name: cluster.state_index(name) for name in names}
+    indices = {name: StateIndex(cluster, name).create() for name in names}
     target = path(",".join(indices.values()), "_settings", "index.uuid")
     found = cluster.request("GET", target, params={"ignore_unavailable": True})
     if missing := set(indices.values()) - found.keys():
@@ -111,12 +113,12 @@ def state_problems(cluster: Cluster) -> Iterator[str]:
     """For each state index that cannot be used, the cause and the way out. It writes nothing."""
     for name in STATE_INDICES:
         try:
-            index = cluster.state_index(name, create=False)
+            index = StateIndex(cluster, name).name
             flat = {"flat_settings": True}
             found = cluster.request("GET", path(index, "_settings"), params=flat, allow=(404,))
             settings = found[index]["settings"] if found else {}
             blocks = [k for k, on in settings.items() if "index.blocks." in k and on == "true"]
-            if "index.verified_before_close" in settings:
+            if CLOSED in settings:
                 yield f'Our index "{index}" is closed.\nOpen it with: POST /{index}/_open'
             elif blocks:
                 yield (

@@ -7,10 +7,11 @@ from typing import Any
 from features.keys import fold, term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
-from indexer.labels.counts import ALIASES, EVERYTHING, LABELS, MAX_VALUES, LabelCounts
+from indexer.labels.counts import EVERYTHING, MAX_VALUES, LabelCounts
 from indexer.labels.registry import Registry
 from indexer.labels.rules import Rule, Rules
 from indexer.stored.aliases import scope_of
+from indexer.stored.keyterms import ALIASES, FIELD, LABELS, LANGUAGE, TERMS
 from indexer.stored.labelled import Alias
 
 # The share of an acronym's definitions that one sense needs, to be taken as its meaning.
@@ -83,7 +84,7 @@ _DOCUMENTS_READ = 20
 
 def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
     """As "augment reality" to "augmented reality". Case and plural are let be."""
-    source = {"includes": ["keyterms.terms", "keyterms.language"]}
+    source = {"includes": [TERMS, LANGUAGE]}
     sample = {"size": _DOCUMENTS_READ, "_source": source}
     labels = {"field": LABELS, "size": _LABELS_CHECKED, "min_doc_count": MIN_DOCUMENTS}
     aggregation = {"terms": labels, "aggs": {"sample": {"top_hits": sample}}}
@@ -121,7 +122,7 @@ def _form(spelling: str) -> str:
 
 def _spellings(label: str, hits: list[Any]) -> Iterator[str]:
     for hit in hits:
-        stored = hit.get("_source", {}).get("keyterms", {})
+        stored = hit.get("_source", {}).get(FIELD, {})
         language = stored.get("language", "")
         key = term_key(label, language)
         for term in stored.get("terms", ()):

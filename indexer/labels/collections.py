@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from indexer.cluster import Cluster, path
-from indexer.cluster.documents import count, digest, equal
+from indexer.cluster import Cluster
+from indexer.cluster.documents import digest, equal
 from indexer.cluster.state import StateIndex
 from indexer.stored.aliases import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.stored.jobs import Job, list_jobs
@@ -93,28 +93,22 @@ def leave_collection(cluster: Cluster, name: str) -> str | None:
     """The collection, if no other name uses it."""
     collection = collection_for(cluster, name)
     if pointer_of(cluster, name):
-        target = path(cluster.state_index("rules", create=False), "_doc", _id(name))
-        cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
+        StateIndex(cluster, "rules").delete(_id(name))
     return None if is_in_use(cluster, collection) else collection
 
 
 def is_in_use(cluster: Cluster, collection: str) -> bool:
-    index = cluster.state_index("rules", create=False)
-    return count(cluster, index, equal("collection", collection)) > 0
+    return StateIndex(cluster, "rules").count(equal("collection", collection)) > 0
 
 
 def pointer_of(cluster: Cluster, name: str) -> Pointer | None:
-    index = cluster.state_index("rules", create=False)
-    found = cluster.request("GET", path(index, "_doc", _id(name)), allow=(404,))
+    found = StateIndex(cluster, "rules").get(_id(name))
     return _pointer(found) if found else None
 
 
 def pointers_of(cluster: Cluster, names: Sequence[str]) -> dict[str, Pointer]:
-    if not names:
-        return {}
-    index = cluster.state_index("rules", create=False)
-    found = cluster.get_many(index, {"ids": list(map(_id, names))}) or ()
-    return {name: _pointer(hit) for name, hit in zip(names, found, strict=False) if hit["found"]}
+    found = StateIndex(cluster, "rules").get_many(list(map(_id, names)))
+    return {name: _pointer(hit) for name in names if (hit := found.get(_id(name)))}
 
 
 def _pointer(hit: dict[str, Any]) -> Pointer:

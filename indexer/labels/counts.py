@@ -5,12 +5,7 @@ from dataclasses import dataclass
 
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
-
-LABELS = "keyterms.labels"
-ALIASES = "keyterms.aliases"
-FLAGS = "keyterms.flags"
-RULE_FLAG = "_rule="
-FORMAT_1_RULES = "keyterms.rules"
+from indexer.stored.keyterms import FLAGS, FORMAT_1_RULES, LABELS, RULE_FLAG
 
 # The engines refuse more than 65,535 buckets.
 MAX_VALUES = 50_000

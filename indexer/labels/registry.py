@@ -14,7 +14,8 @@ from typing import NamedTuple, Self
 from features.keys import KEY_VERSION, fold, term_key
 from features.language import LANGUAGES
 from indexer.cluster import Action, Cluster
-from indexer.cluster.documents import delete_matching, equal, refused_write
+from indexer.cluster.documents import equal, refused_write
+from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 from indexer.labels.collections import collection_for, join_collection
 from indexer.retry import Transient, retry
@@ -51,13 +52,13 @@ def names_of(phrase: str) -> list[str]:
 
 
 def delete_labels(cluster: Cluster, collection: str) -> None:
-    index = cluster.state_index("labels", create=False)
-    delete_matching(cluster, index, equal("collection", collection))
+    StateIndex(cluster, "labels").delete_matching(equal("collection", collection))
 
 
 class Registry:
     def __init__(self, cluster: Cluster, name: str, dry_run: bool = False) -> None:
         self._cluster = cluster
+        self._labels = StateIndex(cluster, "labels")
         self._name = name
         self.collection = collection_for(cluster, name)
         self._has_joined = False
@@ -98,7 +99,7 @@ class Registry:
         if self._dry_run:
             self._pretended = {**wanted, **self._pretended, **self._read(list(wanted))}
             return {name: self._pretended[name] for name in wanted}
-        index = self._cluster.state_index("labels")
+        index = self._labels.create()
         outcomes = self._cluster.bulk(
             Action("create", index, self._id(name), {"collection": self.collection, "label": label})
             for name, label in wanted.items()
@@ -119,12 +120,9 @@ class Registry:
         return labels
 
     def _read(self, names: Sequence[str]) -> dict[str, str]:
-        if not names:
-            return {}
-        index = self._cluster.state_index("labels", create=False)
-        found = self._cluster.get_many(index, {"ids": list(map(self._id, names))}) or ()
-        pairs = zip(names, found, strict=False)
-        return {name: entry["_source"]["label"] for name, entry in pairs if entry["found"]}
+        ids = {name: self._id(name) for name in names}
+        found = self._labels.get_many(list(ids.values()))
+        return {name: found[id]["_source"]["label"] for name, id in ids.items() if id in found}
 
     def _id(self, name: str) -> str:
         text = f"{KEY_VERSION}\0{self.collection}\0{name}".encode(errors="replace")

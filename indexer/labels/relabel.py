@@ -10,14 +10,23 @@ from features.language import LANGUAGES
 from indexer.cluster import Cluster, Outcome, Refusal
 from indexer.cluster.documents import Hit, Query, any_of, every, pages
 from indexer.errors import ClusterError, InputError
-from indexer.labels.counts import FORMAT_1_RULES, LABELS, applied_rules
+from indexer.labels.counts import applied_rules
 from indexer.labels.registry import Registry
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
 from indexer.retry import Transient
 from indexer.stored import safety
 from indexer.stored.jobs import Job
-from indexer.stored.keyterms import FIELD, FLAGS, RULE_FLAG, stored_in, with_labels
+from indexer.stored.keyterms import (
+    FIELD,
+    FLAGS,
+    FORMAT_1_RULES,
+    KEYS,
+    LABELS,
+    RULE_FLAG,
+    stored_in,
+    with_labels,
+)
 from indexer.stored.labelled import Labelled
 from indexer.stored.shards import ConcreteIndex, may_refresh, resolve_indices
 from indexer.stored.writes import Write, failure_of, is_superseded, put_mapping, write_objects
@@ -134,7 +143,7 @@ def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
         FLAGS: [f"{RULE_FLAG}{number}" for number in gone],
         FORMAT_1_RULES: gone,
         LABELS: _outdated_labels(cluster, collection, rules),
-        "keyterms.keys": {
+        KEYS: {
             term_key(rule.term, language)
             for rule in rules.rules
             for language in LANGUAGES

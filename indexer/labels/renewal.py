@@ -6,7 +6,7 @@ Curators' rules stay. Labels, acronym links and respellings come from documents,
 import logging
 from dataclasses import replace
 
-from indexer.cluster import Cluster, path
+from indexer.cluster import Cluster
 from indexer.cluster.documents import digest, equal, every
 from indexer.cluster.state import StateIndex
 from indexer.labels.collections import (
@@ -22,7 +22,7 @@ from indexer.labels.counts import applied_rules
 from indexer.labels.registry import delete_labels
 from indexer.labels.rule_store import change_rules, delete_rules, load_rules, seed_rules
 from indexer.labels.rules import Rule, Rules
-from indexer.stored.aliases import filters_digest, meant_indices, scope_of
+from indexer.stored.aliases import filters_digest, meant_indices, scope_of, uuids_of
 from indexer.stored.jobs import Job, list_jobs
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
     """
     current = _uuids(cluster, job.index)
     collection = collection_for(cluster, job.destination)
-    found = cluster.request("GET", _record(cluster, collection), allow=(404,))
+    found = StateIndex(cluster, "rules").get(_id(collection))
     earned = found["_source"]["uuids"] if found else _earned_so_far(cluster, job, current)
     if full and current and current.isdisjoint(earned) and not serves_other_indices(cluster, job):
         change_rules(cluster, job.destination, _without_automatic)
@@ -86,12 +86,9 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
 def forget_collection(cluster: Cluster, collection: str) -> None:
     delete_labels(cluster, collection)
     delete_rules(cluster, collection)
-    if cluster.request("GET", target := _record(cluster, collection), allow=(404,)):
-        cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
-
-
-def _record(cluster: Cluster, collection: str) -> str:
-    return path(cluster.state_index("rules", create=False), "_doc", _id(collection))
+    state = StateIndex(cluster, "rules")
+    if state.get(_id(collection)):
+        state.delete(_id(collection))
 
 
 def _id(collection: str) -> str:
@@ -118,7 +115,7 @@ def serves_other_indices(cluster: Cluster, job: Job) -> bool:
 
 
 def _uuids(cluster: Cluster, name: str) -> set[str]:
-    return {index.settings["index.uuid"] for index in meant_indices(cluster, name)}
+    return uuids_of(meant_indices(cluster, name))
 
 
 def _without_automatic(rules: Rules) -> Rules:

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from indexer.cluster import Cluster, path
-from indexer.cluster.documents import digest
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Hit, digest
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError
 from indexer.labels.collections import collection_for, collections_for, join_collection
@@ -86,17 +86,12 @@ def _change(cluster: Cluster, collection: str, change: Callable[[Rules], Rules])
 
 
 def delete_rules(cluster: Cluster, collection: str) -> None:
-    index = cluster.state_index("rules", create=False)
     if _get(cluster, collection, _source="revision"):
-        target = path(index, "_doc", digest(collection))
-        cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
+        StateIndex(cluster, "rules").delete(digest(collection))
 
 
-def _get(cluster: Cluster, collection: str, **params: str) -> Any:
-    index = cluster.state_index("rules", create=False)
-    return cluster.request(
-        "GET", path(index, "_doc", digest(collection)), params=params, allow=(404,)
-    )
+def _get(cluster: Cluster, collection: str, **params: str) -> Hit | None:
+    return StateIndex(cluster, "rules").get(digest(collection), **params)
 
 
 def _stored(rules: Rules) -> dict[str, Any]:
@@ -108,7 +103,7 @@ def _stored(rules: Rules) -> dict[str, Any]:
     }
 
 
-def _rules_in(found: Any) -> Rules:
+def _rules_in(found: Hit | None) -> Rules:
     if not found:
         return Rules()
     stored = found["_source"]

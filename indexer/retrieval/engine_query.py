@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from indexer.cluster.documents import Query, any_of
-from indexer.labels.counts import LABELS
 from indexer.retrieval.collection import KEY_TERM_TEXT, Layout
 from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
-from indexer.stored.keyterms import class_levels
+from indexer.stored.keyterms import LABELS, class_levels
 
 # Every engine takes 1,024 clauses. An analyser may split a word, so half are kept in reserve.
 MOST_CLAUSES = 512

@@ -8,12 +8,12 @@ from typing import Any
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, any_of, count, equal, every
 from indexer.errors import KeytermsError, UsageError
-from indexer.labels.counts import LABELS, LabelCounts, ValueCounts
+from indexer.labels.counts import LabelCounts, ValueCounts
 from indexer.labels.lookup import Lookup
 from indexer.retrieval.collection import KEY_TERM_TEXT, Collection
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import job_for
-from indexer.stored.keyterms import HAS_KEYTERMS
+from indexer.stored.keyterms import HAS_KEYTERMS, LABELS
 
 MAX_TOP = 10_000
 MAX_QUERY_WORDS = 64

@@ -12,14 +12,12 @@ from features.statistics import Tally
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import (
     Query,
-    count,
-    delete_matching,
     digest,
     distinct,
     equal,
-    refresh,
     write,
 )
+from indexer.cluster.state import StateIndex
 
 SAMPLE_SIZE = 20_000
 IMPORTED = "imported/"
@@ -50,23 +48,22 @@ def record_of(shard: str, tally: Tally, rank: float | None = None) -> dict[str, 
 
 def put_keyword_records(cluster: Cluster, source: str, tallies: Mapping[str, Tally]) -> None:
     """Add keywords from outside, as HAL's. A record replaces the one with its id."""
-    index, shard = cluster.state_index("statistics"), IMPORTED + source
+    index, shard = StateIndex(cluster, "statistics").create(), IMPORTED + source
     records = ((digest(shard, id), record_of(shard, tally)) for id, tally in tallies.items())
     write(cluster, [Action("index", index, id, record) for id, record in records])
 
 
 def imported_records(cluster: Cluster) -> Query:
     """Matches the records of every outside source that is searchable now."""
-    shards = distinct(cluster, cluster.state_index("statistics"), "shard")
+    shards = distinct(cluster, StateIndex(cluster, "statistics").create(), "shard")
     return {"terms": {"shard": [shard for shard in shards if shard.startswith(IMPORTED)]}}
 
 
 def count_keyword_records(cluster: Cluster, source: str) -> int:
-    index = cluster.state_index("statistics", create=False)
-    refresh(cluster, index)
-    return count(cluster, index, equal("shard", IMPORTED + source))
+    records = StateIndex(cluster, "statistics")
+    records.refresh()
+    return records.count(equal("shard", IMPORTED + source))
 
 
 def delete_keyword_records(cluster: Cluster, source: str) -> int:
-    index = cluster.state_index("statistics", create=False)
-    return delete_matching(cluster, index, equal("shard", IMPORTED + source))
+    return StateIndex(cluster, "statistics").delete_matching(equal("shard", IMPORTED + source))

@@ -15,7 +15,7 @@ from indexer import archive
 from indexer.cluster import Cluster, Refusal
 from indexer.cluster.blobs import delete_blob, find_blob, get_blob, put_blob
 from indexer.cluster.documents import Interrupted, Query, any_of, equal, every, refresh
-from indexer.cluster.state import state_uuids
+from indexer.cluster.state import StateIndex, state_uuids
 from indexer.statistics.records import imported_records
 
 FORMAT = 1
@@ -147,7 +147,7 @@ def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
 
 def _census(cluster: Cluster, scope: RecordScope, since: int) -> tuple[Census, int]:
     """Also gives the number of the collection's records that were counted after `since`."""
-    index = cluster.state_index("statistics")
+    index = StateIndex(cluster, "statistics").create()
     refresh(cluster, index)
     records, imported = any_of(scope.sampled, scope.keyworded), imported_records(cluster)
     newest = {"newest": {"max": {"field": "counted"}}}
@@ -215,5 +215,7 @@ def _buckets(
 
 def _aggregate(cluster: Cluster, query: Query, aggregation: Query) -> Any:
     body = {"size": 0, "track_total_hits": False, "query": query, "aggs": {"it": aggregation}}
-    found = cluster.search(cluster.state_index("statistics"), body, params={"request_cache": False})
+    found = cluster.search(
+        StateIndex(cluster, "statistics").create(), body, params={"request_cache": False}
+    )
     return found["aggregations"]["it"]

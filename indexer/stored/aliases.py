@@ -8,7 +8,7 @@ from http import HTTPStatus
 from typing import Any
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.cluster.documents import Query, any_of, digest, equal, every
+from indexer.cluster.documents import CLOSED, Query, any_of, digest, equal, every
 from indexer.errors import KeytermsError
 
 # In the `_meta` of an index that `--into` created.
@@ -26,6 +26,11 @@ _READS_MORE = {
 
 @dataclass(frozen=True)
 class IndexMetadata:
+    """An index as the engine describes it, with all its aliases, to be asked about any name.
+
+    `shards.ConcreteIndex` is the same index as one job sees it, small enough to send to workers.
+    """
+
     name: str
     settings: Mapping[str, Any]
     mappings: Mapping[str, Any]
@@ -33,7 +38,7 @@ class IndexMetadata:
     data_stream: str = ""
 
     def is_meant_by(self, name: str) -> bool:
-        if "index.verified_before_close" in self.settings:
+        if CLOSED in self.settings:
             return False
         # A pattern is not meant to catch another job's copies, or the engine's own indices.
         holds_copies = MADE_FOR_COPIES in self.mappings.get("_meta", {})
@@ -117,6 +122,16 @@ def check_filter_is_known(index: IndexMetadata, name: str) -> None:
 def meant_indices(cluster: Cluster, name: str) -> list[IndexMetadata]:
     """Empty where the name stands for nothing, or may not be looked up."""
     return [index for index in indices_of(cluster, name, _UNKNOWN) if index.is_meant_by(name)]
+
+
+def uuids_of(indices: Iterable[IndexMetadata]) -> set[str]:
+    return {uuid for index in indices if (uuid := index.settings.get("index.uuid"))}
+
+
+def closed_indices(cluster: Cluster, name: str) -> list[str]:
+    params = {"expand_wildcards": "open,closed", "flat_settings": "true"}
+    found = cluster.request("GET", path(name, "_settings", CLOSED), params=params, allow=_UNKNOWN)
+    return sorted(index for index, entry in (found or {}).items() if CLOSED in entry["settings"])
 
 
 def filters_digest(indices: Iterable[IndexMetadata], name: str) -> str:

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from indexer.cluster import Cluster, path
-from indexer.cluster.documents import Query, digest, every
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Query, digest, index_uuids
 from indexer.cluster.state import StateIndex
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
-from indexer.stored.aliases import IndexMetadata, have_same_filters, meant_indices
-
-_MOST_JOBS = 10_000
+from indexer.stored.aliases import have_same_filters, meant_indices, uuids_of
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def job_for(cluster: Cluster, index: str) -> Job:
     if job := saved_job(cluster, index):
         return job
     indices = meant_indices(cluster, index)
-    sharing = list_jobs(cluster, {"terms": {"uuids": _uuids(indices)}})
+    sharing = list_jobs(cluster, {"terms": {"uuids": sorted(uuids_of(indices))}})
     others = [other for other in sharing if have_same_filters(indices, index, other.index)]
     return _as_read(Job(index, others[0].fields) if others else Job(index))
 
@@ -49,34 +47,33 @@ def fields_for(cluster: Cluster, index: str) -> Fields:
 
 
 def list_jobs(cluster: Cluster, query: Query | None = None) -> list[Job]:
-    body = {"query": every(query), "size": _MOST_JOBS, "sort": ["index"]}
-    found = cluster.search(cluster.state_index("jobs", create=False), body, allow=(404,))
-    return [_job(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+    return [_job(hit["_source"]) for hit in StateIndex(cluster, "jobs").find(query, sort=["index"])]
 
 
 def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None) -> Job:
     """Save what the caller has changed, keep what others have, and give the job as it now is.
 
-    `parts` has each concrete index's name, by the key of its state. By default they stay.
+    `indices` has each concrete index's name, by the key of its state. By default they stay.
     """
+    jobs = StateIndex(cluster, "jobs")
     while True:
-        found = _get(cluster, job.index)
+        found = jobs.get(digest(job.index))
         stored = found["_source"] if found else {}
         merged = merged_with(job, _job(stored) if found else None)
         run_in_place = _indices_run(cluster, stored)
         if parts and not merged.into:
             run_in_place.update(filter(None, parts.values()))
-        names = _parts(stored) if parts is None else parts
+        names = _index_names(stored) if parts is None else parts
         body = {
             "index": job.index,
             "fields": merged.fields.to_json(),
             "into": merged.into,
-            "uuids": _uuids(meant_indices(cluster, job.index)),
+            "uuids": sorted(uuids_of(meant_indices(cluster, job.index))),
             "parts": sorted(names),
             "part_names": dict(names),
             "run_in_place": sorted(run_in_place),
         }
-        if body == stored or StateIndex(cluster, "jobs").put(digest(job.index), body, over=found):
+        if body == stored or jobs.put(digest(job.index), body, over=found):
             return _as_read(merged)
 
 
@@ -94,10 +91,10 @@ def state_keys_of(cluster: Cluster, index: str) -> set[str]:
 
 def index_names(cluster: Cluster, index: str) -> dict[str, str]:
     """The name of each of the job's concrete indices, by the key of its state; "" if unknown."""
-    return _parts(_stored(cluster, index))
+    return _index_names(_stored(cluster, index))
 
 
-def _parts(stored: dict[str, Any]) -> dict[str, str]:
+def _index_names(stored: dict[str, Any]) -> dict[str, str]:
     return {key: stored.get("part_names", {}).get(key, "") for key in stored.get("parts", ())}
 
 
@@ -110,24 +107,16 @@ def _indices_run(cluster: Cluster, stored: dict[str, Any]) -> set[str]:
     if "run_in_place" in stored or not stored or stored["into"]:
         return set(stored.get("run_in_place", ()))
     # The first release kept only UUIDs.
-    found = cluster.request("GET", path("*", "_settings", "index.uuid"), allow=(403,)) or {}
-    return {
-        n for n, entry in found.items() if entry["settings"]["index"]["uuid"] in stored["uuids"]
-    }
+    found = index_uuids(cluster, "*", allow=(403,))
+    return {name for name, uuid in found.items() if uuid in stored["uuids"]}
 
 
 def delete_job(cluster: Cluster, index: str) -> None:
-    target = path(cluster.state_index("jobs", create=False), "_doc", digest(index))
-    cluster.request("DELETE", target, params={"refresh": True}, allow=(404,))
-
-
-def _get(cluster: Cluster, index: str) -> Any:
-    target = path(cluster.state_index("jobs", create=False), "_doc", digest(index))
-    return cluster.request("GET", target, allow=(404,))
+    StateIndex(cluster, "jobs").delete(digest(index))
 
 
 def _stored(cluster: Cluster, index: str) -> dict[str, Any]:
-    found = _get(cluster, index)
+    found = StateIndex(cluster, "jobs").get(digest(index))
     return dict(found["_source"]) if found else {}
 
 
@@ -137,7 +126,3 @@ def _job(stored: dict[str, Any]) -> Job:
 
 def _as_read(job: Job) -> Job:
     return replace(job, as_read=replace(job, as_read=None))
-
-
-def _uuids(indices: list[IndexMetadata]) -> list[str]:
-    return sorted(uuid for index in indices if (uuid := index.settings.get("index.uuid")))

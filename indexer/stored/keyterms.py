@@ -20,6 +20,31 @@ from indexer.cluster.documents import Hit, any_of
 from indexer.errors import InputError
 from indexer.stored.labelled import Labelled
 
+FIELD = "keyterms"
+FORMAT = 2
+MAPPING = load_template("keyterms")
+PROPERTIES = MAPPING["properties"][FIELD]["properties"]
+
+TERMS = f"{FIELD}.terms"
+KEYS = f"{FIELD}.keys"
+LABELS = f"{FIELD}.labels"
+ALIASES = f"{FIELD}.aliases"
+TEXT = f"{FIELD}.text"
+DATE = f"{FIELD}.date"
+CLASSES = f"{FIELD}.classes"
+LANGUAGE = f"{FIELD}.language"
+FLAGS = f"{FIELD}.flags"
+RULE_FLAG = "_rule="
+# Format 1 has no flags, and indexed its rules and its format.
+FORMAT_1_RULES = f"{FIELD}.rules"
+FORMAT_FIELD = f"{FIELD}.format"
+HAS_KEYTERMS = any_of({"exists": {"field": FLAGS}}, {"exists": {"field": FORMAT_FIELD}})
+
+_KEYS = {*PROPERTIES, "format", "fingerprint", "language", "rules"}
+_HALLMARKS = {"format", "fingerprint", "terms", "keys", "labels"}
+_LISTS = ("terms", "keys", "labels", "aliases", "rules", "classes", "flags")
+_TERM: dict[str, type] = {"term": str, "key": str, "score": Real}
+
 # The engine weighs a word by its count, so a term is repeated once for each step of its score.
 SCORE_STEP = 0.2
 
@@ -50,7 +75,7 @@ def first_day(period: str) -> str | None:
     if not match:
         return None
     try:
-        return date(*(int(part or 1) for part in match.groups())).isoformat()
+        return date(*(int(number or 1) for number in match.groups())).isoformat()
     except ValueError:
         return None
 
@@ -68,21 +93,6 @@ def _levels(name: str) -> list[str]:
     subclass, group, subgroup = match.groups()
     levels = [subclass, f"{subclass}{group}", f"{subclass}{group}/{subgroup}"]
     return levels[: 1 + bool(group) + bool(subgroup)]
-
-
-FIELD = "keyterms"
-FORMAT = 2
-MAPPING = load_template("keyterms")
-PROPERTIES = MAPPING["properties"][FIELD]["properties"]
-FLAGS = f"{FIELD}.flags"
-RULE_FLAG = "_rule="
-# Format 1 has no flags, and indexed its format.
-HAS_KEYTERMS = any_of({"exists": {"field": FLAGS}}, {"exists": {"field": f"{FIELD}.format"}})
-
-_KEYS = {*PROPERTIES, "format", "fingerprint", "language", "rules"}
-_HALLMARKS = {"format", "fingerprint", "terms", "keys", "labels"}
-_LISTS = ("terms", "keys", "labels", "aliases", "rules", "classes", "flags")
-_TERM: dict[str, type] = {"term": str, "key": str, "score": Real}
 
 
 def payload(

@@ -10,6 +10,7 @@ from typing import Any
 from es_templates import load_template, new_index_template
 from features.document import Document
 from indexer.cluster import Action, Cluster, Outcome, path
+from indexer.cluster.documents import refresh
 from indexer.errors import ClusterError, FormatError, UsageError
 from indexer.readers import Unreadable, record_from_document
 from indexer.readers.fields import DOCUMENT_FIELDS
@@ -65,7 +66,7 @@ def load_documents(
         totals.set_aside += UNINDEXED in record
         if on_progress:
             on_progress(totals.loaded, None)
-    cluster.refresh(index)
+    refresh(cluster, index)
     return totals
 
 

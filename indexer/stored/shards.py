@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.cluster import Cluster, path
-from indexer.cluster.documents import Interrupted, Query, any_of, count, digest, equal, every
+from indexer.cluster.documents import (
+    Interrupted,
+    Query,
+    any_of,
+    count,
+    digest,
+    equal,
+    every,
+    index_uuids,
+)
 from indexer.errors import KeytermsError
 from indexer.retry import Transient, retry
 from indexer.stored.aliases import (
@@ -17,6 +26,7 @@ from indexer.stored.aliases import (
     no_open_index,
 )
 from indexer.stored.jobs import Job
+from indexer.stored.keyterms import FIELD
 
 # A role without `monitor`, or a service that hides its shards.
 _NO_STATS = (400, 403, 405, 410)
@@ -129,10 +139,10 @@ def resolve_indices(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     if not indices:
         raise no_open_index(cluster, job.index)
     several = len(indices) > 1 or "*" in job.index or bool(indices[0].data_stream)
-    return [_part(job, index, several and bool(job.into)) for index in indices]
+    return [_concrete(job, index, several and bool(job.into)) for index in indices]
 
 
-def _part(job: Job, index: IndexMetadata, shares_ids: bool) -> ConcreteIndex:
+def _concrete(job: Job, index: IndexMetadata, shares_ids: bool) -> ConcreteIndex:
     if "index.uuid" not in index.settings:
         raise KeytermsError(
             f'The cluster gives "{index.name}" no index.uuid, as Elasticsearch Serverless does '
@@ -223,9 +233,7 @@ def _shards(part: ConcreteIndex, stats: dict[str, Any]) -> list[Shard]:
 
 
 def uuid_of(cluster: Cluster, index: str) -> str | None:
-    found = cluster.request("GET", path(index, "_settings", "index.uuid"), allow=(404,))
-    settings = (entry.get("settings", {}).get("index", {}) for entry in (found or {}).values())
-    return next((each.get("uuid") for each in settings), None)
+    return next(iter(index_uuids(cluster, index).values()), None) or None
 
 
 def replaced(part: ConcreteIndex) -> Interrupted:
@@ -238,7 +246,7 @@ def text_paths(cluster: Cluster, index: str) -> dict[str, str]:
         name: kind
         for part in resolve_indices(cluster, Job(index))
         for name, kind in _leaves(part.mappings)
-        if not name.startswith("keyterms.")
+        if not name.startswith(f"{FIELD}.")
     }
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from indexer.cluster import path
+from indexer.cluster.documents import refresh
 
 
 @pytest.fixture
@@ -120,5 +121,5 @@ def test_a_read_only_index_gives_one_message(load, cluster, index):
 def test_an_index_of_a_newer_release_is_refused(load, cluster, index, stored):
     cluster.create_index(index, {"mappings": {"_meta": {"keyterms_documents_format": 2}}})
     assert "newer release" in load({"title": "Lasers"}).stderr
-    cluster.refresh(index)
+    refresh(cluster, index)
     assert stored() == {}

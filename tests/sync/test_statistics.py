@@ -8,6 +8,7 @@ import pytest
 
 from features.statistics import Statistics, tally_documents, tally_keywords
 from indexer.cluster import blobs, path
+from indexer.cluster.documents import refresh
 from indexer.errors import FormatError
 from indexer.statistics import records, snapshots
 from indexer.stored.hits import read_index
@@ -113,5 +114,5 @@ def test_a_blob_is_replaced_whole_and_a_damaged_one_is_refused(cluster, monkeypa
     with pytest.raises(FormatError, match="damaged"):
         blobs.get_blob(cluster, "a/b")
     assert blobs.delete_blob(cluster, "a/b")
-    cluster.refresh(cluster.state_index("blobs"))
+    refresh(cluster, cluster.state_index("blobs"))
     assert cluster.request("GET", path(cluster.state_index("blobs"), "_count"))["count"] == 0

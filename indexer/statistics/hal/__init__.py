@@ -9,6 +9,7 @@ from pathlib import Path
 
 from features.statistics import tally_keywords
 from indexer.cluster import Cluster
+from indexer.cluster.state import StateIndex
 from indexer.errors import InputError
 from indexer.readers.streams import open_stream, read_whole
 from indexer.statistics.hal.harvest import MAX_REPLY_BYTES, Harvest
@@ -35,7 +36,7 @@ def import_from_api(
     if restart:
         harvest.discard()
     # A harvest can take an hour, so a cluster that is down should show first.
-    cluster.state_index("statistics", create=False)
+    StateIndex(cluster, "statistics").count()
     harvest.fetch(limit, report)
     try:
         imported = _store(cluster, harvest.pages(), scope)
