@@ -9,7 +9,7 @@ def seconds(merges):
     started = time.process_time()
     rules = Rules().changed(merges)
     for rule in merges:
-        rules.fate(rule.term, "en")
+        rules.curate(rule.term, "en")
     return time.process_time() - started
 
 

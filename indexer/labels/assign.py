@@ -12,7 +12,7 @@ from indexer.labels.collections import collection_for, leave_collection
 from indexer.labels.registry import Proposal, Registry
 from indexer.labels.renewal import follow_filters, forget_collection
 from indexer.labels.rule_store import check_no_rule_is_lost, load_rules
-from indexer.stored.labelled import Alias, Labelled
+from indexer.stored.labelled import Alias, LabelledTerms
 
 if TYPE_CHECKING:
     from indexer.extractor import Extraction, KeyTerm
@@ -70,7 +70,7 @@ class Labels:
                 self._cache.clear()
         self._rules = load_rules(self._cluster, self._index)
 
-    def assign(self, extractions: Sequence[Extraction]) -> list[Labelled]:
+    def assign(self, extractions: Sequence[Extraction]) -> list[LabelledTerms]:
         strong = [_Strong(strong_terms(each.terms), each.language) for each in extractions]
         label_of, rules = self._labels_by_key(strong), self._rules
         return [
@@ -101,8 +101,10 @@ class Labels:
         return sorted(support, key=support.__getitem__, reverse=True)
 
 
-def _labelled(terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, str]) -> Labelled:
-    return Labelled(
+def _labelled(
+    terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, str]
+) -> LabelledTerms:
+    return LabelledTerms(
         terms=terms,
         labels=list(dict.fromkeys(label_of[term.key] for term in strong)),
         aliases=[Alias(term.acronym, label_of[term.key]) for term in strong if term.acronym],

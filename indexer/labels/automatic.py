@@ -9,8 +9,12 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
 from indexer.labels.counts import EVERYTHING, MAX_VALUES, LabelCounts
 from indexer.labels.registry import Registry
+from indexer.labels.renewal import serves_other_indices
+from indexer.labels.rule_store import change_rules
 from indexer.labels.rules import Rule, Rules
+from indexer.labels.variants import folded
 from indexer.stored.aliases import scope_of
+from indexer.stored.jobs import Job
 from indexer.stored.keyterms import ALIASES, FIELD, LABELS, LANGUAGE, TERMS
 from indexer.stored.labelled import Alias
 
@@ -20,7 +24,54 @@ MIN_DEFINITIONS = 3
 # Two letters stand for too many things, of which a collection defines few.
 MIN_LETTERS = 3
 
+MIN_DOCUMENTS = 5
+# Users save filters by label, so only a clear majority is worth a change.
+MAJORITY = 2 / 3
+
+_LABELS_CHECKED = 100
+_DOCUMENTS_READ = 20
+
+# How many documents define an acronym as each label.
 Senses = Mapping[str, int]
+
+
+def update_automatic_rules(cluster: Cluster, destination: str, full: bool) -> Rules:
+    """Add the links and respellings that the documents support, and drop those that they do not.
+
+    A label is respelled once at most, and never if a curator's rule names it.
+    """
+    senses = _senses_by_acronym(cluster, destination)
+    found = _find_links(Registry(cluster, destination), senses)
+    found += _find_respellings(cluster, destination)
+    # What these documents lack, the collection's other indices may hold.
+    sees_all = not serves_other_indices(cluster, Job(destination))
+
+    def updated(current: Rules) -> Rules:
+        ended = {
+            link
+            for link in current.rules
+            if link.action == "link"
+            and (_is_disputed(link, senses) or (sees_all and _is_undefined(link, senses, current)))
+        }
+        if full and sees_all:
+            ended.update(_unused_respellings(cluster, destination, current))
+        named = {folded(rule.term) for rule in current.rules if rule not in ended}
+        named |= {folded(rule.target) for rule in current.rules if rule.action != "link"}
+        return current.changed([r for r in found if folded(r.term) not in named], remove=ended)
+
+    return change_rules(cluster, destination, updated)
+
+
+def _unused_respellings(cluster: Cluster, destination: str, rules: Rules) -> list[Rule]:
+    """Those of a label that no document has any more."""
+    labels = {
+        rule: label
+        for rule in rules.rules
+        if rule.action == "respell" and (label := rules.curate(rule.target, "en").label)
+    }
+    counter = LabelCounts(cluster, destination, scope=scope_of(cluster, destination))
+    in_use = counter.of({*labels.values(), *(rule.term for rule in labels)})
+    return [rule for rule, label in labels.items() if in_use.keys().isdisjoint((label, rule.term))]
 
 
 def definitions(
@@ -37,7 +88,7 @@ def agreed_sense(senses: Senses) -> str | None:
     return next((label for label, count in senses.items() if count >= AGREEMENT * total), None)
 
 
-def senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
+def _senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
     """By the folded acronym, so that "GPU" and "GPUs" count together."""
     senses: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for alias, count in definitions(cluster, index, scope_of(cluster, index)).items():
@@ -45,7 +96,7 @@ def senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
     return dict(senses)
 
 
-def find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
+def _find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
     """A link for each acronym that is a label, and is defined often and nearly always one way."""
     meanings = {
         acronym: label
@@ -63,26 +114,18 @@ def find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
     ]
 
 
-def is_undefined(link: Rule, senses: Mapping[str, Senses], rules: Rules) -> bool:
+def _is_undefined(link: Rule, senses: Mapping[str, Senses], rules: Rules) -> bool:
     """No document defines it any more. A block of the long form only hides the definitions."""
-    return fold(link.term) not in senses and rules.fate(link.target, "en").label is not None
+    return fold(link.term) not in senses and rules.curate(link.target, "en").label is not None
 
 
-def is_disputed(link: Rule, senses: Mapping[str, Senses]) -> bool:
+def _is_disputed(link: Rule, senses: Mapping[str, Senses]) -> bool:
     """Other senses have broken the agreement."""
     own = senses.get(fold(link.term))
     return own is not None and agreed_sense(own) != link.target
 
 
-MIN_DOCUMENTS = 5
-# Users save filters by label, so only a clear majority is worth a change.
-MAJORITY = 2 / 3
-
-_LABELS_CHECKED = 100
-_DOCUMENTS_READ = 20
-
-
-def find_respellings(cluster: Cluster, index: str) -> list[Rule]:
+def _find_respellings(cluster: Cluster, index: str) -> list[Rule]:
     """As "augment reality" to "augmented reality". Case and plural are let be."""
     source = {"includes": [TERMS, LANGUAGE]}
     sample = {"size": _DOCUMENTS_READ, "_source": source}

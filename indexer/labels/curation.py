@@ -1,4 +1,9 @@
-"""Block, merge and rename labels: preview a rule, save it, apply it to old documents, undo it."""
+"""Block, merge and rename labels: preview a rule, save it, apply it to old documents, undo it.
+
+`add_rules` is a rule's whole path. It is put into the collection's own labels (`lookup`), saved
+(`rule_store`), and applied to the documents that are already labelled (`relabel`). Runs apply it to
+new documents (`assign`). Both get its effect on a document from `Rules.apply`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,23 +12,17 @@ from itertools import chain
 from indexer.cluster import Cluster
 from indexer.errors import ClusterError, UsageError
 from indexer.labels.automatic import (
-    find_links,
-    find_respellings,
-    is_disputed,
-    is_undefined,
-    senses_by_acronym,
+    update_automatic_rules,
 )
-from indexer.labels.counts import LabelCounts
 from indexer.labels.lookup import Lookup
 from indexer.labels.overlap import check_other_names
-from indexer.labels.registry import Registry, Variants
 from indexer.labels.relabel import Change, changes, relabel
-from indexer.labels.renewal import follow_filters, serves_other_indices
+from indexer.labels.renewal import follow_filters
 from indexer.labels.rule_store import change_rules, load_rules
 from indexer.labels.rules import Rule, Rules
+from indexer.labels.variants import are_variants, folded
 from indexer.readers.records import values_at
-from indexer.stored.aliases import scope_of
-from indexer.stored.jobs import Job, job_for, list_jobs, saved_job
+from indexer.stored.jobs import job_for, list_jobs, saved_job
 from indexer.stored.safety import check_shards
 from indexer.stored.shards import may_refresh, resolve_indices, shards_of
 
@@ -59,29 +58,31 @@ class RuleOutcome:
 
 def collection_of(cluster: Cluster, index: str) -> str:
     """The name under which runs look for this index's rules."""
-    collection = job_for(cluster, index).destination
+    destination = job_for(cluster, index).destination
     jobs = list_jobs(cluster)
-    if all(job.destination != collection for job in jobs):
+    if all(job.destination != destination for job in jobs):
         known = ", ".join(f'"{job.index}"' for job in jobs)
         raise UsageError(
             f'Nothing has been run under the name "{index}", so its rules would not be used.\n'
             + (f"Give one of {known}, or run" if known else "First run")
             + f": keyterms run {index}"
         )
-    return collection
+    return destination
 
 
 def preview(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
 ) -> RulePreview:
     """What `add_rules` would do. Nothing is written."""
-    collection = collection_of(cluster, index)
-    current = load_rules(cluster, collection)
-    new = _new_rules(cluster, collection, rules, as_written)
+    destination = collection_of(cluster, index)
+    current = load_rules(cluster, destination)
+    new = _new_rules(cluster, destination, rules, as_written)
     titles = job_for(cluster, index).fields.paths["title"]
     count = 0
     samples: list[RelabelSample] = []
-    for change in chain.from_iterable(changes(cluster, collection, _with(current, new), titles)):
+    for change in chain.from_iterable(
+        changes(cluster, destination, _with_added(current, new), titles)
+    ):
         count += 1
         # A block also takes a weak term out of `terms`, which shows in no label.
         if len(samples) < SAMPLES and change.before.labels != change.after.labels:
@@ -93,22 +94,22 @@ def add_rules(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
 ) -> RuleOutcome:
     """Save the rules and apply them. Imported ones are taken `as_written`."""
-    collection = _writable(cluster, index)
-    new = _new_rules(cluster, collection, rules, as_written)
-    saved = change_rules(cluster, collection, lambda current: _with(current, new))
+    destination = _checked_destination(cluster, index)
+    new = _new_rules(cluster, destination, rules, as_written)
+    saved = change_rules(cluster, destination, lambda current: _with_added(current, new))
     numbered = {_unnumbered(rule): rule for rule in saved.rules}
-    done = relabel(cluster, collection)
+    done = relabel(cluster, destination)
     return RuleOutcome([numbered[rule] for rule in new], done.documents, done.skipped)
 
 
 def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
-    collection = _writable(cluster, index)
-    undone = [rule for rule in load_rules(cluster, collection).rules if rule.number == number]
+    destination = _checked_destination(cluster, index)
+    undone = [rule for rule in load_rules(cluster, destination).rules if rule.number == number]
     if not undone:
         raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
     keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
-    change_rules(cluster, collection, lambda current: current.changed(keep, remove=undone))
-    done = relabel(cluster, collection)
+    change_rules(cluster, destination, lambda current: current.changed(keep, remove=undone))
+    done = relabel(cluster, destination)
     return RuleOutcome(undone, done.documents, done.skipped)
 
 
@@ -119,97 +120,61 @@ def check_none_skipped(skipped: Sequence[str]) -> None:
         raise ClusterError("\n".join([*lines, "Once that is mended, the next run relabels them."]))
 
 
-def settle(cluster: Cluster, collection: str, since: int | None = None, full: bool = False) -> int:
-    """After a run's writes: mend those made under rules that have changed since that revision.
+def settle(cluster: Cluster, destination: str, since: int | None = None, full: bool = False) -> int:
+    """After a run's writes, relabel what it wrote under rules that have changed meanwhile.
 
-    With no revision, check all, and first bring the automatic rules up to date.
-    Returns the revision to give next time. Raises, at its end, if it had to skip anything.
+    `since` is the revision of the rules that the last call returned. With none, the automatic rules
+    are updated first, and all documents are checked. Raises, at its end, if it had to skip any.
     """
     if since is None:
-        may_refresh(cluster, collection)
-        rules = _update_automatic(cluster, collection, full)
+        may_refresh(cluster, destination)
+        rules = update_automatic_rules(cluster, destination, full)
     else:
-        rules = load_rules(cluster, collection)
+        rules = load_rules(cluster, destination)
     if rules.revision == (since or 0):
         return rules.revision
-    done = relabel(cluster, collection)
+    done = relabel(cluster, destination)
     check_none_skipped(done.skipped)
     return done.revision
 
 
-def _writable(cluster: Cluster, index: str) -> str:
-    """An index may have become unsafe to update since its last run. One of several is skipped."""
-    collection = collection_of(cluster, index)
-    if (job := saved_job(cluster, collection)) and not job.into:
+def _checked_destination(cluster: Cluster, index: str) -> str:
+    """Raises if the index has become unsafe to update. Of several, `relabel` skips such a one."""
+    destination = collection_of(cluster, index)
+    if (job := saved_job(cluster, destination)) and not job.into:
         check_other_names(cluster, job)
-        follow_filters(cluster, collection)
-        if len(parts := resolve_indices(cluster, job)) == 1:
-            shards = shards_of(cluster, job, parts, may_refresh(cluster, collection))
+        follow_filters(cluster, destination)
+        if len(indices := resolve_indices(cluster, job)) == 1:
+            shards = shards_of(cluster, job, indices, may_refresh(cluster, destination))
             check_shards(cluster, shards, shards)
-    return collection
+    return destination
 
 
-def _update_automatic(cluster: Cluster, collection: str, full: bool) -> Rules:
-    """Links follow the evidence. A label is respelled once at most, and never a curator's."""
-    senses = senses_by_acronym(cluster, collection)
-    found = find_links(Registry(cluster, collection), senses)
-    found += find_respellings(cluster, collection)
-    # What these documents lack, the collection's other indices may hold.
-    sees_all = not serves_other_indices(cluster, Job(collection))
-
-    def updated(current: Rules) -> Rules:
-        ended = {
-            link
-            for link in current.rules
-            if link.action == "link"
-            and (is_disputed(link, senses) or (sees_all and is_undefined(link, senses, current)))
-        }
-        if full and sees_all:
-            ended.update(_unused_respellings(cluster, collection, current))
-        named = {_folded(rule.term) for rule in current.rules if rule not in ended}
-        named |= {_folded(rule.target) for rule in current.rules if rule.action != "link"}
-        return current.changed([r for r in found if _folded(r.term) not in named], remove=ended)
-
-    return change_rules(cluster, collection, updated)
-
-
-def _unused_respellings(cluster: Cluster, collection: str, rules: Rules) -> list[Rule]:
-    """Those of a label that no document has any more."""
-    labels = {
-        rule: label
-        for rule in rules.rules
-        if rule.action == "respell" and (label := rules.fate(rule.target, "en").label)
-    }
-    counter = LabelCounts(cluster, collection, scope=scope_of(cluster, collection))
-    in_use = counter.of({*labels.values(), *(rule.term for rule in labels)})
-    return [rule for rule, label in labels.items() if in_use.keys().isdisjoint((label, rule.term))]
-
-
-def _with(current: Rules, new: Sequence[Rule]) -> Rules:
-    """A curator's word on an acronym replaces its link."""
-    named = {_folded(rule.term) for rule in new}
-    links = [r for r in current.rules if r.action == "link" and _folded(r.term) in named]
+def _with_added(current: Rules, new: Sequence[Rule]) -> Rules:
+    """A curator's rule about an acronym replaces the automatic link for it."""
+    named = {folded(rule.term) for rule in new}
+    links = [r for r in current.rules if r.action == "link" and folded(r.term) in named]
     return current.changed(new, remove=links)
 
 
 def _new_rules(
-    cluster: Cluster, collection: str, rules: Sequence[Rule], as_written: bool
+    cluster: Cluster, destination: str, rules: Sequence[Rule], as_written: bool
 ) -> list[Rule]:
-    current = load_rules(cluster, collection)
+    current = load_rules(cluster, destination)
     if as_written:
         known = set(map(_unnumbered, current.rules))
         return [rule for rule in map(_unnumbered, rules) if rule not in known]
     curated = Rules(rule for rule in current.rules if not rule.is_automatic)
-    lookup = Lookup(cluster, collection)
+    lookup = Lookup(cluster, destination)
     return [_resolved(_unnumbered(rule), curated, lookup) for rule in rules]
 
 
 def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
-    """The rule in the collection's own labels, unless an earlier one stands in its way."""
-    fate = curated.fate(rule.term, "en")
-    if fate.label is None or not _same(fate.label, rule.term):
-        raise _overruled(rule.term, fate.rules, curated)
-    if rule.target and (target := curated.fate(rule.target, "en")).label is None:
+    """The rule, spelled with the collection's own labels. Raises if an earlier rule covers it."""
+    result = curated.curate(rule.term, "en")
+    if result.label is None or not are_variants(result.label, rule.term):
+        raise _overruled(rule.term, result.rules, curated)
+    if rule.target and (target := curated.curate(rule.target, "en")).label is None:
         raise _overruled(rule.target, target.rules, curated)
     if rule.action == "block":
         return replace(rule, term=lookup.label(rule.term) or rule.term)
@@ -217,7 +182,7 @@ def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
         return rule
     label = lookup.label(rule.target) or rule.target
     # Merging back the other way is a change of mind.
-    return rule if _same(label, rule.term) else replace(rule, target=label)
+    return rule if are_variants(label, rule.term) else replace(rule, target=label)
 
 
 def _overruled(phrase: str, numbers: Sequence[int], rules: Rules) -> UsageError:
@@ -226,14 +191,6 @@ def _overruled(phrase: str, numbers: Sequence[int], rules: Rules) -> UsageError:
         f'Rule {rule.number} already covers "{phrase}": {rule.describe()}.\n'
         f"To change that, first run: keyterms curate undo INDEX {rule.number}"
     )
-
-
-def _same(one: str, other: str) -> bool:
-    return not set(Variants.of(one, "en")).isdisjoint(Variants.of(other, "en"))
-
-
-def _folded(phrase: str) -> str:
-    return Variants.of(phrase, "en").folded
 
 
 def _unnumbered(rule: Rule) -> Rule:

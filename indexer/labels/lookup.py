@@ -29,12 +29,12 @@ _FORMS = {
 
 
 class Lookup:
-    def __init__(self, cluster: Cluster, collection: str) -> None:
+    def __init__(self, cluster: Cluster, destination: str) -> None:
         self._cluster = cluster
-        self._collection = collection
-        self._scope = scope_of(cluster, collection)
-        self._counter = LabelCounts(cluster, collection, scope=self._scope)
-        self._rules = load_rules(cluster, collection)
+        self._destination = destination
+        self._scope = scope_of(cluster, destination)
+        self._counter = LabelCounts(cluster, destination, scope=self._scope)
+        self._rules = load_rules(cluster, destination)
 
     def label(self, typed: str) -> str | None:
         """The label in use that `typed` is a variant, a former name or the acronym of."""
@@ -53,7 +53,7 @@ class Lookup:
     def variant(self, typed: str) -> str | None:
         if not typed.isprintable():
             return None
-        registered = Registry(self._cluster, self._collection).find([typed])[typed]
+        registered = Registry(self._cluster, self._destination).find([typed])[typed]
         candidates = [typed, *self._curated([*registered, typed])]
         in_use = self._counter.of(candidates)
         return next((label for label in candidates if label in in_use), None)
@@ -81,11 +81,13 @@ class Lookup:
         return ValueCounts(spelled.total, self._counter.of(labels, query))
 
     def _definitions(self, pattern: str) -> dict[Alias, int]:
-        return definitions(self._cluster, self._collection, self._scope, pattern)
+        return definitions(self._cluster, self._destination, self._scope, pattern)
 
     def _curated(self, labels: Iterable[str]) -> list[str]:
-        fates = (self._rules.fate(label, language) for label in labels for language in LANGUAGES)
-        return list(dict.fromkeys(fate.label for fate in fates if fate.label))
+        results = (
+            self._rules.curate(label, language) for label in labels for language in LANGUAGES
+        )
+        return list(dict.fromkeys(result.label for result in results if result.label))
 
 
 def _loose(typed: str) -> str:

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from indexer.cluster import Cluster
 from indexer.cluster.documents import any_of, every
 from indexer.errors import KeytermsError
-from indexer.labels.collections import OtherName, Pointer, new_pointer, other_names, pointer_of
+from indexer.labels.collections import (
+    Membership,
+    OtherName,
+    membership_of,
+    new_membership,
+    other_names,
+)
 from indexer.stored.aliases import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.stored.jobs import Job, saved_job
 from indexer.stored.shards import may_refresh
@@ -22,13 +28,13 @@ def check_other_names(cluster: Cluster, job: Job) -> None:
     indices = meant_indices(cluster, job.index)
     if not (others := other_names(cluster, job.index, indices)):
         return
-    saved = pointer_of(cluster, job.index)
-    own = saved or new_pointer(cluster, job.index)
+    saved = membership_of(cluster, job.index)
+    own = saved or new_membership(cluster, job.index)
     rank = _rank(own)
     has_new_fields = saved_job(cluster, job.index) != job
     rivals = []
     for other in others:
-        is_earlier = _rank(other.pointer) < rank
+        is_earlier = _rank(other.membership) < rank
         if not _are_one_collection(indices, job.index, own, other):
             rivals += [other.job.index] * is_earlier
         elif other.job.fields != job.fields and (is_earlier or has_new_fields):
@@ -39,19 +45,19 @@ def check_other_names(cluster: Cluster, job: Job) -> None:
         _check_disjoint(cluster, index, job.index, [r for r in rivals if index.is_reached_by(r)])
 
 
-def _rank(pointer: Pointer) -> float:
-    return math.inf if pointer.rank is None else pointer.rank
+def _rank(membership: Membership) -> float:
+    return math.inf if membership.rank is None else membership.rank
 
 
 def _are_one_collection(
-    indices: Sequence[IndexMetadata], name: str, own: Pointer, other: OtherName
+    indices: Sequence[IndexMetadata], name: str, own: Membership, other: OtherName
 ) -> bool:
     if not have_same_filters(indices, name, other.job.index):
         return False
-    if not (filters_digest(indices, name) or other.pointer.filters):
+    if not (filters_digest(indices, name) or other.membership.filters):
         return True
-    # Names that were one collection are parted from it one at a time, and meet again.
-    theirs = other.pointer
+    # Names that were one collection leave it one at a time, and meet again.
+    theirs = other.membership
     return theirs.collection in (own.collection, own.former) or theirs.former == own.collection
 
 
@@ -79,7 +85,7 @@ def _shared_id(cluster: Cluster, index: IndexMetadata, name: str, rivals: list[s
 
 def _ways_out(cluster: Cluster, name: str, rival: str) -> str:
     copies = "add: --into NEW_INDEX"
-    if pointer_of(cluster, name):
+    if membership_of(cluster, name):
         copies = f"run `keyterms undo {name}` and then {copies}"
     return (
         f"Make the filters disjoint, or give up the other with `keyterms undo {rival}`. To keep "
@@ -88,7 +94,7 @@ def _ways_out(cluster: Cluster, name: str, rival: str) -> str:
 
 
 def _other_fields(job: Job, other: Job, was_run: bool) -> KeytermsError:
-    # Once both names point to the collection, undoing one keeps its labels and rules.
+    # Once both names belong to the collection, undoing one keeps its labels and rules.
     way = (
         f"first run `keyterms undo {other.index}`, and then this command again"
         if was_run

@@ -9,46 +9,24 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from http import HTTPStatus
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from features.keys import KEY_VERSION, fold, term_key
-from features.language import LANGUAGES
+from features.keys import KEY_VERSION
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import equal, refused_write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 from indexer.labels.collections import collection_for, join_collection
+from indexer.labels.variants import Variants, names_of
 from indexer.retry import Transient, retry
 
 _REPLICA_SECONDS = 10
-
-
-class Variants(NamedTuple):
-    """The two names of a phrase. Most single words have one for both, which saves a claim."""
-
-    folded: str
-    stemmed: str
-
-    @classmethod
-    def of(cls, phrase: str, language: str, key: str = "") -> Self:
-        # "Haptics" is no plural, but beside "haptic" in a facet it looks like one.
-        folded = fold(phrase, language).replace("ics", "ic")
-        stemmed = (key or term_key(phrase, language)).replace("ics", "ic")
-        return cls(folded, stemmed.replace(" ", ""))
 
 
 class Proposal(NamedTuple):
     key: str
     spelling: str
     language: str
-
-
-def names_of(phrase: str) -> list[str]:
-    """Every name of a phrase whose language is unknown, as a typed one's is."""
-    # "gps" is read as a plural, and "GPS" is not.
-    spellings = (phrase, phrase.upper())
-    names = (name for s in spellings for code in LANGUAGES for name in Variants.of(s, code))
-    return list(dict.fromkeys(filter(None, names)))
 
 
 def delete_labels(cluster: Cluster, collection: str) -> None:

@@ -27,7 +27,7 @@ from indexer.stored.keyterms import (
     stored_in,
     with_labels,
 )
-from indexer.stored.labelled import Labelled
+from indexer.stored.labelled import LabelledTerms
 from indexer.stored.shards import ConcreteIndex, may_refresh, resolve_indices
 from indexer.stored.writes import Write, failure_of, is_superseded, put_mapping, write_objects
 
@@ -36,10 +36,12 @@ _PAGE = 1000
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """One document's terms and labels as they are stored, and as the rules would have them."""
+
     hit: Hit
     stored: dict[str, Any]
-    before: Labelled
-    after: Labelled
+    before: LabelledTerms
+    after: LabelledTerms
 
     @property
     def matters(self) -> bool:
@@ -50,7 +52,7 @@ class Change:
         return with_labels(self.stored, self.after)
 
 
-def _unordered(labelled: Labelled) -> tuple[object, ...]:
+def _unordered(labelled: LabelledTerms) -> tuple[object, ...]:
     """Synthetic `_source` sorts arrays."""
     return labelled.terms, {*labelled.labels}, {*labelled.aliases}, {*labelled.rules}
 
@@ -65,27 +67,31 @@ class Relabelled:
 
 
 def under_rules(hit: Hit, stored: dict[str, Any], rules: Rules) -> Change:
-    before = Labelled.from_json(stored)
+    before = LabelledTerms.from_json(stored)
     after = rules.apply(before.uncurated or before, stored.get("language", ""))
     return Change(hit, stored, before, after)
 
 
 def changes(
-    cluster: Cluster, collection: str, rules: Rules, source: Sequence[str] = ()
+    cluster: Cluster, destination: str, rules: Rules, source: Sequence[str] = ()
 ) -> Iterator[list[Change]]:
     """What `rules` would change, a page at a time. `source` names other fields to read."""
-    suspects = _suspects(cluster, collection, rules)
+    outdated = _possibly_outdated(cluster, destination, rules)
     # Not by its name: a pattern may also match another job's copies, which have their own rules.
-    for part in resolve_indices(cluster, Job(collection)):
-        yield from _changes_in(cluster, part, rules, suspects, source)
+    for index in resolve_indices(cluster, Job(destination)):
+        yield from _changes_in(cluster, index, rules, outdated, source)
 
 
 def _changes_in(
-    cluster: Cluster, part: ConcreteIndex, rules: Rules, suspects: Query, source: Sequence[str] = ()
+    cluster: Cluster,
+    index: ConcreteIndex,
+    rules: Rules,
+    outdated: Query,
+    source: Sequence[str] = (),
 ) -> Iterator[list[Change]]:
     wanted = {"_source": [FIELD, *source], "seq_no_primary_term": True}
-    body = {"query": every(part.filter, suspects), **wanted}
-    for hits in pages(cluster, part.name, body, min(_PAGE, part.largest_page)):
+    body = {"query": every(index.filter, outdated), **wanted}
+    for hits in pages(cluster, index.name, body, min(_PAGE, index.largest_page)):
         page = []
         for hit in hits:
             with suppress(InputError):  # a run reports it
@@ -94,28 +100,31 @@ def _changes_in(
             yield page
 
 
-def relabel(cluster: Cluster, collection: str) -> Relabelled:
-    """Safe beside a run, the owner's writes and other curators: it goes on until none is behind."""
+def relabel(cluster: Cluster, destination: str) -> Relabelled:
+    """Find the documents that the saved rules would change, and write their new labels.
+
+    It is safe beside a run, the owner's writes and other curators: it repeats until none is behind.
+    """
     written = 0
 
     def attempt() -> Relabelled:
         nonlocal written
-        rules = load_rules(cluster, collection)
-        may_refresh(cluster, collection)
-        suspects = _suspects(cluster, collection, rules)
+        rules = load_rules(cluster, destination)
+        may_refresh(cluster, destination)
+        outdated = _possibly_outdated(cluster, destination, rules)
         outcomes: list[Outcome] = []
         skipped: list[str] = []
-        for part in resolve_indices(cluster, Job(collection)):
+        for index in resolve_indices(cluster, Job(destination)):
             try:
-                for page in _changes_in(cluster, part, rules, suspects):
-                    outcomes += _write(cluster, part, page, skipped)
+                for page in _changes_in(cluster, index, rules, outdated):
+                    outcomes += _write(cluster, index, page, skipped)
             except (safety.Unsafe, Refusal) as error:
                 skipped.append(str(error))
         if done := sum(outcome.ok for outcome in outcomes):
             written += done
-            may_refresh(cluster, collection)
+            may_refresh(cluster, destination)
         missed = any(map(is_superseded, outcomes))
-        if missed or load_rules(cluster, collection).revision != rules.revision:
+        if missed or load_rules(cluster, destination).revision != rules.revision:
             raise Transient(
                 ClusterError("Documents kept changing under the rules. The next run mends them.")
             )
@@ -125,41 +134,41 @@ def relabel(cluster: Cluster, collection: str) -> Relabelled:
 
 
 def _write(
-    cluster: Cluster, part: ConcreteIndex, page: list[Change], skipped: list[str]
+    cluster: Cluster, index: ConcreteIndex, page: list[Change], skipped: list[str]
 ) -> list[Outcome]:
-    safety.check_mapping(part)
-    put_mapping(cluster, part)
-    outcomes = write_objects(cluster, part, [Write(c.hit, c.keyterms) for c in page])
+    safety.check_mapping(index)
+    put_mapping(cluster, index)
+    outcomes = write_objects(cluster, index, [Write(c.hit, c.keyterms) for c in page])
     for change, outcome in zip(page, outcomes, strict=True):
         if reason := failure_of(outcome):
-            skipped.append(f'"{change.hit["_id"]}" in "{part.name}": {reason}')
+            skipped.append(f'"{change.hit["_id"]}" in "{index.name}": {reason}')
     return outcomes
 
 
-def _suspects(cluster: Cluster, collection: str, rules: Rules) -> Query:
-    """The documents that show what a rule would change, or were changed by one that is gone."""
-    gone = applied_rules(cluster, collection) - {rule.number for rule in rules.rules}
+def _possibly_outdated(cluster: Cluster, destination: str, rules: Rules) -> Query:
+    """The documents with a label or key that a rule covers, or changed by a rule that is gone."""
+    gone = applied_rules(cluster, destination) - {rule.number for rule in rules.rules}
     wanted: dict[str, Collection[int | str]] = {
         FLAGS: [f"{RULE_FLAG}{number}" for number in gone],
         FORMAT_1_RULES: gone,
-        LABELS: _outdated_labels(cluster, collection, rules),
+        LABELS: _outdated_labels(cluster, destination, rules),
         KEYS: {
             term_key(rule.term, language)
             for rule in rules.rules
             for language in LANGUAGES
-            if rules.fate(rule.term, language).label is None
+            if rules.curate(rule.term, language).label is None
         },
     }
     return any_of(*({"terms": {field: list(values)}} for field, values in wanted.items() if values))
 
 
-def _outdated_labels(cluster: Cluster, collection: str, rules: Rules) -> set[str]:
+def _outdated_labels(cluster: Cluster, destination: str, rules: Rules) -> set[str]:
     # An automatic rule names its label exactly.
     exact = {rule.term for rule in rules.rules if rule.is_automatic}
     typed = {p for r in rules.rules if not r.is_automatic for p in (r.term, r.target) if p}
-    variants = Registry(cluster, collection).find(typed).values()
+    variants = Registry(cluster, destination).find(typed).values()
     return {
         label
         for label in exact.union(typed, *variants)
-        if any(rules.fate(label, language).label != label for language in LANGUAGES)
+        if any(rules.curate(label, language).label != label for language in LANGUAGES)
     }

@@ -1,4 +1,4 @@
-"""Gives a name fresh labels when it stands for other documents than those that earned them.
+"""Gives a name fresh labels when it stands for other documents than those they came from.
 
 Curators' rules stay. Labels, acronym links and respellings come from documents, and go with them.
 """
@@ -12,11 +12,11 @@ from indexer.cluster.state import StateIndex
 from indexer.labels.collections import (
     collection_for,
     is_in_use,
-    move_pointer,
-    new_pointer,
+    membership_of,
+    memberships_of,
+    new_membership,
     other_names,
-    pointer_of,
-    pointers_of,
+    save_membership,
 )
 from indexer.labels.counts import applied_rules
 from indexer.labels.registry import delete_labels
@@ -29,16 +29,16 @@ log = logging.getLogger(__name__)
 
 
 def follow_filters(cluster: Cluster, name: str) -> None:
-    """Part a name from a collection that it joined under other filters.
+    """If an alias's filter has changed, move the name to a new collection, with its rules.
 
     This also migrates the first release's state, in which all aliases of an index shared one.
     """
-    if not (old := pointer_of(cluster, name)):
+    if not (old := membership_of(cluster, name)):
         return
     indices = meant_indices(cluster, name)
     if not indices or filters_digest(indices, name) == old.filters:
         return
-    new = replace(new_pointer(cluster, name, former=old.collection), rank=old.rank)
+    new = replace(new_membership(cluster, name, former=old.collection), rank=old.rank)
     rules = load_rules(cluster, name)
     if rules.rules:
         kept = _own_rules(cluster, name, old.collection, rules)
@@ -48,7 +48,7 @@ def follow_filters(cluster: Cluster, name: str) -> None:
             "Check them with: keyterms curate list %s",
             *(name, len(kept), name),
         )
-    move_pointer(cluster, name, new)
+    save_membership(cluster, name, new)
     if not is_in_use(cluster, old.collection):
         forget_collection(cluster, old.collection)
 
@@ -56,7 +56,9 @@ def follow_filters(cluster: Cluster, name: str) -> None:
 def _own_rules(cluster: Cluster, name: str, shared: str, rules: Rules) -> list[Rule]:
     """The curators' rules, less those that have changed only another name's documents."""
     others = other_names(cluster, name, meant_indices(cluster, name))
-    sharers = [o.job.index for o in others if shared in (o.pointer.collection, o.pointer.former)]
+    sharers = [
+        o.job.index for o in others if shared in (o.membership.collection, o.membership.former)
+    ]
     theirs = {n for other in sharers for n in _applied(cluster, other)} - _applied(cluster, name)
     return [rule for rule in rules.rules if not rule.is_automatic and rule.number not in theirs]
 
@@ -66,7 +68,7 @@ def _applied(cluster: Cluster, name: str) -> set[int]:
 
 
 def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
-    """A full run starts the labels afresh if none of the indices that earned them is left.
+    """A full run starts the labels afresh if none of the indices that they came from is left.
 
     Any other run keeps them, so that a rebuild with the same content moves no label. Call it
     before the job is saved.
@@ -74,13 +76,13 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
     current = _uuids(cluster, job.index)
     collection = collection_for(cluster, job.destination)
     found = StateIndex(cluster, "rules").get(_id(collection))
-    earned = found["_source"]["uuids"] if found else _earned_so_far(cluster, job, current)
-    if full and current and current.isdisjoint(earned) and not serves_other_indices(cluster, job):
+    origins = found["_source"]["uuids"] if found else _assumed_origins(cluster, job, current)
+    if full and current and current.isdisjoint(origins) and not serves_other_indices(cluster, job):
         change_rules(cluster, job.destination, _without_automatic)
         delete_labels(cluster, collection)
-        earned = sorted(current)
-    if not found or earned != found["_source"]["uuids"]:
-        StateIndex(cluster, "rules").put(_id(collection), {"uuids": earned})
+        origins = sorted(current)
+    if not found or origins != found["_source"]["uuids"]:
+        StateIndex(cluster, "rules").put(_id(collection), {"uuids": origins})
 
 
 def forget_collection(cluster: Cluster, collection: str) -> None:
@@ -95,10 +97,10 @@ def _id(collection: str) -> str:
     return digest("indices", collection)
 
 
-def _earned_so_far(cluster: Cluster, job: Job, current: set[str]) -> list[str]:
+def _assumed_origins(cluster: Cluster, job: Job, current: set[str]) -> list[str]:
     """With no record, the saved job tells whether its indices have been replaced."""
     same = every(equal("index", job.index), {"terms": {"uuids": sorted(current)}})
-    replaced = pointer_of(cluster, job.destination) and not list_jobs(cluster, same)
+    replaced = membership_of(cluster, job.destination) and not list_jobs(cluster, same)
     return [] if replaced else sorted(current)
 
 
@@ -106,11 +108,11 @@ def serves_other_indices(cluster: Cluster, job: Job) -> bool:
     """Whether the job's collection also labels indices that the job does not reach."""
     current = _uuids(cluster, job.index)
     collection, jobs = collection_for(cluster, job.destination), list_jobs(cluster)
-    pointers = pointers_of(cluster, [other.destination for other in jobs])
+    memberships = memberships_of(cluster, [other.destination for other in jobs])
     return any(
-        pointer.collection == collection and not _uuids(cluster, other.index) <= current
+        membership.collection == collection and not _uuids(cluster, other.index) <= current
         for other in jobs
-        if other.index != job.index and (pointer := pointers.get(other.destination))
+        if other.index != job.index and (membership := memberships.get(other.destination))
     )
 
 

@@ -121,7 +121,7 @@ def _check_format(found: int, subject: str) -> None:
 
 
 def export_rules(rules: Iterable[Rule]) -> str:
-    """JSON with a rule a line. Automatic rules are left out: each collection earns its own."""
+    """JSON with a rule a line. Automatic rules are left out: each collection finds its own."""
     entries = (
         {"action": rule.action, "term": rule.term}
         | ({"target": rule.target} if rule.target else {})

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from features.keys import term_key
 from indexer.errors import InputError
-from indexer.labels.registry import Variants
-from indexer.stored.labelled import Labelled
+from indexer.labels.variants import Variants
+from indexer.stored.labelled import LabelledTerms
 
 if TYPE_CHECKING:
     from indexer.extractor import KeyTerm
@@ -85,10 +85,10 @@ class Curated:
     @property
     def rules(self) -> tuple[int, ...]:
         """The numbers of the rules that made it so, in the order in which they applied."""
-        numbers, fate = [], self
-        while fate.rest:
-            numbers.append(fate.number)
-            fate = fate.rest
+        numbers, result = [], self
+        while result.rest:
+            numbers.append(result.number)
+            result = result.rest
         return tuple(numbers)
 
 
@@ -96,7 +96,7 @@ class Curated:
 class _Step:
     position: int
     target: str | None
-    fate: Curated
+    result: Curated
 
 
 class _Outcomes:
@@ -124,11 +124,14 @@ class _Outcomes:
 
     def of(self, label: str, variants: Variants) -> Curated:
         steps = [s for name in variants for s in self._steps.get(name, ()) if s.target != label]
-        return min(steps, key=lambda step: step.position).fate if steps else Curated(label)
+        return min(steps, key=lambda step: step.position).result if steps else Curated(label)
 
 
 class Rules:
-    """A collection's rules. Each applies to the result of those before it, so none can loop."""
+    """A collection's rules. Each applies to the result of those before it, so none can loop.
+
+    `curate(label, language)` says what one label becomes, and `apply` curates a whole document.
+    """
 
     def __init__(self, rules: Iterable[Rule] = (), revision: int = 0, last_number: int = 0) -> None:
         self.rules = tuple(sorted(rules, key=_order))
@@ -136,7 +139,7 @@ class Rules:
         self.last_number = last_number
         self._blocks = any(rule.action == "block" for rule in self.rules)
         self._outcomes = lru_cache(maxsize=None)(partial(_Outcomes, self.rules))
-        self.fate = lru_cache(maxsize=_CACHED_LABELS)(self._find_fate)
+        self.curate = lru_cache(maxsize=_CACHED_LABELS)(self._curate)
 
     def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
         """The next revision. It is random, so that none recurs after `undo` clears the rules."""
@@ -145,11 +148,11 @@ class Rules:
         kept = [rule for rule in self.rules if rule not in removed]
         return Rules(kept + added, randbits(53), self.last_number + len(added))
 
-    def apply(self, original: Labelled, language: str) -> Labelled:
+    def apply(self, original: LabelledTerms, language: str) -> LabelledTerms:
         if not self.rules:
             return original
-        fates = {label: self.fate(label, language) for label in original.labels}
-        numbers = {number for fate in fates.values() for number in fate.rules}
+        results = {label: self.curate(label, language) for label in original.labels}
+        numbers = {number for result in results.values() for number in result.rules}
         terms = []
         for term in original.terms:
             if blocking := self._blocking(term, language):
@@ -158,10 +161,12 @@ class Rules:
                 terms.append(term)
         if not numbers:
             return original
-        return Labelled(
+        return LabelledTerms(
             terms=terms,
-            labels=list(dict.fromkeys(fate.label for fate in fates.values() if fate.label)),
-            aliases=[alias for alias in original.aliases if self.fate(alias.label, language).label],
+            labels=list(dict.fromkeys(result.label for result in results.values() if result.label)),
+            aliases=[
+                alias for alias in original.aliases if self.curate(alias.label, language).label
+            ],
             rules=sorted(numbers),
             uncurated=original,
         )
@@ -171,8 +176,8 @@ class Rules:
             return ()
         # An acronym that the document defines has its long form's key, and goes with that alone.
         spelling = term.term if term_key(term.term, language) == term.key else ""
-        fate = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
-        return () if fate.label else fate.rules
+        result = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
+        return () if result.label else result.rules
 
-    def _find_fate(self, label: str, language: str) -> Curated:
+    def _curate(self, label: str, language: str) -> Curated:
         return self._outcomes(language).of(label, Variants.of(label, language))

@@ -38,6 +38,7 @@ class IndexMetadata:
     data_stream: str = ""
 
     def is_meant_by(self, name: str) -> bool:
+        """Whether a run of `name`, which the engine resolves to this index, should work on it."""
         if CLOSED in self.settings:
             return False
         # A pattern is not meant to catch another job's copies, or the engine's own indices.
@@ -52,7 +53,7 @@ class IndexMetadata:
         return any("search_routing" in route for route in self._routes(name))
 
     def filter_for(self, name: str) -> Query | None:
-        """As the engines have it: what any alias lets through that the name stands for."""
+        """What any of the aliases that `name` matches lets through, as in the engines."""
         filters = [self._filter_of(route) for route in self._routes(name)]
         return any_of(*filter(None, filters)) if filters and all(filters) else None
 

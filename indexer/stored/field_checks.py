@@ -29,28 +29,28 @@ class WrongFields(KeytermsError):
     """The fields to read do not suit the index."""
 
 
-def check_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> bool:
+def check_fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> bool:
     """Refuse fields that cannot work. False if there is no document to tell by."""
     # Fields that have worked stay good: where the owner emptied them, the terms have to go.
     if _have_worked(cluster, job):
         return True
-    if not (samples := _samples(cluster, job, parts)):
+    if not (samples := _samples(cluster, job, indices)):
         return False
-    if doubt := _doubt(cluster, job, parts, samples):
-        log.warning("%s", doubt)
+    if warning := _warning(cluster, job, indices, samples):
+        log.warning("%s", warning)
     return True
 
 
-def review_fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
+def review_fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     """For `doctor`: what a run would warn of, if anything. Raises if documents would fail."""
     if _have_worked(cluster, job):
         return ""
-    if not (samples := _samples(cluster, job, parts)):
+    if not (samples := _samples(cluster, job, indices)):
         return "The index is empty, so they cannot be checked."
-    found = [hit for path in job.fields.text_paths for hit in _holding(cluster, job, parts, path)]
+    found = [hit for path in job.fields.text_paths for hit in _holding(cluster, job, indices, path)]
     if failing := _with_objects(job, samples + found):
         raise _holds_objects(job, failing)
-    return _doubt(cluster, job, parts, samples)
+    return _warning(cluster, job, indices, samples)
 
 
 def _have_worked(cluster: Cluster, job: Job) -> bool:
@@ -58,7 +58,7 @@ def _have_worked(cluster: Cluster, job: Job) -> bool:
     return is_saved and count(cluster, job.destination, HAS_KEYTERMS) > 0
 
 
-def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list[Hit]) -> str:
+def _warning(cluster: Cluster, job: Job, indices: list[ConcreteIndex], samples: list[Hit]) -> str:
     """A warning of fields that are empty so far. Raises where a mistake is the likelier cause."""
     if len(failing := _with_objects(job, samples)) > len(samples) / 2:
         raise _holds_objects(job, failing)
@@ -66,7 +66,7 @@ def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list
     texts, types = set(job.fields.text_paths), text_paths(cluster, job.index)
     held, unreadable = set(), set()
     for path in texts | chosen:
-        hits = samples if _hold(samples, path) else _holding(cluster, job, parts, path)
+        hits = samples if _hold(samples, path) else _holding(cluster, job, indices, path)
         if _hold(hits, path):
             held.add(path)
         elif hits:
@@ -77,7 +77,7 @@ def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list
         return chosen - held or (texts or set(TEXT_FIELDS) if held.isdisjoint(texts) else set())
 
     if unmapped := missing() - types.keys() - unreadable:
-        held |= _in_source_only(cluster, parts, unmapped)
+        held |= _in_source_only(cluster, indices, unmapped)
     if not (empty := missing()):
         return ""
     cause = f'No document of "{job.index}" has a readable field {quoted(sorted(empty), " or ")}'
@@ -88,7 +88,7 @@ def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list
     if empty <= chosen:
         is_mistake = expected != empty
     else:
-        is_mistake = not expected and (not texts or bool(unreadable) or _has_text(cluster, parts))
+        is_mistake = not expected and (not texts or bool(unreadable) or _has_text(cluster, indices))
     # Saved fields were accepted once, as for an index that was empty when its watch began.
     if is_mistake and saved_job(cluster, job.index) != job:
         raise WrongFields(
@@ -97,36 +97,42 @@ def _doubt(cluster: Cluster, job: Job, parts: list[ConcreteIndex], samples: list
     return f"{cause} yet.{offer}\nIt is read once it is filled. Or name other fields, {advice}"
 
 
-def _samples(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[Hit]:
-    size = _SAMPLE // len(parts) + 1
-    asked = ((part, wanted_fields(part, job.fields)) for part in parts)
-    return [hit for part, wanted in asked for hit in _search(cluster, part, None, size, wanted)]
+def _samples(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> list[Hit]:
+    size = _SAMPLE // len(indices) + 1
+    asked = ((index, wanted_fields(index, job.fields)) for index in indices)
+    return [hit for index, wanted in asked for hit in _search(cluster, index, None, size, wanted)]
 
 
-def _holding(cluster: Cluster, job: Job, parts: list[ConcreteIndex], path: str) -> list[Hit]:
+def _holding(cluster: Cluster, job: Job, indices: list[ConcreteIndex], path: str) -> list[Hit]:
     """A few documents in which the path is indexed. Nested ones do not show so."""
     exists = {"exists": {"field": path}}
-    found = (_search(cluster, part, exists, 5, wanted_fields(part, job.fields)) for part in parts)
+    found = (
+        _search(cluster, index, exists, 5, wanted_fields(index, job.fields)) for index in indices
+    )
     return next(filter(None, found), [])
 
 
 def _search(
-    cluster: Cluster, part: ConcreteIndex, query: Query | None, size: int, wanted: Mapping[str, Any]
+    cluster: Cluster,
+    index: ConcreteIndex,
+    query: Query | None,
+    size: int,
+    wanted: Mapping[str, Any],
 ) -> list[Hit]:
     body = {
-        "size": min(size, part.largest_page),
+        "size": min(size, index.largest_page),
         "track_total_hits": False,
-        "query": every(part.filter, query),
+        "query": every(index.filter, query),
     }
-    return list(cluster.search(part.name, {**body, **wanted})["hits"]["hits"])
+    return list(cluster.search(index.name, {**body, **wanted})["hits"]["hits"])
 
 
-def _in_source_only(cluster: Cluster, parts: list[ConcreteIndex], paths: set[str]) -> set[str]:
+def _in_source_only(cluster: Cluster, indices: list[ConcreteIndex], paths: set[str]) -> set[str]:
     def pages() -> Iterator[list[Hit]]:
-        for part in parts:
-            if part.has_source:
-                body = {"query": every(part.filter), "_source": sorted(paths)}
-                yield from scroll(cluster, part.name, body, min(_SAMPLE, part.largest_page))
+        for index in indices:
+            if index.has_source:
+                body = {"query": every(index.filter), "_source": sorted(paths)}
+                yield from scroll(cluster, index.name, body, min(_SAMPLE, index.largest_page))
 
     held: set[str] = set()
     for hits in islice(pages(), _MOST_SAMPLES):
@@ -136,9 +142,9 @@ def _in_source_only(cluster: Cluster, parts: list[ConcreteIndex], paths: set[str
     return held
 
 
-def _has_text(cluster: Cluster, parts: list[ConcreteIndex]) -> bool:
+def _has_text(cluster: Cluster, indices: list[ConcreteIndex]) -> bool:
     """Whether the documents have text in any field at all, or are records that await theirs."""
-    hits = (hit for part in parts for hit in _search(cluster, part, None, 10, {}))
+    hits = (hit for index in indices for hit in _search(cluster, index, None, 10, {}))
     strings = (string for hit in hits for _, string in _strings(record_of(hit), ""))
     return any(len(string.split(maxsplit=_WORDS_OF_TEXT)) >= _WORDS_OF_TEXT for string in strings)
 

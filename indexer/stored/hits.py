@@ -20,12 +20,12 @@ FAMILY_FIELDS = ("family", "family_id")
 _PAGE = 200
 
 
-def wanted_fields(part: ConcreteIndex, fields: Fields, *more: str) -> dict[str, Any]:
+def wanted_fields(index: ConcreteIndex, fields: Fields, *more: str) -> dict[str, Any]:
     """The part of a search that asks for the mapped fields, wherever the index keeps them."""
     paths = list(dict.fromkeys((*fields.source_paths, *more)))
-    if part.has_source and not part.filters_source:
+    if index.has_source and not index.filters_source:
         return {"_source": paths}
-    return {"_source": paths if part.has_source else False, "stored_fields": paths}
+    return {"_source": paths if index.has_source else False, "stored_fields": paths}
 
 
 def record_of(hit: Hit) -> dict[str, Any]:
@@ -42,11 +42,14 @@ def read_index(
 ) -> Iterator[Document]:
     """Every document, through the saved fields. An unreadable one is logged and left out."""
     fields = fields or fields_for(cluster, index)
-    for part in resolve_indices(cluster, Job(index)):
-        body = {"query": every(part.filter, query), **wanted_fields(part, fields, *FAMILY_FIELDS)}
-        for hits in scroll(cluster, part.name, body, min(_PAGE, part.largest_page)):
+    for concrete in resolve_indices(cluster, Job(index)):
+        body = {
+            "query": every(concrete.filter, query),
+            **wanted_fields(concrete, fields, *FAMILY_FIELDS),
+        }
+        for hits in scroll(cluster, concrete.name, body, min(_PAGE, concrete.largest_page)):
             for hit in hits:
                 try:
                     yield document_of(hit, fields, cluster.settings.language)
                 except InputError as error:
-                    log.warning('Left out "%s" of "%s": %s', hit["_id"], part.name, error)
+                    log.warning('Left out "%s" of "%s": %s', hit["_id"], concrete.name, error)

@@ -50,7 +50,7 @@ def list_jobs(cluster: Cluster, query: Query | None = None) -> list[Job]:
     return [_job(hit["_source"]) for hit in StateIndex(cluster, "jobs").find(query, sort=["index"])]
 
 
-def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None) -> Job:
+def save_job(cluster: Cluster, job: Job, indices: Mapping[str, str] | None = None) -> Job:
     """Save what the caller has changed, keep what others have, and give the job as it now is.
 
     `indices` has each concrete index's name, by the key of its state. By default they stay.
@@ -61,9 +61,9 @@ def save_job(cluster: Cluster, job: Job, parts: Mapping[str, str] | None = None)
         stored = found["_source"] if found else {}
         merged = merged_with(job, _job(stored) if found else None)
         run_in_place = _indices_run(cluster, stored)
-        if parts and not merged.into:
-            run_in_place.update(filter(None, parts.values()))
-        names = _index_names(stored) if parts is None else parts
+        if indices and not merged.into:
+            run_in_place.update(filter(None, indices.values()))
+        names = _index_names(stored) if indices is None else indices
         body = {
             "index": job.index,
             "fields": merged.fields.to_json(),

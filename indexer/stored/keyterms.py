@@ -18,7 +18,7 @@ from es_templates import load_template
 from features.document import Document
 from indexer.cluster.documents import Hit, any_of
 from indexer.errors import InputError
-from indexer.stored.labelled import Labelled
+from indexer.stored.labelled import LabelledTerms
 
 FIELD = "keyterms"
 FORMAT = 2
@@ -96,14 +96,14 @@ def _levels(name: str) -> list[str]:
 
 
 def payload(
-    document: Document, labelled: Labelled, language: str, fingerprint: str
+    document: Document, labelled: LabelledTerms, language: str, fingerprint: str
 ) -> dict[str, Any]:
     """Every key is always there, since a partial update keeps those that it leaves out."""
     about = {"format": FORMAT, "fingerprint": fingerprint, "language": language}
     return with_labels(about | filter_fields(document), labelled)
 
 
-def with_labels(stored: Mapping[str, Any], labelled: Labelled) -> dict[str, Any]:
+def with_labels(stored: Mapping[str, Any], labelled: LabelledTerms) -> dict[str, Any]:
     """The object, in the current format, with all that follows from these terms and labels."""
     flags = [f"_format={FORMAT}", f"_language={stored.get('language', '')}"]
     return {
@@ -118,7 +118,7 @@ def with_labels(stored: Mapping[str, Any], labelled: Labelled) -> dict[str, Any]
 
 def blank() -> dict[str, Any]:
     """For a document that can no longer be read, in place of the terms of its former text."""
-    return payload(Document(), Labelled((), (), ()), "", "")
+    return payload(Document(), LabelledTerms((), (), ()), "", "")
 
 
 def for_format_1_mapping(keyterms: Mapping[str, Any]) -> dict[str, Any]:

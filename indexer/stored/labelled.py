@@ -29,14 +29,14 @@ class Alias:
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
+class LabelledTerms:
     """Where rules changed anything, `rules` has their numbers and `uncurated` the original."""
 
     terms: Sequence[KeyTerm]
     labels: Sequence[str]
     aliases: Sequence[Alias]
     rules: Sequence[int] = ()
-    uncurated: Labelled | None = None
+    uncurated: LabelledTerms | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Every key is always given: a partial update keeps one that it omits."""
@@ -54,7 +54,7 @@ class Labelled:
         }
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Labelled:
+    def from_json(cls, stored: Mapping[str, Any]) -> LabelledTerms:
         # Browsing facets needs aliases alone, and should not wait for the extractor to load.
         from indexer.extractor import KeyTerm
 

@@ -21,38 +21,38 @@ class Unsafe(KeytermsError):
     """Writing into this index would harm it, or cannot work."""
 
 
-def unsafe(part: ConcreteIndex, cause: str) -> Unsafe:
+def unsafe(index: ConcreteIndex, cause: str) -> Unsafe:
     # A name that began like the owner's would match their patterns and index templates.
-    other = f"keyterms-of-{part.name.removeprefix('.ds-')}"
+    other = f"keyterms-of-{index.name.removeprefix('.ds-')}"
     return Unsafe(
-        f'Index "{part.name}" {cause}.\n'
+        f'Index "{index.name}" {cause}.\n'
         f"It is left as it is. To write the key-terms to another index, add: --into {other}"
     )
 
 
-def has_our_mapping(part: ConcreteIndex) -> bool:
-    mapped = _mapped(part).get("properties", {})
+def has_our_mapping(index: ConcreteIndex) -> bool:
+    mapped = _mapped(index).get("properties", {})
     is_keyword = mapped.get("labels", {}).get("type") == "keyword"
     return is_keyword and mapped.get("terms", {}).get("enabled") is False
 
 
-def has_format_1_mapping(part: ConcreteIndex) -> bool:
+def has_format_1_mapping(index: ConcreteIndex) -> bool:
     """It indexed our bookkeeping, and no field can be taken out of a mapping."""
-    return has_our_mapping(part) and "format" in _mapped(part)["properties"]
+    return has_our_mapping(index) and "format" in _mapped(index)["properties"]
 
 
-def lacks_mapping(part: ConcreteIndex) -> bool:
-    return not PROPERTIES.keys() <= _mapped(part).get("properties", {}).keys()
+def lacks_mapping(index: ConcreteIndex) -> bool:
+    return not PROPERTIES.keys() <= _mapped(index).get("properties", {}).keys()
 
 
-def mapping_for(part: ConcreteIndex) -> dict[str, Any]:
-    if has_format_1_mapping(part):
+def mapping_for(index: ConcreteIndex) -> dict[str, Any]:
+    if has_format_1_mapping(index):
         return compose(MAPPING, load_template("keyterms_from_format_1"))
     return MAPPING
 
 
-def field_types(part: ConcreteIndex) -> list[str]:
-    return list(_types(part.mappings))
+def field_types(index: ConcreteIndex) -> list[str]:
+    return list(_types(index.mappings))
 
 
 def _types(mapping: Mapping[str, Any]) -> Iterator[str]:
@@ -63,102 +63,104 @@ def _types(mapping: Mapping[str, Any]) -> Iterator[str]:
             yield from _types(entry)
 
 
-def needs_partial_updates(part: ConcreteIndex) -> bool:
+def needs_partial_updates(index: ConcreteIndex) -> bool:
     """Whether sending a document whole would run the owner's pipeline or inference on it again."""
-    has_pipeline = part.settings.get("index.final_pipeline", "_none") != "_none"
-    return has_pipeline or not takes_scripts(part)
+    has_pipeline = index.settings.get("index.final_pipeline", "_none") != "_none"
+    return has_pipeline or not takes_scripts(index)
 
 
-def takes_scripts(part: ConcreteIndex) -> bool:
-    return "semantic_text" not in field_types(part)
+def takes_scripts(index: ConcreteIndex) -> bool:
+    return "semantic_text" not in field_types(index)
 
 
-def may_hold_our_field(part: ConcreteIndex) -> bool:
+def may_hold_our_field(index: ConcreteIndex) -> bool:
     """False where the mapping would show the field if any document had it."""
-    maps_all = str(part.mappings.get("dynamic", True)).lower() in ("true", "strict")
-    shows_all = maps_all and part.mappings.get("enabled", True)
-    return part.has_source and (bool(_mapped(part)) or not shows_all)
+    maps_all = str(index.mappings.get("dynamic", True)).lower() in ("true", "strict")
+    shows_all = maps_all and index.mappings.get("enabled", True)
+    return index.has_source and (bool(_mapped(index)) or not shows_all)
 
 
-def _mapped(part: ConcreteIndex) -> dict[str, Any]:
-    return dict(part.mappings.get("properties", {}).get(FIELD, {}))
+def _mapped(index: ConcreteIndex) -> dict[str, Any]:
+    return dict(index.mappings.get("properties", {}).get(FIELD, {}))
 
 
 def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) -> None:
-    for part in indices_in(shards):
-        check_mapping(part)
-    for part in indices_in(unsampled):
-        check_sees_whole_documents(cluster, part)
+    for index in indices_in(shards):
+        check_mapping(index)
+    for index in indices_in(unsampled):
+        check_sees_whole_documents(cluster, index)
     for shard in unsampled:
         _check_documents(cluster, shard)
 
 
-def check_mapping(part: ConcreteIndex) -> None:
-    check_updatable(part)
-    if part.mappings.get("enabled") is False:
-        raise unsafe(part, "has its mapping switched off, so key-terms could not be searched")
-    if _mapped(part) and not has_our_mapping(part):
-        raise _foreign_field(part)
-    if lacks_mapping(part):
-        _check_room_for_mapping(part)
+def check_mapping(index: ConcreteIndex) -> None:
+    check_updatable(index)
+    if index.mappings.get("enabled") is False:
+        raise unsafe(index, "has its mapping switched off, so key-terms could not be searched")
+    if _mapped(index) and not has_our_mapping(index):
+        raise _foreign_field(index)
+    if lacks_mapping(index):
+        _check_room_for_mapping(index)
 
 
-def _check_room_for_mapping(part: ConcreteIndex) -> None:
-    if part.settings.get("index.derived_source.enabled") == "true":
-        raise unsafe(part, "derives its _source from its fields, which cannot hold our object")
-    needed = len(list(_types(compose(dict(part.mappings), MAPPING))))
-    if needed > (limit := int(part.settings.get(_FIELD_LIMIT, 1000))):
-        raise unsafe(part, f"may have {limit} fields ({_FIELD_LIMIT}), and ours make it {needed}")
+def _check_room_for_mapping(index: ConcreteIndex) -> None:
+    if index.settings.get("index.derived_source.enabled") == "true":
+        raise unsafe(index, "derives its _source from its fields, which cannot hold our object")
+    needed = len(list(_types(compose(dict(index.mappings), MAPPING))))
+    if needed > (limit := int(index.settings.get(_FIELD_LIMIT, 1000))):
+        raise unsafe(index, f"may have {limit} fields ({_FIELD_LIMIT}), and ours make it {needed}")
 
 
-def check_sees_whole_documents(cluster: Cluster, part: ConcreteIndex) -> None:
+def check_sees_whole_documents(cluster: Cluster, index: ConcreteIndex) -> None:
     """Sending back a document of which a role sees only some fields would erase the others.
 
     The engines mostly refuse such a role partial updates, so one of no document shows it.
     """
-    if block_of(part):
+    if block_of(index):
         return
     hides = "is under document- or field-level security, so writing could erase what is hidden"
-    if hides_fields(cluster, part.name):
-        raise unsafe(part, hides)
+    if hides_fields(cluster, index.name):
+        raise unsafe(index, hides)
     try:
-        (outcome,) = cluster.bulk([Action("update", part.name, "keyterms-probe", {"doc": {}}, "0")])
+        (outcome,) = cluster.bulk(
+            [Action("update", index.name, "keyterms-probe", {"doc": {}}, "0")]
+        )
     except Refusal as refusal:
         if "FLS" not in str(refusal):  # OpenSearch refuses the whole bulk
             raise
-        raise unsafe(part, hides) from None
+        raise unsafe(index, hides) from None
     if "level security" in outcome.reason or "FLS" in outcome.reason:
-        raise unsafe(part, hides)
+        raise unsafe(index, hides)
     if outcome.status == HTTPStatus.FORBIDDEN:
-        raise refused_write(part.name, outcome)
+        raise refused_write(index.name, outcome)
 
 
-def check_updatable(part: ConcreteIndex) -> None:
-    source = part.mappings.get("_source", {})
-    if not part.has_source:
-        raise unsafe(part, "keeps no _source, so its documents cannot be updated")
+def check_updatable(index: ConcreteIndex) -> None:
+    source = index.mappings.get("_source", {})
+    if not index.has_source:
+        raise unsafe(index, "keeps no _source, so its documents cannot be updated")
     if excluded := source.get("excludes"):
         cause = f"leaves {quoted(excluded)} out of _source, so writing to it would erase that"
-        raise unsafe(part, cause)
+        raise unsafe(index, cause)
     if included := source.get("includes"):
         cause = f"keeps only {quoted(included)} in _source, so writing to it would erase the rest"
-        raise unsafe(part, cause)
-    if part.settings.get("index.mode") == "time_series":
-        raise unsafe(part, "is a time series, whose documents cannot be updated")
-    if not part.has_sequence_numbers:
-        raise _no_sequence_numbers(part)
+        raise unsafe(index, cause)
+    if index.settings.get("index.mode") == "time_series":
+        raise unsafe(index, "is a time series, whose documents cannot be updated")
+    if not index.has_sequence_numbers:
+        raise _no_sequence_numbers(index)
     # One that was made read-only after it got its key-terms needs no more of them.
-    if (block := block_of(part)) and not has_our_mapping(part):
-        raise unsafe(part, f"is read-only ({block})")
+    if (block := block_of(index)) and not has_our_mapping(index):
+        raise unsafe(index, f"is read-only ({block})")
 
 
-def block_of(part: ConcreteIndex) -> str | None:
-    return next((block for block in _BLOCKS if part.settings.get(block) == "true"), None)
+def block_of(index: ConcreteIndex) -> str | None:
+    return next((block for block in _BLOCKS if index.settings.get(block) == "true"), None)
 
 
-def _foreign_field(part: ConcreteIndex) -> Unsafe:
+def _foreign_field(index: ConcreteIndex) -> Unsafe:
     return unsafe(
-        part,
+        index,
         f'already has a field "{FIELD}" that is not mapped as ours, and writing would replace it '
         "(if its documents were copied from an index of ours, copy that index's mapping too)",
     )
@@ -186,8 +188,8 @@ def check_hits(shard: Shard, hits: Sequence[Hit]) -> None:
         raise _foreign_field(shard.index)
 
 
-def _no_sequence_numbers(part: ConcreteIndex) -> Unsafe:
-    return unsafe(part, "has no sequence numbers, so a write of ours could undo another's")
+def _no_sequence_numbers(index: ConcreteIndex) -> Unsafe:
+    return unsafe(index, "has no sequence numbers, so a write of ours could undo another's")
 
 
 def check_versions(shard: Shard, hits: Sequence[Hit]) -> None:

@@ -156,14 +156,14 @@ def _concrete(job: Job, index: IndexMetadata, shares_ids: bool) -> ConcreteIndex
 
 
 def count_documents(
-    cluster: Cluster, parts: list[ConcreteIndex], query: Query | None = None
+    cluster: Cluster, indices: list[ConcreteIndex], query: Query | None = None
 ) -> int:
-    """Unlike a count on the job's name, it leaves out what a pattern was not meant to catch."""
-    if len(parts) > _NAMES_AT_ONCE:
-        halves = parts[::2], parts[1::2]
+    """Counts in just these indices, whereas the job's pattern may also match others."""
+    if len(indices) > _NAMES_AT_ONCE:
+        halves = indices[::2], indices[1::2]
         return sum(count_documents(cluster, half, query) for half in halves)
-    own = any_of(*(every(equal("_index", part.name), part.filter) for part in parts))
-    return count(cluster, ",".join(part.name for part in parts), every(own, query))
+    own = any_of(*(every(equal("_index", index.name), index.filter) for index in indices))
+    return count(cluster, ",".join(index.name for index in indices), every(own, query))
 
 
 def indices_in(shards: list[Shard]) -> list[ConcreteIndex]:
@@ -176,22 +176,22 @@ def may_refresh(cluster: Cluster, index: str) -> bool:
 
 
 def shard_stats(cluster: Cluster, index: str) -> dict[str, Any] | None:
-    """The same for as long as nothing is written; None where the cluster does not tell."""
+    """Each shard's sequence numbers, which only a write changes. None where they are hidden."""
     params = {"level": "shards", "filter_path": _STATS_WANTED}
     found = cluster.request("GET", path(index, "_stats", "docs"), params=params, allow=_NO_STATS)
     return None if found is None else dict(found.get("indices", {}))
 
 
 def shards_of(
-    cluster: Cluster, job: Job, parts: list[ConcreteIndex], refreshable: bool
+    cluster: Cluster, job: Job, indices: list[ConcreteIndex], refreshable: bool
 ) -> list[Shard]:
     """Every shard at its global checkpoint, up to which all its copies hold every write."""
 
     def read() -> list[Shard]:
         stats = shard_stats(cluster, job.index) if refreshable else None
         if stats is None:
-            return [Shard(part) for part in parts]
-        return [shard for part in parts for shard in _shards(part, stats.get(part.name, {}))]
+            return [Shard(index) for index in indices]
+        return [shard for index in indices for shard in _shards(index, stats.get(index.name, {}))]
 
     return retry(read, min(cluster.settings.retry_seconds, 3))
 
@@ -206,23 +206,23 @@ def settled(cluster: Cluster, job: Job, shards: list[Shard]) -> list[Shard]:
     return shards
 
 
-def _shards(part: ConcreteIndex, stats: dict[str, Any]) -> list[Shard]:
-    if stats.get("uuid", part.uuid) != part.uuid:
-        raise replaced(part)
+def _shards(index: ConcreteIndex, stats: dict[str, Any]) -> list[Shard]:
+    if stats.get("uuid", index.uuid) != index.uuid:
+        raise replaced(index)
     primaries = {
         int(number): copy
         for number, copies in stats.get("shards", {}).items()
         for copy in copies
         if copy["routing"]["primary"] and copy["routing"]["state"] in ("STARTED", "RELOCATING")
     }
-    if len(primaries) < part.shards:
-        raise Transient(ShardDown(part.name))
+    if len(primaries) < index.shards:
+        raise Transient(ShardDown(index.name))
     shows_feed = all("seq_no" in copy and "commit" in copy for copy in primaries.values())
-    if part.has_moving_filter or not (part.has_sequence_numbers and shows_feed):
-        return [Shard(part)]
+    if index.has_moving_filter or not (index.has_sequence_numbers and shows_feed):
+        return [Shard(index)]
     return [
         Shard(
-            part,
+            index,
             number,
             history=copy["commit"]["user_data"]["history_uuid"],
             checkpoint=copy["seq_no"]["global_checkpoint"],
@@ -236,16 +236,16 @@ def uuid_of(cluster: Cluster, index: str) -> str | None:
     return next(iter(index_uuids(cluster, index).values()), None) or None
 
 
-def replaced(part: ConcreteIndex) -> Interrupted:
-    return Interrupted(f'Index "{part.name}" was deleted or replaced during the run.')
+def replaced(index: ConcreteIndex) -> Interrupted:
+    return Interrupted(f'Index "{index.name}" was deleted or replaced during the run.')
 
 
 def text_paths(cluster: Cluster, index: str) -> dict[str, str]:
     """The dotted path and type of each mapped field that could feed a Document."""
     return {
         name: kind
-        for part in resolve_indices(cluster, Job(index))
-        for name, kind in _leaves(part.mappings)
+        for concrete in resolve_indices(cluster, Job(index))
+        for name, kind in _leaves(concrete.mappings)
         if not name.startswith(f"{FIELD}.")
     }
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from indexer.labels.registry import Variants
 from indexer.labels.rules import Rule, Rules
+from indexer.labels.variants import Variants
 
 PHRASES = ["solar cell", "Solar cells", "solar-cell", "wind", "winds", "GPS", "gps", "tide", "heat"]
 SHAPES = {
@@ -39,8 +39,8 @@ def test_a_label_ends_where_applying_the_rules_one_by_one_takes_it():
             ]
         )
         for label in PHRASES:
-            fate = rules.fate(label, "en")
-            assert (fate.label, fate.rules) == one_by_one(rules.rules, label)
+            result = rules.curate(label, "en")
+            assert (result.label, result.rules) == one_by_one(rules.rules, label)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -50,7 +50,7 @@ def test_work_grows_in_line_with_the_number_of_rules(shape):
         sys.setprofile(lambda *event: made.append(None))
         try:
             rules = Rules().changed([SHAPES[shape](n) for n in range(count)])
-            ends = {rules.fate(rule.term, "en").label for rule in rules.rules}
+            ends = {rules.curate(rule.term, "en").label for rule in rules.rules}
         finally:
             sys.setprofile(None)
         assert ends == {rules.rules[-1].target}
