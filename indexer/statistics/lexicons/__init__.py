@@ -24,7 +24,7 @@ _NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredLexicon:
     """What `lexicon list` shows."""
 
     name: str
@@ -44,18 +44,18 @@ def imported_lexicon(settings: Settings, cluster: Cluster | None = None) -> Lexi
     return Lexicon.merge(_unpack(name, data)[0] for name, data in sorted(packed.items()))
 
 
-def local_lexicons(settings: Settings) -> list[Entry]:
+def local_lexicons(settings: Settings) -> list[StoredLexicon]:
     return [_unpack(file.stem, file.read_bytes())[1] for file in _files(settings)]
 
 
-def shared_lexicons(cluster: Cluster) -> list[Entry]:
+def shared_lexicons(cluster: Cluster) -> list[StoredLexicon]:
     from indexer.cluster.blobs import list_blobs
 
-    return [Entry(**blob.details["entry"]) for blob in list_blobs(cluster, _BLOB_PREFIX)]
+    return [StoredLexicon(**blob.details["entry"]) for blob in list_blobs(cluster, _BLOB_PREFIX)]
 
 
 def save_lexicon(
-    settings: Settings, entry: Entry, lexicon: Lexicon, cluster: Cluster | None = None
+    settings: Settings, entry: StoredLexicon, lexicon: Lexicon, cluster: Cluster | None = None
 ) -> None:
     """Keep it on this machine, and with a `cluster` for every worker too."""
     from indexer.cluster.blobs import put_blob
@@ -94,9 +94,9 @@ def _files(settings: Settings) -> list[Path]:
     return sorted((settings.home / "lexicons").glob("[!.]*.npz"))
 
 
-def _unpack(name: str, data: bytes) -> tuple[Lexicon, Entry]:
+def _unpack(name: str, data: bytes) -> tuple[Lexicon, StoredLexicon]:
     try:
         arrays, details = archive.unpack(_KIND, FORMAT, data, f'Lexicon "{name}"')
     except FormatError as error:
         raise FormatError(f"{error}\nOr remove it: keyterms lexicon remove {name}") from None
-    return Lexicon.from_arrays(arrays), Entry(**details["entry"] | {"name": name})
+    return Lexicon.from_arrays(arrays), StoredLexicon(**details["entry"] | {"name": name})
