@@ -31,7 +31,7 @@ _KEYWORDED = equal("keyworded", True)
 
 @dataclass(frozen=True)
 class RecordScope:
-    """A collection's records: those of its shards, of which `share` of the ranks are sampled."""
+    """An index's records: those of its `shards`. The ones ranked below `share` are the sample."""
 
     shards: Sequence[str]
     share: float
@@ -96,7 +96,7 @@ def delete_snapshot(cluster: Cluster, name: str) -> None:
 
 
 def is_outdated(cluster: Cluster, name: str, scope: RecordScope, change: float) -> bool:
-    """Whether that share of the records has changed since the snapshot, or any imported one."""
+    """Whether a `change` share of the records, or any imported one, differs from the snapshot."""
     snapshot = current_snapshot(cluster, name)
     if snapshot is None:
         return True

@@ -84,7 +84,7 @@ class LocalNode:
         return None
 
     def settings(self) -> Settings:
-        """What connects to it, while it is listening."""
+        """The settings that connect to it, while it is listening."""
         return Settings(url=self.url())
 
     def start(self) -> str:
@@ -209,7 +209,7 @@ class LocalNode:
 
 
 def _arguments_of(process: psutil.Process) -> list[str]:
-    """A process shows none for a moment whenever it turns into another program, as ours does."""
+    """Its command line, which is empty for a moment while the launch script execs Java."""
     for _ in range(50):
         if arguments := process.cmdline():
             return arguments

@@ -33,6 +33,7 @@ class LexiconTerm(NamedTuple):
 
 
 def skos_xml_terms(stream: IO[bytes]) -> Iterator[LexiconTerm]:
+    """Not with pyoxigraph: it reads only UTF-8, and accepts cut-off files and entity bombs."""
     for resource in elements(stream):
         for node in resource.iter(etree.Element):
             if _iri(node.tag) in _SKOS_LABELS and node.text:

@@ -13,7 +13,7 @@ MAX_RECORD_BYTES = 50_000_000
 
 
 class _Records(Counted):
-    """A parser holds a record whole, so its `count` is set to 0 after each, and has a limit."""
+    """Refuses a record too large to hold in memory. `elements` resets `count` after each."""
 
     def readinto(self, buffer: Any) -> int:
         if self.count > MAX_RECORD_BYTES:
