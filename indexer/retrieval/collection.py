@@ -13,9 +13,16 @@ from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.stored.aliases import scope_of
 from indexer.stored.hits import FAMILY_FIELDS, document_of
 from indexer.stored.jobs import Job, job_for
-from indexer.stored.keyterms import HAS_KEYTERMS, stored_in
+from indexer.stored.keyterms import (
+    FORMAT_FIELD,
+    HAS_KEYTERMS,
+    KEY_TERM_TEXT,
+    LABELS,
+    LANGUAGE,
+    TERMS,
+    stored_in,
+)
 
-KEY_TERM_TEXT = "keyterms.text"
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _DATE_TYPES = {"date", "date_nanos"}
 _BRIEF = ("title", "abstract", "classes", "date", "language")
@@ -132,7 +139,7 @@ class Collection:
 
     def _hits(self, body: Mapping[str, Any], source: list[str]) -> Any:
         if self.layout.has_keyterms:
-            source += [f"keyterms.{name}" for name in ("format", "language", "terms", "labels")]
+            source += [FORMAT_FIELD, LANGUAGE, TERMS, LABELS]
         # Replicas differ in their statistics. Always asking the same ones keeps pages in step.
         params = {"preference": "keyterms"}
         return self.cluster.search(self.index, {**body, "_source": source}, params=params)["hits"]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from indexer.cluster.documents import Query, any_of
-from indexer.retrieval.collection import KEY_TERM_TEXT, Layout
+from indexer.retrieval.collection import Layout
 from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
-from indexer.stored.keyterms import LABELS, class_levels
+from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, LABELS, class_levels
 
 # Every engine takes 1,024 clauses. An analyser may split a word, so half are kept in reserve.
 MOST_CLAUSES = 512
@@ -70,7 +70,7 @@ def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Query]:
 
 def _classes(topic: Topic) -> list[Query]:
     levels = class_levels(topic.classes)[:MOST_CLASSES]
-    return [_term("keyterms.classes", level, CLASS_BOOST / len(levels) ** 0.5) for level in levels]
+    return [_term(CLASSES, level, CLASS_BOOST / len(levels) ** 0.5) for level in levels]
 
 
 def _term(field: str, value: str, boost: float) -> Query:

@@ -10,10 +10,10 @@ from indexer.cluster.documents import Query, any_of, count, equal, every
 from indexer.errors import KeytermsError, UsageError
 from indexer.labels.counts import LabelCounts, ValueCounts
 from indexer.labels.lookup import Lookup
-from indexer.retrieval.collection import KEY_TERM_TEXT, Collection
+from indexer.retrieval.collection import Collection
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import job_for
-from indexer.stored.keyterms import HAS_KEYTERMS, LABELS
+from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, LABELS
 
 MAX_TOP = 10_000
 MAX_QUERY_WORDS = 64

@@ -12,7 +12,7 @@ from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Collection, IndexedDocument, Layout
 from indexer.retrieval.facets import label_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
-from indexer.stored.keyterms import class_levels, first_day
+from indexer.stored.keyterms import CLASSES, DATE, class_levels, first_day
 
 # EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
 _KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")
@@ -62,7 +62,7 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
         clauses.append(collection.scope)
     if filters.classes:
         narrowest = [class_levels([name])[-1] for name in filters.classes]
-        clauses.append({"terms": {"keyterms.classes": narrowest}})
+        clauses.append({"terms": {CLASSES: narrowest}})
     if is_dated:
         since = {"gte": first_day(filters.since)} if filters.since else {}
         until = {"lte": f"{_last_day(filters.until)}||/d"} if filters.until else {}
@@ -107,7 +107,7 @@ def _without_kind(id: str) -> str:
 def _dated(layout: Layout, bounds: dict[str, Any]) -> Query:
     """A range on the index's own date field, or on ours where that has no indexed value."""
     bounds = bounds | {"format": "strict_date"}
-    ours = {"range": {"keyterms.date": bounds}}
+    ours = {"range": {DATE: bounds}}
     if not layout.date:
         return ours
     unread = every(ours, but=[{"exists": {"field": layout.date}}])
