@@ -11,16 +11,16 @@ if TYPE_CHECKING:
     from indexer.index import Index
     from indexer.labels.rules import Rule
     from indexer.ranking.model import Model
-    from indexer.readers import Fields, Unreadable, read_documents
+    from indexer.readers import read_documents
     from indexer.retrieval.filters import Filters
     from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import describe_topic
+    from indexer.training import evaluate, train
 
 __all__ = [
     "ClusterError",
     "Document",
     "Extractor",
-    "Fields",
     "Filters",
     "FormatError",
     "Index",
@@ -30,26 +30,27 @@ __all__ = [
     "Model",
     "Rule",
     "Searcher",
-    "Unreadable",
     "UsageError",
     "describe_topic",
+    "evaluate",
     "read_documents",
+    "train",
 ]
 
 # Imported on first use, so that `keyterms --help` does not wait for NumPy and Numba.
 _HOMES = {
     "Document": "features.document",
     "Extractor": "indexer.extractor",
-    "Fields": "indexer.readers",
     "Filters": "indexer.retrieval.filters",
     "Index": "indexer.index",
     "KeyTerm": "indexer.extractor",
     "Model": "indexer.ranking.model",
     "Rule": "indexer.labels.rules",
     "Searcher": "indexer.retrieval.searcher",
-    "Unreadable": "indexer.readers",
     "describe_topic": "indexer.retrieval.topics",
+    "evaluate": "indexer.training",
     "read_documents": "indexer.readers",
+    "train": "indexer.training",
 }
 
 

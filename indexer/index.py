@@ -22,6 +22,7 @@ from indexer.stored.jobs import Job, job_for, save_job
 
 if TYPE_CHECKING:
     from features.document import Document
+    from indexer.extractor import Extractor
     from indexer.labels.curation import RuleOutcome, RulePreview
     from indexer.labels.rules import Rule
     from indexer.readers import Unreadable
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from indexer.retrieval.results import Results
     from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import Topic
+    from indexer.statistics.extractors import CurrentExtractor
     from indexer.statistics.snapshots import Snapshot
     from indexer.stored.load import Loaded
     from indexer.sync.doctor import Finding
@@ -52,6 +54,7 @@ class Index:
         self.name = name
         self.settings = settings
         self._cluster = cluster
+        self._extractor: CurrentExtractor | None = None
 
     @classmethod
     def open(cls, name: str, url: str | None = None, **settings: Any) -> Self:
@@ -69,7 +72,7 @@ class Index:
 
     def load(
         self,
-        items: str | Path | Iterable[str | Path | Document | Unreadable],
+        items: str | Path | Iterable[str | Path | Document],
         *,
         fields: FieldMapping = None,
         on_failure: Callable[[str], None] = log.warning,
@@ -128,7 +131,7 @@ class Index:
         from indexer.sync.run import run_index
 
         own = load_settings(**dict(self.settings) | settings) if settings else self.settings
-        cluster, job = connect(own, cancel), self.job(fields, into)
+        cluster, job = self._start(own, cancel, fields, into)
         return run_index(
             own, cluster, job, full=full, watch=watch, dask=dask, progress=progress, cancel=cancel
         )
@@ -142,8 +145,8 @@ class Index:
         """A run that first goes over the documents that have failed."""
         from indexer.sync.run import retry_failures
 
-        cluster = connect(self.settings, cancel)
-        return retry_failures(self.settings, cluster, self.job(), progress, cancel)
+        cluster, job = self._start(self.settings, cancel)
+        return retry_failures(self.settings, cluster, job, progress, cancel)
 
     def count_statistics(
         self,
@@ -155,10 +158,21 @@ class Index:
         """Count the statistics now, and freeze them as a new snapshot."""
         from indexer.sync.run import refresh_statistics
 
-        cluster, job = connect(self.settings, cancel), self.job(fields)
+        cluster, job = self._start(self.settings, cancel, fields)
         if snapshot := refresh_statistics(self.settings, cluster, job, progress, cancel):
             return snapshot
         raise KeytermsError(f"Stopped before the snapshot. To take one: keyterms stats {self.name}")
+
+    def _start(
+        self,
+        settings: Settings,
+        cancel: threading.Event | None,
+        fields: FieldMapping = None,
+        into: str | None = None,
+    ) -> tuple[Cluster, Job]:
+        """A run has a connection of its own, whose retries `cancel` cuts short."""
+        own = Index(self.name, settings, connect(settings, cancel))
+        return own.cluster, own.job(fields, into)
 
     def undo(self, *, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
         """Remove the key-terms and all state, rules included. Returns the number of documents."""
@@ -225,6 +239,16 @@ class Index:
         distinctive = distinctive or bool(related)
         return facet_page(self.cluster, self.name, selection, top, distinctive, prefix)
 
+    def extractor(self) -> Extractor:
+        """The one that a run would use now, with the index's statistics if it has any."""
+        from indexer.statistics.extractors import CurrentExtractor
+
+        current, destination = self._extractor, job_for(self.cluster, self.name).destination
+        if current is None or current.destination != destination:
+            current = self._extractor = CurrentExtractor(self.settings, self.cluster, destination)
+        current.check()
+        return current.get()
+
     def searcher(self) -> Searcher:
         """For many searches in a row: it reads the mapping and the statistics only once."""
         from indexer.retrieval.searcher import Searcher
@@ -249,16 +273,20 @@ class Index:
     ) -> Results:
         """Prior art or related work for a document, a text or a topic."""
         from indexer.retrieval.filters import NO_FILTERS
+        from indexer.retrieval.topics import Topic
 
+        topic = topic if isinstance(topic, Topic) else self.topic(topic)
         return self.searcher().similar(topic, filters or NO_FILTERS, top=top, offset=offset)
 
     def topic(self, document: Document | str) -> Topic:
         """The topic description of a document or a text, by this index's statistics."""
-        return self.searcher().topic(document)
+        from indexer.retrieval.topics import describe_topic
+
+        return describe_topic(document, self.extractor())
 
     def topic_for(self, id: str) -> Topic:
         """The topic description of a document in the index."""
-        return self.searcher().topic_for(id)
+        return self.topic(self.searcher().collection.get(id).document)
 
     # Curation
 
@@ -314,6 +342,20 @@ class Index:
         return self.add_rules(read_rules(file), as_written=True)
 
 
+def check_cluster(settings: Settings) -> list[Finding]:
+    """Those of `doctor`'s checks that need no index."""
+    from indexer.sync.doctor import examine
+
+    return list(examine(settings, None, job_for))
+
+
+def all_runs(settings: Settings, limit: int = 20) -> list[Run]:
+    """The history of every index, newest first."""
+    from indexer.sync.history import list_runs
+
+    return list_runs(connect(settings), None, limit)
+
+
 def read_rules(file: str | Path) -> list[Rule]:
     from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
 
@@ -334,10 +376,21 @@ def _several(given: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def _read(items: Any, fields: Fields, grobid_url: str | None) -> Iterator[Document | Unreadable]:
-    from indexer.readers import read_documents
+    from indexer.readers import read_files
 
     def is_path(item: object) -> bool:
         return isinstance(item, str | Path)
 
+    # Paths are read together, so that two files of one name get different ids.
     for are_paths, group in groupby([items] if is_path(items) else items, is_path):
-        yield from read_documents(group, fields, grobid_url) if are_paths else group
+        if are_paths:
+            yield from read_files(group, fields, grobid_url)
+        else:
+            yield from map(_with_id, group)
+
+
+def _with_id(document: Document) -> Document | Unreadable:
+    from indexer.readers import Unreadable
+
+    reason = 'It has no id. Give it one, as in: Document(id="1", ...)'
+    return document if document.id else Unreadable(f'"{document.title[:60]}"', "", reason)

@@ -1,20 +1,17 @@
 """The extractors that requests share: the server's own, and one for each index asked for."""
 
-import logging
 import threading
 import time
 from dataclasses import dataclass
 
 from features.document import Document
-from indexer.cluster.blobs import digests
 from indexer.cluster.link import Link
-from indexer.errors import ClusterError, FormatError
+from indexer.errors import ClusterError
 from indexer.extractor import Extractor
+from indexer.index import Index
 from indexer.settings import Settings
 from indexer.statistics.extractors import extractor_for, require_snapshot
 from indexer.stored.jobs import saved_job
-
-log = logging.getLogger(__name__)
 
 FRESH_SECONDS = 5.0
 _MOST_KEPT = 8
@@ -27,8 +24,8 @@ _WARM_UP = Document(
 
 @dataclass
 class _Loaded:
+    index: Index
     extractor: Extractor
-    stored: dict[str, str]
     checked: float
 
 
@@ -65,20 +62,15 @@ class Extractors:
 
     def _load(self, index: str) -> _Loaded:
         with self._loading:
-            cluster = self._link.cluster()
-            stored, loaded = digests(cluster), self._loaded.get(index)
-            if loaded and loaded.stored == stored:
-                return loaded
+            cluster, loaded = self._link.cluster(), self._loaded.get(index)
             if not (loaded or saved_job(cluster, index)):
                 require_snapshot(cluster, index)
-            try:
-                extractor = extractor_for(self._settings, cluster, index)
-            except FormatError as error:
-                if not loaded:
-                    raise
-                log.warning("%s\nWhat was loaded before stays in use.", error)
-                extractor = loaded.extractor
-            self._loaded[index] = loaded = _Loaded(extractor, stored, time.monotonic())
+            # A local node may have come back on another port.
+            if loaded and loaded.index.cluster.address == cluster.address:
+                opened = loaded.index
+            else:
+                opened = Index(index, self._settings, cluster)
+            self._loaded[index] = loaded = _Loaded(opened, opened.extractor(), time.monotonic())
             if len(self._loaded) > _MOST_KEPT:
                 del self._loaded[min(self._loaded, key=lambda name: self._loaded[name].checked)]
             return loaded

@@ -9,7 +9,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from prometheus_client.registry import Collector
 
-from indexer.admin.overview import Standing, standings
+from indexer.admin.overview import Summary, summaries
 from indexer.admin.service import Service
 from indexer.cluster.documents import equal
 from indexer.errors import KeytermsError
@@ -69,7 +69,7 @@ class _Indices(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            measured = {each.job.index: self._measure(each) for each in standings(self._service)}
+            measured = {each.job.index: self._measure(each) for each in summaries(self._service)}
         except KeytermsError as error:
             self._service.link.note(error)
             measured = {}
@@ -82,11 +82,11 @@ class _Indices(Collector):
                     gauge.add_metric((index,), value)
             yield gauge
 
-    def _measure(self, standing: Standing) -> dict[str, float | None]:
-        last = standing.last_run.status if standing.last_run else ""
-        good = list_runs(self._service.cluster, standing.job.index, 1, equal("status", "finished"))
+    def _measure(self, summary: Summary) -> dict[str, float | None]:
+        last = summary.last_run.status if summary.last_run else ""
+        good = list_runs(self._service.cluster, summary.job.index, 1, equal("status", "finished"))
         return {
-            **(vars(standing.status) if standing.status else {}),
+            **(vars(summary.status) if summary.status else {}),
             "running": last == "running",
             "last_run_failed": last in ("failed", "lost"),
             "last_success_timestamp_seconds": good[0].updated.timestamp() if good else None,

@@ -1,4 +1,4 @@
-"""How each index stands: for the overview, the API and the metrics."""
+"""A summary of each index, for the overview, the API and the metrics."""
 
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -7,15 +7,16 @@ from typing import Any
 from indexer.admin.service import Service
 from indexer.cluster.link import is_outage
 from indexer.errors import KeytermsError
+from indexer.index import Index
 from indexer.schedules.runner import Active
 from indexer.schedules.schedule import Schedule, list_schedules
 from indexer.stored.jobs import Job, list_jobs
 from indexer.sync.history import Run
-from indexer.sync.status import Status, index_status
+from indexer.sync.status import Status
 
 
 @dataclass(frozen=True)
-class Standing:
+class Summary:
     """Where there is no `status`, as for an index that was deleted, `trouble` says why."""
 
     job: Job
@@ -45,20 +46,20 @@ class Standing:
         }
 
 
-def standing_of(service: Service, job: Job) -> Standing:
+def summary_of(service: Service, job: Job) -> Summary:
     # Read first: a run that ends meanwhile is then not shown as over beside the old counts.
     active = service.runner.active().get(job.index)
     last_run = next(iter(service.runs(job.index, 1)), None)
     status, trouble = None, ""
     try:
-        status = index_status(service.cluster, job)
+        status = Index(job.index, service.settings, service.cluster).status()
     except KeytermsError as error:
         if is_outage(error):
             raise
         trouble = str(error)
     schedules = list_schedules(service.cluster, job.index)
-    return Standing(job, status, trouble, last_run, active, schedules)
+    return Summary(job, status, trouble, last_run, active, schedules)
 
 
-def standings(service: Service) -> list[Standing]:
-    return [standing_of(service, job) for job in list_jobs(service.cluster)]
+def summaries(service: Service) -> list[Summary]:
+    return [summary_of(service, job) for job in list_jobs(service.cluster)]

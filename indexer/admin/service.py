@@ -1,6 +1,6 @@
-"""What the pages and the API share: the server's parts, and the look-ups that both begin with."""
+"""What the pages and the API share: the connection, extractors, scheduler and look-ups."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self, cast
 
 from flask import abort, current_app
@@ -10,6 +10,7 @@ from indexer.admin.extractors import Extractors
 from indexer.cluster import Cluster
 from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
+from indexer.index import Index
 from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic, describe_topic
@@ -17,9 +18,8 @@ from indexer.schedules.runner import Active, Runner
 from indexer.schedules.schedule import Schedule, find_schedule
 from indexer.schedules.scheduler import Scheduler
 from indexer.settings import Settings
-from indexer.stored.jobs import Job, save_job, saved_job
+from indexer.stored.jobs import Job, saved_job
 from indexer.sync.history import Run, find_run, list_runs
-from indexer.sync.preview import preview
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,19 @@ class Service:
             404, f'The index "{index}" has not been added. Check its name, or add it.'
         )
 
+    def index(self, name: str) -> Index:
+        return Index(self.job(name).index, self.settings, self.cluster)
+
+    def candidate(self, name: str) -> Index:
+        """An index that may not have been added yet."""
+        return Index(index_name(name), self.settings, self.cluster)
+
     def add(self, job: Job) -> Job:
-        """Refuses what a run would. As with `run`, a target stays until `undo`."""
-        saved = saved_job(self.cluster, index_name(job.index))
-        if job.into:
-            index_name(job.into)
-        elif saved:
-            job = replace(job, into=saved.into)
-        preview(self.settings, self.cluster, job, size=1)
-        save_job(self.cluster, job)
-        return job
+        into = job.into and index_name(job.into)
+        return self.candidate(job.index).configure(fields=job.fields, into=into)
 
     def searcher(self, index: str) -> Searcher:
-        return Searcher.open(self.job(index).index, self.cluster)
+        return self.index(index).searcher()
 
     def entry(self, index: str, id: str) -> IndexedDocument:
         try:

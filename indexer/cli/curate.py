@@ -1,15 +1,15 @@
 """`keyterms curate`: block, merge and rename labels."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import IndexArgument, with_settings
+from indexer.cli.options import IndexArgument, open_index, with_settings
 from indexer.cli.output import note, print_table, say
 
 if TYPE_CHECKING:
+    from indexer.labels.curation import RuleOutcome
     from indexer.labels.rules import Rule
     from indexer.settings import Settings
 
@@ -70,20 +70,16 @@ def undo(
     number: Annotated[int, typer.Argument(metavar="NUMBER", help="As `curate list` shows it.")],
 ) -> None:
     """Remove a rule, and give the documents back what it took."""
-    from indexer.cluster import connect
-    from indexer.labels.curation import check_none_skipped, undo_rule
-
-    outcome = undo_rule(connect(settings), index, number)
+    outcome = open_index(index, settings).undo_rule(number)
     say(f"Undid rule {number}: {outcome.rules[0].describe()}")
-    say(f"Documents changed: {outcome.documents:,}")
-    check_none_skipped(outcome.skipped)
+    _conclude(outcome)
 
 
 @app.command("list")
 @with_settings
 def list_(settings: "Settings", index: IndexArgument) -> None:
     """List the rules in the order in which they apply."""
-    if rules := _rules(settings, index):
+    if rules := open_index(index, settings).rules():
         print_table(["Number", "Rule"], [(rule.number, rule.describe()) for rule in rules])
     else:
         note(f'"{index}" has no rules.')
@@ -93,9 +89,7 @@ def list_(settings: "Settings", index: IndexArgument) -> None:
 @with_settings
 def export(settings: "Settings", index: IndexArgument) -> None:
     """Print the rules as JSON, for `curate import`."""
-    from indexer.labels.rule_store import export_rules
-
-    say(export_rules(_rules(settings, index)))
+    say(open_index(index, settings).export_rules())
 
 
 @app.command("import")
@@ -107,36 +101,29 @@ def import_(
     dry_run: DryRun = False,
 ) -> None:
     """Add the rules of a file. Those that the index already has are skipped."""
-    from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
+    from indexer.index import read_rules
 
-    with file.open("rb") as stream:
-        rules = parse_rules(stream.read(MAX_FILE_BYTES + 1), str(file))
-    _add(settings, index, rules, dry_run, as_written=True)
+    _add(settings, index, read_rules(file), dry_run, as_written=True)
 
 
-def _rules(settings: "Settings", index: str) -> Sequence["Rule"]:
-    from indexer.cluster import connect
-    from indexer.labels.curation import collection_of
-    from indexer.labels.rule_store import load_rules
+def _conclude(outcome: "RuleOutcome") -> None:
+    from indexer.labels.curation import check_none_skipped
 
-    cluster = connect(settings)
-    return load_rules(cluster, collection_of(cluster, index)).rules
+    say(f"Documents changed: {outcome.documents:,}")
+    check_none_skipped(outcome.skipped)
 
 
 def _add(
     settings: "Settings", index: str, rules: list["Rule"], dry_run: bool, as_written: bool = False
 ) -> None:
-    from indexer.cluster import connect
-    from indexer.labels.curation import add_rules, check_none_skipped, preview
-
+    opened = open_index(index, settings)
     if not dry_run:
-        outcome = add_rules(connect(settings), index, rules, as_written)
+        outcome = opened.add_rules(rules, as_written=as_written)
         for rule in outcome.rules:
             say(f"Rule {rule.number}: {rule.describe()}")
-        say(f"Documents changed: {outcome.documents:,}")
-        check_none_skipped(outcome.skipped)
+        _conclude(outcome)
         return
-    effect = preview(connect(settings), index, rules, as_written)
+    effect = opened.preview_rules(rules, as_written=as_written)
     for rule in effect.rules:
         say(f"Would {rule.describe()}")
     say(f"Documents that would change: {effect.documents:,}")

@@ -14,13 +14,12 @@ import typer
 from indexer.cli.engine import start_local_node
 from indexer.cli.facets import facets
 from indexer.cli.load import load_files
-from indexer.cli.options import FieldOption, with_settings
+from indexer.cli.options import FieldOption, open_index, with_settings
 from indexer.cli.output import note, say
 from indexer.cli.run import run
 from indexer.cli.search import search
 
 if TYPE_CHECKING:
-    from indexer.cluster import Cluster
     from indexer.settings import Settings
 
 app = typer.Typer()
@@ -42,24 +41,21 @@ def demo(
 
     It starts the local node unless a cluster is given.
     """
-    from indexer.cluster import connect
-
     is_local = not (settings.url or settings.cloud_id)
     if is_local:
         _show("engine", "start")
         say(start_local_node(settings))
-    cluster = connect(settings)
     index = _index_for(settings, files)
     _show("load", index, *map(os.path.relpath, files or [EXAMPLES]))
     if not files:
         note("The examples are invented: these studies and patents do not exist.")
-    failed = load_files(cluster, index, files or [EXAMPLES], field or []).failed > 0
+    failed = not load_files(open_index(index, settings), files or [EXAMPLES], field)
     _show("run", index)
     try:
         inspect.unwrap(run)(settings, index)
     except typer.Exit:
         failed = True
-    _browse(settings, cluster, index)
+    _browse(settings, index)
     _say_what_next(settings, index, is_local)
     if failed:
         raise typer.Exit(1)
@@ -74,12 +70,10 @@ def _index_for(settings: "Settings", files: list[Path] | None) -> str:
     return f"{name}-{hashlib.sha256(paths).hexdigest()[:6]}"
 
 
-def _browse(settings: "Settings", cluster: "Cluster", index: str) -> None:
-    from indexer.retrieval.facets import Selection, facet_page
-
+def _browse(settings: "Settings", index: str) -> None:
     _show("facets", index, "--top", "10")
     inspect.unwrap(facets)(settings, index, top=10)
-    for commonest in facet_page(cluster, index, Selection(), 1).values:
+    for commonest in open_index(index, settings).facets(top=1).values:
         _show("search", index, commonest.label, "--top", "3")
         inspect.unwrap(search)(settings, index, commonest.label, hits=3)
 

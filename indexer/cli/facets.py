@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import IndexArgument, with_settings
+from indexer.cli.options import IndexArgument, open_index, with_settings
 from indexer.cli.output import documents, note, print_csv, print_json, print_table
 
 if TYPE_CHECKING:
@@ -45,12 +45,9 @@ def facets(
     output: Annotated[Format, typer.Option("--format")] = Format.TABLE,
 ) -> None:
     """Count the labels of an index, or of the documents that match a query."""
-    from indexer.cluster import connect
-    from indexer.retrieval.facets import Selection, facet_page
-
-    selection = Selection(query, (*(label or ()), *([related] if related else ())))
-    distinctive = distinctive or bool(related)
-    page = facet_page(connect(settings), index, selection, top, distinctive, prefix)
+    page = open_index(index, settings).facets(
+        query, labels=label or (), related=related, distinctive=distinctive, prefix=prefix, top=top
+    )
     rows = [(value.label, value.count) for value in page.values]
     if output is Format.JSON:
         print_json(page.to_json())

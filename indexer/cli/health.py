@@ -1,14 +1,20 @@
 """`doctor`, `failures` and `runs`."""
 
-import threading
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import FieldOption, IndexArgument, JsonOption, with_settings
+from indexer.cli.options import (
+    FieldOption,
+    IndexArgument,
+    IntoOption,
+    JsonOption,
+    open_index,
+    with_settings,
+)
 from indexer.cli.output import note, print_json, print_table, say
-from indexer.cli.run import IntoOption, chosen_job, conclude, phases, stopping_on_signals
+from indexer.cli.run import conclude, phases, stopping_on_signals
 
 if TYPE_CHECKING:
     from indexer.settings import Settings
@@ -31,9 +37,12 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the connection, privileges, mapping and fields, and say what to fix."""
-    from indexer.sync.doctor import examine
+    from indexer.index import check_cluster
 
-    findings = list(examine(settings, index, lambda c, name: chosen_job(c, name, field, into)))
+    if index:
+        findings = open_index(index, settings).doctor(fields=field, into=into)
+    else:
+        findings = check_cluster(settings)
     for finding in findings:
         if as_json:
             print_json(asdict(finding))
@@ -54,29 +63,19 @@ def failures(
     as_json: JsonOption = False,
 ) -> None:
     """List the documents that could not be given key-terms, or try them again."""
-    from indexer.cluster import connect
-    from indexer.stored.shards import resolve_indices
-    from indexer.sync.failures import count_failures, list_failures
-
-    cancel = threading.Event()
-    cluster = connect(settings, cancel)
-    job = chosen_job(cluster, index, None)
+    opened = open_index(index, settings)
     if retry:
-        from indexer.sync.run import retry_failures
-
-        with stopping_on_signals(cancel), phases() as report:
-            done = retry_failures(settings, cluster, job, report, cancel)
-        conclude(cluster, done, as_json)
+        with stopping_on_signals() as cancel, phases() as report:
+            done = opened.retry(progress=report, cancel=cancel)
+        conclude(opened, done, as_json)
         return
-    found = list_failures(cluster, index, limit)
-    if not found:
-        resolve_indices(cluster, job)  # a mistyped name is not an index without failures
+    found = opened.failures(limit)
     if as_json:
         for failure in found:
             print_json(failure.to_json())
     elif found:
         print_table(("index", "id", "reason", "time"), [[*f.to_json().values()] for f in found])
-    note(f"Failures on record: {count_failures(cluster, index):,}.")
+    note(f"Failures on record: {opened.count_failures():,}.")
 
 
 @app.command()
@@ -88,10 +87,10 @@ def runs(
     as_json: JsonOption = False,
 ) -> None:
     """Show the history of runs, newest first."""
-    from indexer.cluster import connect
-    from indexer.sync.history import list_runs
+    from indexer.index import all_runs
 
-    found = [run.to_json() for run in list_runs(connect(settings), index, limit)]
+    history = open_index(index, settings).runs(limit) if index else all_runs(settings, limit)
+    found = [run.to_json() for run in history]
     columns = ("started", "index", "mode", "status", "read", "written", "failed", "error")
     if as_json:
         for run in found:

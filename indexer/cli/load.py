@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import FieldOption, FilesArgument, with_settings
+from indexer.cli.options import FieldOption, FilesArgument, open_index, with_settings
 from indexer.cli.output import documents, note, progress, say
-from indexer.errors import InputError, UsageError
+from indexer.errors import UsageError
 
 if TYPE_CHECKING:
-    from indexer.cluster import Cluster
+    from indexer.index import Index
     from indexer.settings import Settings
-    from indexer.stored.load import Loaded
 
 app = typer.Typer()
 
@@ -29,27 +28,22 @@ def load(
 
     A document replaces the one that has its id, so loading a file twice adds nothing.
     """
-    from indexer.cluster import connect
-
     # `load *.pdf` would make an index named after the first file, and leave that file out.
     if Path(index).suffix and Path(index).is_file():
         raise UsageError(
             f'"{index}" is a file. Name the index first, as in: keyterms load papers {index}'
         )
-    if load_files(connect(settings), index, files, field or []).failed:
+    if not load_files(open_index(index, settings), files, field):
         raise typer.Exit(1)
 
 
-def load_files(cluster: "Cluster", index: str, files: list[Path], field: list[str]) -> "Loaded":
-    from indexer.readers import Fields, read_files
-    from indexer.stored.load import UNINDEXED, load_documents
+def load_files(index: "Index", files: list[Path], field: list[str] | None) -> bool:
+    """Whether every document was loaded."""
+    from indexer.stored.load import UNINDEXED
 
-    items = read_files(files, Fields.parse(field), cluster.settings.grobid_url)
     with progress("Loading") as report:
-        totals = load_documents(cluster, index, items, note, report)
-    if not totals.loaded:
-        raise InputError(f'Nothing was loaded into "{index}": the input has no usable document.')
-    say(f'Loaded {documents(totals.loaded)} into "{index}".')
+        totals = index.load(files, fields=field, on_failure=note, progress=report)
+    say(f'Loaded {documents(totals.loaded)} into "{index.name}".')
     if totals.replaced:
         say(f"{totals.replaced:,} of them replaced a document with the same id.")
     if totals.set_aside:
@@ -58,4 +52,4 @@ def load_files(cluster: "Cluster", index: str, files: list[Path], field: list[st
         note(
             f"{totals.failed:,} could not be loaded. Correct what is listed above, and load again."
         )
-    return totals
+    return not totals.failed

@@ -4,11 +4,15 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 import typer
 
 from indexer.process import place_kernels
+
+if TYPE_CHECKING:
+    from indexer.index import Index
+    from indexer.settings import Settings
 
 IndexArgument = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias or pattern.")]
 FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
@@ -31,6 +35,10 @@ FieldOption = Annotated[
         help="Read a field from a path of your own, as in text=body.content. May be repeated.",
     ),
 ]
+IntoOption = Annotated[
+    str | None,
+    typer.Option(metavar="INDEX", help="Write to this index, and leave the source untouched."),
+]
 
 # name: (what it takes, help)
 CONNECTION_OPTIONS = {
@@ -45,6 +53,12 @@ CONNECTION_OPTIONS = {
 }
 
 Command = Callable[..., None]
+
+
+def open_index(name: str, settings: "Settings") -> "Index":
+    from indexer.index import Index  # too slow to load for `--help`
+
+    return Index(name, settings)
 
 
 def with_settings(command: Command) -> Command:

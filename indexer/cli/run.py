@@ -5,7 +5,6 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,17 +12,19 @@ import typer
 from indexer.cli.options import (
     FieldOption,
     IndexArgument,
+    IntoOption,
     JsonOption,
     LanguageOption,
     ModelOption,
     TopOption,
+    open_index,
     with_settings,
 )
 from indexer.cli.output import documents, note, print_json, print_table, progress, say
 from indexer.errors import UsageError
 
 if TYPE_CHECKING:
-    from indexer.cluster import Cluster
+    from indexer.index import Index
     from indexer.settings import Settings
     from indexer.stored.jobs import Job
     from indexer.sync.history import Run
@@ -31,11 +32,6 @@ if TYPE_CHECKING:
     from indexer.sync.preview import Preview
 
 app = typer.Typer()
-
-IntoOption = Annotated[
-    str | None,
-    typer.Option(metavar="INDEX", help="Write to this index, and leave the source untouched."),
-]
 
 
 def _flag(name: str, help: str) -> typer.models.OptionInfo:
@@ -74,62 +70,38 @@ def run(
         raise UsageError(
             "--dry-run writes nothing, so there is nothing to watch. Give one of them."
         )
-    from indexer.cluster import connect
-
-    cancel = threading.Event()
-    cluster = connect(settings, cancel)
-    job = chosen_job(cluster, index, field, into)
+    opened = open_index(index, settings)
     if dry_run:
-        from indexer.sync.preview import preview
-
-        shown = preview(settings, cluster, job)
+        job = opened.job(field, into)
+        shown = opened.preview(fields=job.fields, into=job.into)
         print_json(shown.to_json()) if as_json else _print_preview(job, shown)
         return
-    with stopping_on_signals(cancel), phases() as report:
-        from indexer.sync.run import run_index
-
-        done = run_index(
-            settings,
-            cluster,
-            job,
+    with stopping_on_signals() as cancel, phases() as report:
+        done = opened.run(
+            fields=field,
+            into=into,
             full=full,
             watch=watch,
             dask=dask,
             progress=report,
             cancel=cancel,
         )
-    conclude(cluster, done, as_json)
+    conclude(opened, done, as_json)
 
 
 @app.command()
 @with_settings
 def undo(settings: "Settings", index: IndexArgument) -> None:
     """Remove an index's key-terms, and all that is kept about it, curation rules included."""
-    from indexer.cluster import connect
-    from indexer.sync.undo import undo
-
     with progress("Removing") as report:
-        removed = undo(connect(settings), index, report)
+        removed = open_index(index, settings).undo(progress=report)
     say(f'Removed the key-terms of {documents(removed)}, and the state kept for "{index}".')
 
 
-def chosen_job(
-    cluster: "Cluster", index: str, field: list[str] | None, into: str | None = None
-) -> "Job":
-    """The saved job, with what the options change."""
-    from indexer.readers.fields import Fields
-    from indexer.stored.jobs import job_for
-
-    job = job_for(cluster, index)
-    if job.into and not into:
-        note(f'The key-terms of "{index}" go to "{job.into}", as in its earlier runs.')
-    return replace(job, fields=Fields.parse(field) if field else job.fields, into=into or job.into)
-
-
 @contextmanager
-def stopping_on_signals(cancel: threading.Event) -> Iterator[None]:
-    """The first Ctrl-C or SIGTERM sets `cancel`. A second ends the process, which is safe too."""
-    numbers = (signal.SIGINT, signal.SIGTERM)
+def stopping_on_signals() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM sets the event. A second ends the process, which is safe too."""
+    cancel, numbers = threading.Event(), (signal.SIGINT, signal.SIGTERM)
 
     def stop(*_: object) -> None:
         for number in numbers:
@@ -138,11 +110,11 @@ def stopping_on_signals(cancel: threading.Event) -> Iterator[None]:
         threading.Thread(target=cancel.set).start()
 
     if threading.current_thread() is not threading.main_thread():
-        yield
+        yield cancel
         return
     before = [signal.signal(number, stop) for number in numbers]
     try:
-        yield
+        yield cancel
     finally:
         for number, handler in zip(numbers, before, strict=True):
             signal.signal(number, handler)
@@ -164,10 +136,8 @@ def phases() -> Iterator[Callable[["Progress"], None]]:
         yield report
 
 
-def conclude(cluster: "Cluster", done: "Run", as_json: bool) -> None:
+def conclude(index: "Index", done: "Run", as_json: bool) -> None:
     """Print a run's outcome, and exit with 1 unless it was whole and clean."""
-    from indexer.sync.failures import count_failures
-
     counts = done.counts
     if as_json:
         print_json(done.to_json())
@@ -179,7 +149,7 @@ def conclude(cluster: "Cluster", done: "Run", as_json: bool) -> None:
     cut_short = done.status == "stopped" and done.mode != "watch"
     if cut_short:
         note(f"Stopped. To go on from here: keyterms run {done.index}")
-    elif done.status == "finished" and (failed := count_failures(cluster, done.index)):
+    elif done.status == "finished" and (failed := index.count_failures()):
         note(f"Failures on record: {failed:,}. To list them: keyterms failures {done.index}")
     if done.error:
         note(f"Not every index was finished.\n{done.error}")

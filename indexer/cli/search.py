@@ -10,7 +10,7 @@ import typer
 
 from indexer.cli.hits import Format, print_results, print_topic
 from indexer.cli.inputs import Usable
-from indexer.cli.options import FieldOption, IndexArgument, with_settings
+from indexer.cli.options import FieldOption, IndexArgument, open_index, with_settings
 from indexer.cli.output import note, print_json
 from indexer.errors import InputError, UsageError
 
@@ -73,16 +73,14 @@ def search(
 ) -> None:
     """Search an index, ranking by its documents' words and key-terms."""
     from features.document import Document
-    from indexer.cluster import connect
     from indexer.retrieval.filters import Filters
-    from indexer.retrieval.searcher import Searcher
 
     filters = Filters(tuple(term or ()), tuple(classes or ()), since, until)
     if queries and query:
         raise UsageError("Give a QUERY or --queries FILE, not both.")
     if not (queries or query.strip() or filters):
         raise UsageError("The query is empty. Give words to search for, a filter, or --queries.")
-    searcher = Searcher.open(index, connect(settings))
+    searcher = open_index(index, settings).searcher()
     top = hits or format.default_top
 
     def answer(asked: Document) -> "Results":
@@ -118,13 +116,11 @@ def similar(
     Hits were published before the document's priority date, else its filing date, else its date.
     The document, its family and the ids in its "exclude" field are left out.
     """
-    from indexer.cluster import connect
     from indexer.retrieval.filters import Filters
-    from indexer.retrieval.searcher import Searcher
 
     filters = Filters(tuple(term or ()), tuple(classes or ()), since, until)
     _require_documents(files, ids)
-    searcher = Searcher.open(index, connect(settings))
+    searcher = open_index(index, settings).searcher()
     top = hits or format.default_top
 
     def answer(document: "Document") -> "Results":
@@ -154,10 +150,8 @@ def topic(
     field: FieldOption = None,
 ) -> None:
     """Describe what documents are about, as weighted key-terms and words, or as a ready query."""
-    from indexer.cluster import connect
     from indexer.retrieval.collection import Layout
     from indexer.retrieval.engine_query import engine_query
-    from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import describe_topic
     from indexer.statistics.extractors import extractor_for
 
@@ -165,7 +159,7 @@ def topic(
     indexed: Iterable[Document] = ()
     scope = None
     if index:
-        searcher = Searcher.open(index, connect(settings))
+        searcher = open_index(index, settings).searcher()
         layout, extractor = searcher.collection.layout, searcher.extractor
         indexed, scope = _indexed(searcher, ids), searcher.collection.scope
     elif ids:

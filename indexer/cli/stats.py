@@ -1,13 +1,12 @@
 """`stats`."""
 
-import threading
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import FieldOption, IndexArgument, JsonOption, with_settings
+from indexer.cli.options import FieldOption, IndexArgument, JsonOption, open_index, with_settings
 from indexer.cli.output import print_json, print_table
-from indexer.cli.run import chosen_job, phases, stopping_on_signals
+from indexer.cli.run import phases, stopping_on_signals
 from indexer.errors import KeytermsError
 
 if TYPE_CHECKING:
@@ -30,21 +29,14 @@ def stats(
 
     Nothing is written to the index. Old documents get the benefit from `run --full`.
     """
-    from indexer.cluster import connect
-    from indexer.statistics.snapshots import current_snapshot
-    from indexer.sync.run import refresh_statistics
-
-    cancel = threading.Event()
-    cluster = connect(settings, cancel)
-    job = chosen_job(cluster, index, field)
+    opened = open_index(index, settings)
     if show:
-        snapshot = current_snapshot(cluster, job.destination)
+        snapshot = opened.statistics()
     else:
-        with stopping_on_signals(cancel), phases() as report:
-            snapshot = refresh_statistics(settings, cluster, job, report, cancel)
+        with stopping_on_signals() as cancel, phases() as report:
+            snapshot = opened.count_statistics(fields=field, progress=report, cancel=cancel)
     if snapshot is None:
-        cause = f'"{index}" has no snapshot' if show else "Stopped before the snapshot"
-        raise KeytermsError(f"{cause}. To take one: keyterms stats {index}")
+        raise KeytermsError(f'"{index}" has no snapshot. To take one: keyterms stats {index}')
     print_json(snapshot.to_json()) if as_json else _print(index, snapshot)
 
 

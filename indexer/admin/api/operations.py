@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from indexer.admin.api.endpoints import Api, Input, shape
-from indexer.admin.overview import standing_of, standings
+from indexer.admin.overview import summaries, summary_of
 from indexer.admin.service import service
 from indexer.readers.fields import Fields
 from indexer.schedules import schedule as schedules
@@ -104,14 +104,14 @@ class ScheduleRecord:
 @api.endpoint("GET", "/api/indices", shape("Indices", indices=list[IndexRecord]))
 def list_indices() -> dict[str, Any]:
     """Each index that has been added or run, with its coverage and backlog."""
-    return {"indices": [standing.to_json() for standing in standings(service())]}
+    return {"indices": [summary.to_json() for summary in summaries(service())]}
 
 
 @api.endpoint("PUT", "/api/indices/<index>", IndexRecord)
 def add_index(index: str, body: NewIndex) -> dict[str, Any]:
     """Add an index, or change its fields. Nothing is written to it until it is run."""
     job = service().add(Job(index, Fields.from_json(body.fields), body.into))
-    return standing_of(service(), job).to_json()
+    return summary_of(service(), job).to_json()
 
 
 @api.endpoint(

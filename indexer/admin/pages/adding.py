@@ -7,9 +7,8 @@ from indexer.admin.problems import beside_the_form
 from indexer.admin.service import index_name, service
 from indexer.cluster import Cluster, path
 from indexer.readers.fields import DOCUMENT_FIELDS, XML_FIELDS, Fields
-from indexer.stored.jobs import Job, job_for, list_jobs, saved_job
+from indexer.stored.jobs import list_jobs, saved_job
 from indexer.stored.shards import text_paths
-from indexer.sync.preview import preview
 
 pages = Blueprint("adding", __name__)
 
@@ -31,19 +30,18 @@ def pick() -> ResponseReturnValue:
 
 @pages.route("/indices/<index>/fields", methods=["GET", "POST"])
 def fields(index: str) -> ResponseReturnValue:
-    cluster = service().cluster
-    types = text_paths(cluster, index_name(index))
+    candidate, cluster = service().candidate(index), service().cluster
+    types = text_paths(cluster, index)
     saved, shown = saved_job(cluster, index), None
-    job = saved or job_for(cluster, index)
+    job = saved or candidate.job()
     with beside_the_form() as problem:
         if request.method == "POST":
-            into = job.into or request.form.get("into", "").strip()
-            job = Job(index, _fields_from_form(job.fields), into)
+            job = candidate.job(_fields_from_form(job.fields), request.form.get("into", "").strip())
             if "save" in request.form:
                 service().add(job)
                 flash("The fields are saved. They take effect at the next run.")
                 return redirect(url_for("indices.runs", index=index))
-            shown = preview(service().settings, cluster, job)
+            shown = candidate.preview(fields=job.fields, into=job.into)
     roles = _roles(job.fields)
     # A path that was mapped by hand may be in `_source` alone.
     types |= {p: "not mapped" for ps in job.fields.mapped.values() for p in ps if p not in types}

@@ -63,14 +63,14 @@ def document(index: str) -> ResponseReturnValue:
     topic, own = service().topic(index, entry.document), entry.document
     if not topic.is_patent:  # a reader wants later work too
         topic = replace(topic, before="", before_is="")
-    parts = {"Abstract": own.abstract, "Claims": "\n\n".join(own.claims), "Text": own.text}
+    sections = {"Abstract": own.abstract, "Claims": "\n\n".join(own.claims), "Text": own.text}
     return render_template(
         "document.html",
         index=index,
         entry=entry,
         title=_marked(own.title, entry),
-        sections={name: list(_paragraphs(text, entry)) for name, text in parts.items() if text},
-        is_cut=max(map(len, parts.values())) > SHOWN_CHARACTERS,
+        sections={name: list(_paragraphs(text, entry)) for name, text in sections.items() if text},
+        is_cut=max(map(len, sections.values())) > SHOWN_CHARACTERS,
         topic=topic,
         similar=service().searcher(index).similar(topic, top=SIMILAR_DOCUMENTS, highlight=False),
     )

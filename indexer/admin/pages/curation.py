@@ -1,18 +1,16 @@
 """Block, merge and rename: a preview first, then the change, which can be undone."""
 
-from collections.abc import Sequence
-
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from indexer.admin.pages.formats import counted
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
-from indexer.cluster import Cluster, connect
 from indexer.cluster.documents import every
 from indexer.errors import InputError
-from indexer.labels.curation import RuleOutcome, add_rules, check_none_skipped, preview, undo_rule
-from indexer.labels.rule_store import export_rules, load_rules, parse_rules
+from indexer.index import Index
+from indexer.labels.curation import RuleOutcome, check_none_skipped
+from indexer.labels.rule_store import export_rules, parse_rules
 from indexer.labels.rules import Rule
 from indexer.retrieval.facets import count_labels
 
@@ -29,11 +27,11 @@ def rules(index: str) -> ResponseReturnValue:
 
 @pages.post("/preview")
 def preview_rules(index: str) -> ResponseReturnValue:
-    job = service().job(index)
+    opened = service().index(index)
     with beside_the_form() as problem:
         upload = request.files.get("file")
         wanted = parse_rules(upload.read(), upload.filename or "") if upload else [_typed_rule()]
-        effect = preview(service().cluster, job.index, wanted, as_written=bool(upload))
+        effect = opened.preview_rules(wanted, as_written=bool(upload))
         return render_template(
             "curation_preview.html",
             index=index,
@@ -46,19 +44,19 @@ def preview_rules(index: str) -> ResponseReturnValue:
 
 @pages.post("")
 def apply(index: str) -> ResponseReturnValue:
-    job = service().job(index)
+    opened = _for_relabelling(index)
     with beside_the_form() as problem:
         wanted = parse_rules(request.form["rules"].encode(), "The form")
-        outcome = add_rules(_patient_cluster(), job.index, wanted, "as_written" in request.form)
+        outcome = opened.add_rules(wanted, as_written="as_written" in request.form)
         return _done(index, f"Added {counted(len(outcome.rules), 'rule')}", outcome)
     return _page(index, problem)
 
 
 @pages.post("/<int:number>/undo")
 def undo(index: str, number: int) -> ResponseReturnValue:
-    job = service().job(index)
+    opened = _for_relabelling(index)
     with beside_the_form() as problem:
-        outcome = undo_rule(_patient_cluster(), job.index, number)
+        outcome = opened.undo_rule(number)
         return _done(index, f"Undid rule {number}", outcome)
     return _page(index, problem)
 
@@ -66,7 +64,8 @@ def undo(index: str, number: int) -> ResponseReturnValue:
 @pages.get("/rules.json")
 def export(index: str) -> ResponseReturnValue:
     headers = {"Content-Disposition": "attachment"}
-    return Response(export_rules(_rules(index)), mimetype="application/json", headers=headers)
+    exported = service().index(index).export_rules()
+    return Response(exported, mimetype="application/json", headers=headers)
 
 
 def _typed_rule() -> Rule:
@@ -78,13 +77,9 @@ def _typed_rule() -> Rule:
     return Rule(action, term, "" if action == "block" else target)
 
 
-def _rules(index: str) -> Sequence[Rule]:
-    return load_rules(service().cluster, service().job(index).destination).rules
-
-
-def _patient_cluster() -> Cluster:
-    """Relabelling may have to outlast a run's writes, which takes a run's time limits."""
-    return connect(service().settings)
+def _for_relabelling(index: str) -> Index:
+    """Relabelling may have to outlast a run's writes, so it connects with a run's time limits."""
+    return Index(service().job(index).index, service().settings)
 
 
 def _done(index: str, what: str, outcome: RuleOutcome) -> ResponseReturnValue:
@@ -96,7 +91,7 @@ def _done(index: str, what: str, outcome: RuleOutcome) -> ResponseReturnValue:
 
 
 def _page(index: str, problem: FormProblem) -> ResponseReturnValue:
-    every_rule = _rules(index)
+    every_rule = service().index(index).rules()
     page = render_template(
         "curation.html",
         index=index,

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from indexer.admin.api.endpoints import checked
 from indexer.admin.api.operations import NewRun, NewSchedule
-from indexer.admin.overview import standing_of, standings
+from indexer.admin.overview import summaries, summary_of
 from indexer.admin.pages.formats import seconds_of
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
@@ -34,18 +34,18 @@ class Bar:
 
 @pages.get("/")
 def overview() -> ResponseReturnValue:
-    cards = [(each, _throughput(each.job.index)) for each in standings(service())]
+    cards = [(each, _throughput(each.job.index)) for each in summaries(service())]
     return render_template("overview.html", cluster=about(service().cluster), cards=cards)
 
 
 @pages.get("/indices/<index>")
 def runs(index: str) -> ResponseReturnValue:
-    standing = standing_of(service(), service().job(index))
+    summary = summary_of(service(), service().job(index))
     limit = MOST_LISTED if "all" in request.args else LISTED
     return render_template(
         "runs.html",
         index=index,
-        standing=standing,
+        summary=summary,
         bars=_throughput(index),
         runs=service().runs(index, limit + 1),
         failures=list_failures(service().cluster, index, limit),
