@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from indexer.wording import counted
+
 # Control characters but the line feed and tab, overrides of direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"^(?=\s*[=+@-])")
@@ -42,7 +44,7 @@ def heading(id: str, title: str) -> str:
 
 
 def documents(count: int) -> str:
-    return f"{count:,} document{'s' * (count != 1)}"
+    return counted(count, "document")
 
 
 def json_line(value: Any) -> str:

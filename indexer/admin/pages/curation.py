@@ -3,7 +3,6 @@
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from indexer.admin.pages.formats import counted
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
 from indexer.cluster.documents import every
@@ -13,6 +12,7 @@ from indexer.labels.curation import RuleOutcome, check_none_skipped
 from indexer.labels.rule_store import export_rules, parse_rules
 from indexer.labels.rules import Rule
 from indexer.retrieval.facets import count_labels
+from indexer.wording import counted
 
 pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
 

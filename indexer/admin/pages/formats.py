@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from indexer.sync.history import Run
+from indexer.wording import counted
 
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 
@@ -17,10 +18,6 @@ def number(value: float) -> str:
 def rate(value: float) -> str:
     """A first run on a few documents is mostly compiling, and would round to 0."""
     return number(value) if value >= 1 else f"{value:.2f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
