@@ -17,6 +17,7 @@ _SPACE = r"[ \t\r\n]*"
 _NEXT_MEMBER = re.compile(rf'{_SPACE}(?:[{{,]{_SPACE}(?=")|(?P<last>(?:\{{{_SPACE})?\}}))')
 _COLON = re.compile(f"{_SPACE}:{_SPACE}")
 _BLANK = re.compile(_SPACE)
+_INDEXES_TEXT = re.compile("keyword|text|date|wildcard|flattened|search_as|completion|version")
 
 
 class _Member(NamedTuple):
@@ -104,3 +105,28 @@ def _as_the_engine_writes(number: str) -> str:
         return repr(value)
     digits, _, exponent = f"{Decimal(repr(value)).normalize():E}".partition("E")
     return f"{digits if '.' in digits else digits + '.0'}E{exponent.removeprefix('+')}"
+
+
+def decimal_indexed_as_text(value: Any, mapping: Mapping[str, Any], path: str = "") -> str:
+    """The path of any decimal whose spelling counts, as it does in a keyword or date field."""
+    if isinstance(value, float):
+        uses = (mapping, *mapping.get("fields", {}).values())
+        as_text = any(_INDEXES_TEXT.search(use.get("type", "")) for use in uses)
+        return path if as_text or "copy_to" in mapping else ""
+    if isinstance(value, list):
+        found = (decimal_indexed_as_text(each, mapping, path) for each in value)
+    elif isinstance(value, dict):
+        found = (
+            decimal_indexed_as_text(each, _child(mapping, name), f"{path}.{name}".lstrip("."))
+            for name, each in value.items()
+        )
+    else:
+        return ""
+    return next(filter(None, found), "")
+
+
+def _child(mapping: Mapping[str, Any], dotted: str) -> Mapping[str, Any]:
+    for name in dotted.split("."):
+        if mapping.get("type") != "flattened":
+            mapping = mapping.get("properties", {}).get(name, {})
+    return mapping

@@ -4,6 +4,7 @@ A document is sent whole, as a real-time get gave it a moment before, under the 
 Any later write or delete by its owner has raised that version, so the engine refuses ours.
 """
 
+import json
 import logging
 import re
 import time
@@ -20,7 +21,12 @@ from indexer.retry import Transient
 from indexer.stored import safety
 from indexer.stored.keyterms import FIELD, for_format_1_mapping
 from indexer.stored.shards import ConcreteIndex, replaced, uuid_of
-from indexer.stored.source_text import documents_in, harm_of_update, with_object
+from indexer.stored.source_text import (
+    decimal_indexed_as_text,
+    documents_in,
+    harm_of_update,
+    with_object,
+)
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +78,7 @@ def write_objects(cluster: Cluster, part: ConcreteIndex, writes: Sequence[Write]
         size = 1 + REQUEST_BYTES * len(current) // sum(map(_size, current))
         actions: dict[int, Action] = {}
         for n, document in zip(pending, current, strict=True):
-            planned = _planned(part, writes[n], document)
+            planned = _planned(part, writes[n], document, is_rebuilt=bool(params))
             if isinstance(planned, Action):
                 actions[n] = planned
             else:
@@ -141,14 +147,21 @@ def address(id: str, routing: str | None) -> dict[str, str]:
     return {"_id": id} if routing is None else {"_id": id, "routing": routing}
 
 
-def _planned(part: ConcreteIndex, write: Write, current: Hit) -> Action | Outcome:
-    """The action that makes this write, or why there is none."""
+def _planned(part: ConcreteIndex, write: Write, current: Hit, is_rebuilt: bool) -> Action | Outcome:
+    """The action that makes this write, or why there is none.
+
+    A `_source` that the engine has rebuilt no longer shows how its owner spelled a number.
+    """
     hit, keyterms = write
     if not current:
         return _left_alone("Its _source has comments, or is otherwise not plain JSON")
     read = hit["_seq_no"], hit["_primary_term"]
     if (current.get("_seq_no"), current.get("_primary_term")) != read:
         return _LATE
+    if is_rebuilt and (
+        field := decimal_indexed_as_text(json.loads(current["_source"]), part.mappings)
+    ):
+        return _left_alone(f'Its _source has lost how the number in "{field}" was spelled')
     if keyterms and safety.has_format_1_mapping(part):
         keyterms = for_format_1_mapping(keyterms)
     action = Action("index", part.name, hit["_id"], routing=hit.get("_routing"))

@@ -239,14 +239,21 @@ def test_a_source_with_comments_fails_alone(papers_index, cli):
     assert "5 written" in result.stdout and "not plain JSON" in result.stderr
 
 
-def test_vectors_survive_where_the_engine_leaves_them_out_of_source(papers_index, run):
+def test_vectors_survive_where_the_engine_leaves_them_out_of_source(papers_index, cli, run):
     owner = papers_index
-    mappings = {"properties": {"v": {"type": "dense_vector", "dims": 2}}}
+    mappings = {
+        "properties": {"v": {"type": "dense_vector", "dims": 2}, "code": {"type": "keyword"}}
+    }
     if not owner.request("PUT", body={"mappings": mappings}, allow=(400,)):
         pytest.skip("this engine has no dense_vector")
     owner.put({"0": {"text": text_on("heat pump"), "v": [0.5, 0.25]}})
     assert run(owner)["written"] == 1
     assert owner.count({"exists": {"field": "v"}}) == 1
+
+    # Such an engine shows this number as 1.1, though it has indexed 1.10.
+    owner.put_text("1", f'{{"text": {TEXT}, "code": 1.10}}')
+    cli("run", owner.name)
+    assert owner.count({"term": {"code": {"value": "1.10"}}}) == 1
 
 
 def test_under_a_final_pipeline_only_documents_that_an_update_keeps_are_written(papers_index, cli):
