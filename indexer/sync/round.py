@@ -16,6 +16,7 @@ from indexer.statistics.snapshots import (
     Snapshot,
     has_lost_its_records,
 )
+from indexer.stored import copies
 from indexer.stored.jobs import Job, merged_with, saved_job
 from indexer.stored.shards import (
     Shard,
@@ -26,7 +27,6 @@ from indexer.stored.shards import (
     uuid_of,
 )
 from indexer.stored.writes import put_mapping
-from indexer.sync import destinations
 from indexer.sync.context import RunContext
 from indexer.sync.feed import Cursor, Recipe
 from indexer.sync.history import Counts, Run
@@ -257,7 +257,7 @@ class Rounds:
             raise Interrupted("The job has changed.")
         # First, so that a target which cannot be made is not remembered.
         if self._writes and self.job.into:
-            destinations.prepare_target(self.cluster, self.job, indices_in(shards))
+            copies.prepare_target(self.cluster, self.job, indices_in(shards))
         jobs = self._state["jobs"]
         if self._saved != (self.job, members, jobs):
             changed = self._use(save_members(self.cluster, self.job, members))

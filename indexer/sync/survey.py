@@ -6,7 +6,7 @@ from indexer.cluster import Cluster, Refusal
 from indexer.cluster.documents import count, every
 from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.labels.overlap import check_other_names
-from indexer.stored import safety
+from indexer.stored import copies, safety
 from indexer.stored.field_checks import check_fields
 from indexer.stored.jobs import Job, saved_job
 from indexer.stored.keyterms import HAS_KEYTERMS
@@ -20,7 +20,6 @@ from indexer.stored.shards import (
     settled,
     shards_of,
 )
-from indexer.sync import destinations
 
 
 class Surveyor:
@@ -43,7 +42,7 @@ class Surveyor:
         """One index that is at fault does not stop the others. If all are, it raises."""
         cluster, job, first = self._cluster, self._job, not self._known
         if first and self._to_write:
-            destinations.check_target(cluster, job)
+            copies.check_target(cluster, job)
         parts = resolve_indices(cluster, job)
         refusals: dict[str, KeytermsError] = {}
         shards = self._shards(parts, refusals, self.refreshable or first)

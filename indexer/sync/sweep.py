@@ -16,9 +16,9 @@ from indexer.cluster.documents import (
     refresh,
     write,
 )
+from indexer.stored import copies
 from indexer.stored.keyterms import FIELD
 from indexer.stored.shards import Shard
-from indexer.sync import destinations
 
 PAGE = 5000
 
@@ -35,7 +35,7 @@ def sweep_state(cluster: Cluster, shard: Shard, name: str) -> Iterator[None]:
 
 
 def sweep_copies(cluster: Cluster, shard: Shard, target: str) -> Iterator[None]:
-    body = {"query": equal(destinations.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
+    body = {"query": equal(copies.SHARD, shard.key), "_source": [f"{FIELD}.origin.id"]}
     return _sweep(cluster, shard, target, body, lambda hit: hit["_source"][FIELD]["origin"]["id"])
 
 
@@ -77,6 +77,4 @@ def drop_state(cluster: Cluster, parts: Collection[str], but: Collection[str] = 
 
 def drop_copies(cluster: Cluster, target: str, but: Collection[str]) -> None:
     """Delete the copies that come from none of these shards."""
-    delete_matching(
-        cluster, target, every(destinations.IS_COPY, but=[{"terms": {destinations.SHARD: [*but]}}])
-    )
+    delete_matching(cluster, target, every(copies.IS_COPY, but=[{"terms": {copies.SHARD: [*but]}}]))

@@ -12,7 +12,7 @@ from indexer.cluster.documents import Hit, count, every, pages
 from indexer.errors import InputError, KeytermsError
 from indexer.labels.assign import forget
 from indexer.statistics.snapshots import delete_snapshot
-from indexer.stored import safety
+from indexer.stored import copies, safety
 from indexer.stored.jobs import Job, delete_job, indices_run, job_for, saved_job, state_keys_of
 from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
 from indexer.stored.shards import (
@@ -23,7 +23,6 @@ from indexer.stored.shards import (
     resolve_indices,
 )
 from indexer.stored.writes import Write, failure_of, is_superseded, write_objects
-from indexer.sync import destinations
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
 from indexer.sync.sweep import drop_state
@@ -43,7 +42,7 @@ def undo(
     job = job_for(cluster, index)
     parts = _remaining_parts(cluster, job)
     if not job.into:
-        destinations.check_target(cluster, job)
+        copies.check_target(cluster, job)
     keys = state_keys_of(cluster, index) | {part.key for part in parts}
     with holding(cluster, f"undo-{uuid.uuid4().hex[:7]}") as held:
         held.acquire(keys, lambda _: True, threading.Event())
@@ -53,7 +52,7 @@ def undo(
         held.save()
         left: list[str] = []
         if job.into:
-            removed = destinations.remove_target(cluster, job.into)
+            removed = copies.remove_target(cluster, job.into)
         else:
             removed, left = _strip(cluster, parts, progress)
             left += _closed(cluster, job)

@@ -11,11 +11,11 @@ from indexer.errors import InputError, KeytermsError
 from indexer.labels.relabel import under_rules
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
+from indexer.stored import copies
 from indexer.stored.hits import FAMILY_FIELDS, document_of
 from indexer.stored.keyterms import FIELD, blank, payload, stored_in
 from indexer.stored.shards import Shard
 from indexer.stored.writes import Write, failure_of, write_objects
-from indexer.sync import destinations
 from indexer.sync.context import RunContext, each_or_error
 from indexer.sync.failures import Failure, record_failures
 from indexer.sync.feed import Batch, SequenceRange, joined
@@ -43,7 +43,7 @@ def write_batch(bench: RunContext, batch: Batch, *, method: str, forced: bool) -
         )
     shard, into = batch.shard, bench.job.into
     hits = read_batch(bench, batch, *(FAMILY_FIELDS if into else [FIELD]), to_update=not into)
-    held = destinations.read_copies(bench.cluster, into, shard, hits) if into else hits
+    held = copies.read_copies(bench.cluster, into, shard, hits) if into else hits
     items = [read_item(bench, shard, method, *pair) for pair in zip(hits, held, strict=True)]
     readable = [item for item in items if not item.error]
     extract(bench, [item for item in readable if forced or not _is_current(item)])
@@ -67,7 +67,7 @@ def read_item(bench: RunContext, shard: Shard, method: str, hit: Hit, held: Hit)
         item.error = str(error)
         return item
     # An object that came over from another index has that collection's labels.
-    place = (shard.key, destinations.copied(document)) if bench.job.into else shard.index.identity
+    place = (shard.key, copies.copied(document)) if bench.job.into else shard.index.identity
     item.fingerprint = digest(method, place, document.date, content(document))
     return item
 
@@ -123,11 +123,11 @@ def _write_copies(bench: RunContext, shard: Shard, items: list[Item], held: list
     pairs = list(zip(items, held, strict=True))
     changed = [(item, copy) for item, copy in pairs if item.fresh]
     actions = [
-        destinations.put_copy(shard, item.hit, copy, item.document, item.fresh or {})
+        copies.put_copy(shard, item.hit, copy, item.document, item.fresh or {})
         for item, copy in changed
     ]
-    _note([item for item, _ in changed], destinations.send_copies(bench.cluster, actions))
-    destinations.delete_copies(bench.cluster, [copy for item, copy in pairs if item.error])
+    _note([item for item, _ in changed], copies.send_copies(bench.cluster, actions))
+    copies.delete_copies(bench.cluster, [copy for item, copy in pairs if item.error])
 
 
 def _note(items: list[Item], outcomes: list[Outcome]) -> None:
