@@ -32,16 +32,18 @@ SHARD = f"{FIELD}.shard"
 IS_COPY = {"exists": {"field": SHARD}}
 
 
-def check_target(cluster: Cluster, job: Job) -> None:
-    """The target must be new, empty, or filled by this job alone."""
+def check_no_other_job_copies_there(cluster: Cluster, job: Job) -> None:
     for other in list_jobs(cluster):
         if other.into == job.destination and other.index != job.index:
             raise UsageError(
                 f'Index "{other.into}" holds the key-terms of "{other.index}", and only those.\n'
                 f"To bring it up to date: keyterms run {other.index}"
             )
-    if not job.into:
-        return
+
+
+def check_target(cluster: Cluster, job: Job) -> None:
+    """The target must be new, empty, or filled by this job alone."""
+    check_no_other_job_copies_there(cluster, job)
     found = cluster.request("GET", path(job.into, "_settings", "index.uuid"), allow=(404,))
     if job.into == job.index or {"*", ","} & set(job.into) or set(found or ()) - {job.into}:
         raise UsageError(f'--into needs the name of one other index, and "{job.into}" is not that.')
@@ -82,11 +84,11 @@ def _kept_for_streams(target: str) -> UsageError:
     )
 
 
-def prepare_target(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
-    """Create the target if it is missing, and give its UUID."""
+def prepare_target(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> None:
+    """Create the target if it is missing, and give it our mapping."""
     # With the same shards and routing, ids that differ only in routing stay apart.
     own = {
-        "settings": {"number_of_shards": max(part.shards for part in parts)},
+        "settings": {"number_of_shards": max(concrete.shards for concrete in indices)},
         "mappings": {"_meta": {MADE_FOR_COPIES: True}},
     }
     try:
@@ -98,7 +100,6 @@ def prepare_target(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> st
         raise
     (target,) = resolve_indices(cluster, Job(job.into))
     put_mapping(cluster, target)
-    return target.uuid
 
 
 def remove_target(cluster: Cluster, target: str) -> int:

@@ -1,9 +1,10 @@
-"""What a process needs to work on batches: the cluster, the extractor and the labels."""
+"""What each process of a run needs, and the way from a document to its `keyterms` object."""
 
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from features.document import Document
 from features.keys import KEY_VERSION
@@ -17,7 +18,8 @@ from indexer.settings import Settings
 from indexer.statistics import snapshots
 from indexer.statistics.extractors import extractor_for
 from indexer.stored.jobs import Job
-from indexer.stored.keyterms import FORMAT
+from indexer.stored.keyterms import FORMAT, payload
+from indexer.sync.destinations import destination_of
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -33,6 +35,7 @@ class RunContext:
         self.settings = settings
         self.cluster = cluster
         self.job = job
+        self.destination = destination_of(cluster, job)
         self.labels = Labels(cluster, job.destination, self._readable, dry_run)
         self._extractor: Extractor | None = None
         self._loaded: dict[str, str] | None = None
@@ -85,6 +88,44 @@ class RunContext:
 
     def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)
+
+
+class Placed(NamedTuple):
+    """A document, its `Destination.place`, and the fingerprint of the object that it has."""
+
+    document: Document
+    place: object
+    fingerprint: str | None = None
+
+
+def keyterms_objects(
+    context: RunContext, documents: Sequence[Placed]
+) -> list[dict[str, Any] | InputError | None]:
+    """Each document's object, or why it has none. None where the one that it has is current."""
+    method = context.method
+    fingerprints = [
+        digest(method, d.place, d.document.date, content(d.document)) for d in documents
+    ]
+    changed = [n for n, placed in enumerate(documents) if placed.fingerprint != fingerprints[n]]
+    analyse = partial(context.extractor.analyse, top=context.settings.top)
+    results = each_or_error(analyse, [documents[n].document for n in changed])
+    objects: list[dict[str, Any] | InputError | None] = [None] * len(documents)
+    extractions = {}
+    for n, result in zip(changed, results, strict=True):
+        if isinstance(result, InputError):
+            objects[n] = result
+        else:
+            extractions[n] = result
+    labelled = context.labels.assign([*extractions.values()])
+    for (n, extraction), labels in zip(extractions.items(), labelled, strict=True):
+        objects[n] = payload(documents[n].document, labels, extraction.language, fingerprints[n])
+    return objects
+
+
+def content(document: Document) -> tuple[object, ...]:
+    """What of a document its candidates depend on."""
+    texts = document.title, document.abstract, document.text, document.claims
+    return *texts, document.classes, document.language
 
 
 def each_or_error(

@@ -23,7 +23,7 @@ from indexer.stored.shards import (
     shards_of,
 )
 from indexer.sync.status import index_status
-from indexer.sync.survey import Surveyor
+from indexer.sync.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Finding:
     text: str
 
 
-class _Doubt(KeytermsError):
+class _Caveat(KeytermsError):
     """Runs will work, but not as well as they could."""
 
 
@@ -51,15 +51,15 @@ def examine(
     yield _finding("model", _model, settings, cluster)
     try:
         job = job_of(cluster, index) if index else None
-        parts = resolve_indices(cluster, job) if job else []
+        indices = resolve_indices(cluster, job) if job else []
     except KeytermsError as error:
         yield Finding("problem", "index", str(error))
-        job, parts = Job(index or ""), []
-    yield _finding("privileges", _privileges, cluster, job, parts)
-    if job and parts:
-        yield _finding("changes", _changes, cluster, job, parts)
-        yield _finding("mapping", _mapping, cluster, job, parts)
-        yield _finding("fields", _fields, cluster, job, parts)
+        job, indices = Job(index or ""), []
+    yield _finding("privileges", _privileges, cluster, job, indices)
+    if job and indices:
+        yield _finding("changes", _changes, cluster, job, indices)
+        yield _finding("mapping", _mapping, cluster, job, indices)
+        yield _finding("fields", _fields, cluster, job, indices)
         yield _finding("coverage", _coverage, cluster, job)
 
 
@@ -67,7 +67,7 @@ def _finding(subject: str, check: Callable[..., str], *arguments: object) -> Fin
     try:
         return Finding("ok", subject, check(*arguments))
     except KeytermsError as error:
-        return Finding("warning" if isinstance(error, _Doubt) else "problem", subject, str(error))
+        return Finding("warning" if isinstance(error, _Caveat) else "problem", subject, str(error))
 
 
 def _server(cluster: Cluster) -> str:
@@ -81,7 +81,7 @@ def _health(cluster: Cluster) -> str:
     if health is None:
         return "The cluster does not show it to this role."
     if health["status"] == "red":
-        raise _Doubt("Red: some shards are down, and a run on their index stops.")
+        raise _Caveat("Red: some shards are down, and a run on their index stops.")
     return f"{health['status'].capitalize()}, with {health['number_of_nodes']} node(s)."
 
 
@@ -95,8 +95,8 @@ def _model(settings: Settings, cluster: Cluster) -> str:
     return f"It loads, with fingerprint {extractor_for(settings, cluster).fingerprint}."
 
 
-def _privileges(cluster: Cluster, job: Job | None, parts: list[ConcreteIndex]) -> str:
-    missing = missing_privileges(cluster, job, any(map(safety.lacks_mapping, parts)))
+def _privileges(cluster: Cluster, job: Job | None, indices: list[ConcreteIndex]) -> str:
+    missing = missing_privileges(cluster, job, any(map(safety.lacks_mapping, indices)))
     if missing is None and cluster.kind == "opensearch":
         return (
             "The cluster does not list them. With OpenSearch's security plugin, give this user "
@@ -108,45 +108,45 @@ def _privileges(cluster: Cluster, job: Job | None, parts: list[ConcreteIndex]) -
         return "This role has all that is needed."
     text = "\n".join(f'Grant {", ".join(need.names)} on "{need.index}".' for need in missing)
     if all(need.optional for need in missing):
-        raise _Doubt(f"Without these, every run reads every document.\n{text}")
+        raise _Caveat(f"Without these, every run reads every document.\n{text}")
     raise KeytermsError(text)
 
 
-def _changes(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
-    shards = shards_of(cluster, job, parts, may_refresh(cluster, job.index))
-    if any(part.has_moving_filter for part in parts):
-        raise _Doubt(
+def _changes(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
+    shards = shards_of(cluster, job, indices, may_refresh(cluster, job.index))
+    if any(concrete.has_moving_filter for concrete in indices):
+        raise _Caveat(
             "The alias's filter can match other documents with no write (it has now, a lookup "
             "or a script), so every run reads every document."
         )
     if not all(shard.has_feed for shard in shards):
-        raise _Doubt(
+        raise _Caveat(
             "No change feed is available, so every run reads every document.\n"
             "The feed needs sequence numbers, and the privileges monitor and maintenance."
         )
-    return f"Followed by sequence number, in {len(shards)} shard(s) of {len(parts)} index(es)."
+    return f"Followed by sequence number, in {len(shards)} shard(s) of {len(indices)} index(es)."
 
 
-def _mapping(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
-    surveyor = Surveyor(cluster, job, to_write=True)
+def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
+    survey = Survey(cluster, job, to_write=True)
     with suppress(WrongFields):  # the survey's last check, which has a finding of its own
-        surveyor.survey()
-    if surveyor.skipped:
-        raise KeytermsError("\n".join(surveyor.skipped.values()))
+        survey.shards()
+    if survey.skipped:
+        raise KeytermsError("\n".join(survey.skipped.values()))
     check_no_rule_is_lost(cluster, job.destination)
-    if job.into:
+    if not survey.destination.in_place:
         return f'The index is only read, and the key-terms go to "{job.into}".'
-    if blocked := next(filter(safety.block_of, parts), None):
+    if blocked := next(filter(safety.block_of, indices), None):
         text = f'"{blocked.name}" is read-only ({safety.block_of(blocked)})'
-        if all(map(safety.block_of, parts)) and _has_work(cluster, job):
+        if all(map(safety.block_of, indices)) and _has_work(cluster, job):
             raise KeytermsError(
                 f"{text}, and has documents to be processed.\n"
                 "Lift the block, or write to another index with --into."
             )
-        raise _Doubt(f"{text}: its key-terms cannot be changed.")
-    if any(part.source_mode == "synthetic" for part in parts):
-        raise _Doubt("Synthetic _source sorts arrays, so labels will not come back best first.")
-    lacking = any(map(safety.lacks_mapping, parts))
+        raise _Caveat(f"{text}: its key-terms cannot be changed.")
+    if any(concrete.source_mode == "synthetic" for concrete in indices):
+        raise _Caveat("Synthetic _source sorts arrays, so labels will not come back best first.")
+    lacking = any(map(safety.lacks_mapping, indices))
     return "Safe to update." + " The next run adds our mapping." * lacking
 
 
@@ -155,14 +155,15 @@ def _has_work(cluster: Cluster, job: Job) -> bool:
     return bool(status.backlog) or status.covered + status.failed < status.documents
 
 
-def _fields(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> str:
-    if doubt := review_fields(cluster, job, parts):
-        raise _Doubt(doubt)
+def _fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
+    if doubt := review_fields(cluster, job, indices):
+        raise _Caveat(doubt)
     counts = {
         f"{name} from {path}" if name != path else name: found
         for name, paths in job.fields.paths.items()
         for path in paths
-        if name != "id" and (found := count_documents(cluster, parts, {"exists": {"field": path}}))
+        if name != "id"
+        and (found := count_documents(cluster, indices, {"exists": {"field": path}}))
     }
     listed = ", ".join(f"{name} ({found:,})" for name, found in counts.items())
     return f"Documents with each: {listed}." if counts else "They are nested, or only in _source."
@@ -174,5 +175,5 @@ def _coverage(cluster: Cluster, job: Job) -> str:
     if status.backlog:
         text += f" The next run reads {status.backlog:,}."
     if status.failed:
-        raise _Doubt(f"{text}\n{status.failed:,} have failed. See: keyterms failures {job.index}")
+        raise _Caveat(f"{text}\n{status.failed:,} have failed. See: keyterms failures {job.index}")
     return text

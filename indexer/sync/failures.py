@@ -9,13 +9,13 @@ from indexer.cluster.documents import (
     Hit,
     Query,
     any_of,
-    count,
     deletion,
     digest,
     equal,
     every,
     write,
 )
+from indexer.cluster.state import StateIndex
 from indexer.stored.shards import Shard
 
 
@@ -39,12 +39,11 @@ def record_failures(
     cluster: Cluster, collection: str, shard: Shard, hits: Sequence[Hit], failed: Sequence[Failure]
 ) -> None:
     """Make `failed` the only failures on record among `hits`."""
-    index = cluster.state_index("failures", create=bool(failed))
+    failures = StateIndex(cluster, "failures")
+    index = failures.create() if failed else failures.name
     passed = sorted({hit["_id"] for hit in hits} - {failure.id for failure in failed})
     query = every(equal("shard", shard.key), {"terms": {"id": passed}})
-    body = {"query": query, "size": len(passed), "_source": False}
-    found = cluster.search(index, body, allow=(404,))
-    actions = [deletion(hit) for hit in found["hits"]["hits"]] if found else []
+    actions = [deletion(hit) for hit in failures.find(query, len(passed), _source=False)]
     for failure in failed:
         stored = {**failure.to_json(), "collection": collection, "shard": shard.key}
         actions.append(Action("index", index, digest(shard.key, failure.id), stored))
@@ -53,18 +52,13 @@ def record_failures(
 
 def list_failures(cluster: Cluster, index: str, limit: int = 100) -> list[Failure]:
     """The newest first."""
-    body = {
-        "query": _of(index),
-        "size": limit,
-        "sort": [{"time": {"order": "desc"}}, "id"],
-        "_source": list(Failure.__annotations__),
-    }
-    found = cluster.search(cluster.state_index("failures", create=False), body, allow=(404,))
-    return [Failure(**hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+    order, fields = [{"time": {"order": "desc"}}, "id"], list(Failure.__annotations__)
+    hits = StateIndex(cluster, "failures").find(_of(index), limit, sort=order, _source=fields)
+    return [Failure(**hit["_source"]) for hit in hits]
 
 
 def count_failures(cluster: Cluster, index: str) -> int:
-    return count(cluster, cluster.state_index("failures", create=False), _of(index))
+    return StateIndex(cluster, "failures").count(_of(index))
 
 
 def _of(index: str) -> Query:

@@ -9,7 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import Query, every, scroll
+from indexer.cluster.documents import Hit, Query, every, scroll
+from indexer.errors import KeytermsError
+from indexer.readers.fields import Fields
+from indexer.stored.hits import wanted_fields
+from indexer.stored.keyterms import FIELD
+from indexer.stored.safety import check_hits, has_our_mapping
 from indexer.stored.shards import Shard
 
 Pass = Literal["counted", "written"]
@@ -26,11 +31,12 @@ class SequenceRange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PassInputs:
     """Digests of all that decides a record and a `keyterms` object, other than the document."""
 
     counting: str
     writing: str
+    # The share of the documents that are to be in the sample.
     share: float
 
 
@@ -58,16 +64,16 @@ class Cursor:
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "own": [list(span) for span in self.own]}
 
-    def following(self, recipe: Recipe, full: bool = False) -> Self:
+    def rewound(self, inputs: PassInputs, full: bool = False) -> Self:
         """Back at the start of each pass whose results would now be different."""
         cursor = self
-        if self.counting != recipe.counting or recipe.share > _SHRINKAGE * self.share:
+        if self.counting != inputs.counting or inputs.share > _SHRINKAGE * self.share:
             cursor = replace(
-                cursor, counted=-1, counting=recipe.counting, share=recipe.share, own=()
+                cursor, counted=-1, counting=inputs.counting, share=inputs.share, own=()
             )
-        if recipe.writing and (full or self.writing != recipe.writing):
+        if inputs.writing and (full or self.writing != inputs.writing):
             forced = full or self.forced
-            cursor = replace(cursor, written=-1, writing=recipe.writing, forced=forced, own=())
+            cursor = replace(cursor, written=-1, writing=inputs.writing, forced=forced, own=())
         return cursor
 
     def at(self, stage: Pass) -> int:
@@ -124,7 +130,7 @@ class Batch:
     writes: int = 0
 
 
-class Sizer:
+class BatchSizer:
     """Learns from finished batches how many of these documents make a batch."""
 
     def __init__(self, rate: float | None) -> None:
@@ -151,7 +157,7 @@ def outstanding(cluster: Cluster, shard: Shard, cursor: Cursor, stage: Pass) -> 
 
 
 def batches_of(
-    cluster: Cluster, shard: Shard, cursor: Cursor, stage: Pass, sizer: Sizer
+    cluster: Cluster, shard: Shard, cursor: Cursor, stage: Pass, sizer: BatchSizer
 ) -> Iterator[Batch]:
     if shard.has_feed:
         return _feed(cluster, shard, cursor, cursor.at(stage), sizer)
@@ -162,8 +168,34 @@ def batch_of_ids(shard: Shard, ids: list[str]) -> Batch:
     return Batch(shard, {"ids": {"values": ids}}, len(ids))
 
 
+def read_batch(
+    cluster: Cluster, fields: Fields, batch: Batch, *more: str, to_update: bool
+) -> list[Hit]:
+    """Hits that are read `to_update` them are checked for signs that this is unsafe."""
+    shard, concrete = batch.shard, batch.shard.index
+    if to_update and not has_our_mapping(concrete):
+        more = (*more, FIELD)
+    body = {
+        "query": every(concrete.filter, batch.query),
+        "size": concrete.largest_page,
+        "sort": ["_doc"],
+        "version": to_update,
+        "seq_no_primary_term": to_update,
+        **wanted_fields(concrete, fields, *more),
+    }
+    found = cluster.search(concrete.name, body, params=shard.params)["hits"]
+    hits: list[Hit] = found["hits"]
+    if len(hits) < found["total"]["value"]:
+        raise KeytermsError(
+            f'Raise index.max_result_window of "{concrete.name}": it cuts our reads.'
+        )
+    if to_update:
+        check_hits(shard, hits)
+    return hits
+
+
 def _feed(
-    cluster: Cluster, shard: Shard, cursor: Cursor, after: int, sizer: Sizer
+    cluster: Cluster, shard: Shard, cursor: Cursor, after: int, sizer: BatchSizer
 ) -> Iterator[Batch]:
     def upto(end: int, size: int) -> Batch:
         return Batch(
@@ -207,7 +239,7 @@ def _numbers(first: int, last: int) -> Query:
     return {"range": {"_seq_no": {"gte": first, "lte": last}}}
 
 
-def _scan(cluster: Cluster, shard: Shard, sizer: Sizer) -> Iterator[Batch]:
+def _scan(cluster: Cluster, shard: Shard, sizer: BatchSizer) -> Iterator[Batch]:
     body = {"query": every(shard.index.filter), "_source": False}
     for hits in scroll(cluster, shard.index.name, body, min(LARGEST, shard.index.largest_page)):
         ids = [hit["_id"] for hit in hits]

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self
 
-from indexer.cluster import Cluster, path
-from indexer.cluster.documents import Query, delete_matching, equal, every
+from indexer.cluster import Cluster
+from indexer.cluster.documents import Query, equal, every
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 
@@ -57,6 +57,11 @@ class Run:
     counts: Counts = field(default_factory=Counts)
     error: str = ""
 
+    @property
+    def writes(self) -> bool:
+        """Whether it writes key-terms, or only counts."""
+        return self.mode != "statistics"
+
     def to_json(self) -> dict[str, Any]:
         stored = asdict(self)
         times = {n: stored[n].isoformat(timespec="milliseconds") for n in _TIMES if stored[n]}
@@ -76,24 +81,19 @@ def list_runs(
     cluster: Cluster, index: str | None = None, limit: int = 20, query: Query | None = None
 ) -> list[Run]:
     """The newest first. One that was killed shows as "lost"."""
-    body = {
-        "query": every(equal("index", index) if index else None, query),
-        "size": limit,
-        "sort": [{"started": {"order": "desc"}}],
-    }
-    found = cluster.search(cluster.state_index("runs", create=False), body, allow=(404,))
-    return [Run.from_json(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+    wanted = every(equal("index", index) if index else None, query)
+    hits = StateIndex(cluster, "runs").find(wanted, limit, sort=[{"started": {"order": "desc"}}])
+    return [Run.from_json(hit["_source"]) for hit in hits]
 
 
 def find_run(cluster: Cluster, id: str) -> Run | None:
-    target = path(cluster.state_index("runs", create=False), "_doc", id)
-    found = cluster.request("GET", target, allow=(404,))
+    found = StateIndex(cluster, "runs").get(id)
     return Run.from_json(found["_source"]) if found else None
 
 
 def forget_runs(cluster: Cluster, index: str) -> None:
     with _optional(f'The history of "{index}" was not removed'):
-        delete_matching(cluster, cluster.state_index("runs", create=False), equal("index", index))
+        StateIndex(cluster, "runs").delete_matching(equal("index", index))
 
 
 @contextmanager
@@ -144,4 +144,4 @@ def save_run(cluster: Cluster, run: Run, visible: bool = True) -> None:
 
 def _forget_old_runs(cluster: Cluster) -> None:
     old = {"range": {"updated": {"lt": f"now-{KEPT_DAYS}d"}}}
-    delete_matching(cluster, cluster.state_index("runs"), old)
+    StateIndex(cluster, "runs").delete_matching(old)

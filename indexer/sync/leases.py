@@ -14,7 +14,9 @@ from http import HTTPStatus
 
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import Interrupted, refused_write, write
+from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
+from indexer.stored.shards import Shard
 from indexer.sync.feed import Cursor
 
 log = logging.getLogger(__name__)
@@ -35,21 +37,18 @@ class Lease:
 
 def read_leases(cluster: Cluster, keys: Sequence[str]) -> dict[str, Lease]:
     leases = {key: Lease(key) for key in keys}
-    index = cluster.state_index("leases", create=False)
-    for found in cluster.get_many(index, {"ids": list(keys)}) or ():
-        if found["found"]:
-            key, stored = found["_id"], found["_source"]
-            cursors = {shard: Cursor.from_json(at) for shard, at in stored["cursors"].items()}
-            version = found["_seq_no"], found["_primary_term"]
-            leases[key] = Lease(key, stored["holder"], cursors, *version)
+    for key, found in StateIndex(cluster, "leases").get_many(keys).items():
+        stored = found["_source"]
+        cursors = {shard: Cursor.from_json(at) for shard, at in stored["cursors"].items()}
+        leases[key] = Lease(
+            key, stored["holder"], cursors, found["_seq_no"], found["_primary_term"]
+        )
     return leases
 
 
 def delete_leases(cluster: Cluster, keys: Collection[str]) -> None:
-    write(
-        cluster,
-        [Action("delete", cluster.state_index("leases", create=False), key) for key in keys],
-    )
+    index = StateIndex(cluster, "leases").name
+    write(cluster, [Action("delete", index, key) for key in keys])
 
 
 class Holding:
@@ -59,7 +58,7 @@ class Holding:
         self.leases: dict[str, Lease] = {}
         self._cluster = cluster
         self._holder = holder
-        self._index = cluster.state_index("leases")
+        self._index = StateIndex(cluster, "leases").create()
         self._lock = threading.Lock()
         self._renewed = time.monotonic()
         self._lost = False
@@ -91,6 +90,12 @@ class Holding:
                     break
                 waiting.remove(key)
         return announced
+
+    def cursor(self, shard: Shard) -> Cursor:
+        return self.leases[shard.index.key].cursors.get(shard.key, Cursor())
+
+    def put(self, shard: Shard, cursor: Cursor) -> None:
+        self.leases[shard.index.key].cursors[shard.key] = cursor
 
     def check(self) -> None:
         """Raise unless the leases are still ours. After a pause, the cluster is asked."""

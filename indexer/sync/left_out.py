@@ -12,7 +12,7 @@ from indexer.stored.jobs import Job, index_names
 from indexer.stored.shards import Shard
 from indexer.sync.feed import Cursor
 from indexer.sync.leases import read_leases
-from indexer.sync.survey import Surveyor
+from indexer.sync.survey import Survey
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,18 @@ class LeftOut:
     def __init__(self) -> None:
         # The error of each index that failed during this run, by its name.
         self.failed: dict[str, str] = {}
+        # Why each index was not brought up to date by the last round.
+        self.unfinished: dict[str, str] = {}
         self._announced: set[str] = set()
+
+    def begin_round(self, shards: list[Shard], skipped: Mapping[str, str]) -> None:
+        """If every index has failed, all are tried again."""
+        self._announce(skipped)
+        if not self.usable(shards):
+            self.failed.clear()
+
+    def usable(self, shards: list[Shard]) -> list[Shard]:
+        return [shard for shard in shards if shard.index.name not in self.failed]
 
     @contextmanager
     def catching(self, indices: Sequence[str]) -> Iterator[None]:
@@ -40,16 +51,17 @@ class LeftOut:
                 raise
             for name in named:
                 self.failed.setdefault(name, str(error))
-            self.announce(self.failed)
+            self._announce(self.failed)
 
-    def announce(self, reasons: Mapping[str, str]) -> None:
+    def _announce(self, reasons: Mapping[str, str]) -> None:
         for name in sorted(reasons.keys() - self._announced):
             log.warning('Going on without "%s". %s', name, reasons[name].partition("\n")[0])
             self._announced.add(name)
 
-    def forget_all_but(self, names: Mapping[str, str]) -> None:
-        """An index that has recovered is announced again if it fails again."""
-        self._announced &= names.keys()
+    def end_round(self, skipped: Mapping[str, str]) -> None:
+        self.unfinished = {**self.failed, **skipped}
+        # An index that has recovered is announced again if it fails again.
+        self._announced &= self.unfinished.keys()
 
 
 @dataclass(frozen=True)
@@ -57,24 +69,24 @@ class Members:
     """The indices whose state a job keeps. Some may be closed or down, and come back."""
 
     # Their names, by the key of their state.
-    parts: dict[str, str]
+    indices: dict[str, str]
     shard_keys: list[str]
     # What to tell the user of each that cannot be brought up to date, by its name.
     skipped: dict[str, str] = field(compare=False)
 
 
-def members_of(cluster: Cluster, job: Job, shards: list[Shard], surveyor: Surveyor) -> Members:
-    shards = [*shards, *surveyor.skipped_shards]
-    parts = {shard.index.key: shard.index.name for shard in shards}
+def members_of(cluster: Cluster, job: Job, shards: list[Shard], survey: Survey) -> Members:
+    shards = [*shards, *survey.skipped_shards]
+    indices = {shard.index.key: shard.index.name for shard in shards}
     closed = _closed(cluster, job.index)
     cursors: dict[str, Cursor] = {}
-    if absent := {*closed, *surveyor.skipped}.difference(parts.values()):
+    if absent := {*closed, *survey.skipped}.difference(indices.values()):
         saved = index_names(cluster, job.index).items()
         # A job saved by the first release has no names for its keys.
-        kept = {key: name for key, name in saved if name in ("", *absent) and key not in parts}
+        kept = {key: name for key, name in saved if name in ("", *absent) and key not in indices}
         for lease in read_leases(cluster, list(kept)).values() if kept else ():
             cursors |= lease.cursors
-        parts |= kept
+        indices |= kept
     unread = {
         name: f'Index "{name}" is closed, and has changes that no run has read.\n'
         f"Open it and run again, or leave it out of {job.index}."
@@ -82,7 +94,7 @@ def members_of(cluster: Cluster, job: Job, shards: list[Shard], surveyor: Survey
         if not _is_finished(cluster, name, cursors)
     }
     keys = sorted([*(shard.key for shard in shards), *cursors])
-    return Members(parts, keys, surveyor.skipped | unread)
+    return Members(indices, keys, survey.skipped | unread)
 
 
 def _closed(cluster: Cluster, index: str) -> list[str]:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,10 +11,11 @@ from typing import NamedTuple
 import psutil
 
 from indexer.errors import KeytermsError
+from indexer.stored.shards import Shard
 from indexer.sync.context import RunContext
-from indexer.sync.feed import Batch, Sizer
-from indexer.sync.tasks import Report
-from indexer.sync.workers import Task, Workers
+from indexer.sync.feed import Batch, BatchSizer, Pass, batches_of, outstanding
+from indexer.sync.leases import Holding
+from indexer.sync.workers import Report, Task, Workers
 
 # Processes are started when the pass has this many seconds to go, and cores are to spare: beside a
 # busy engine they would only add their own start-up, caches and memory.
@@ -46,23 +47,39 @@ class _Clock(NamedTuple):
         return cls(time.monotonic(), psutil.cpu_times().idle)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Pipeline:
-    bench: RunContext
+    """No batch is handed out unless the leases are still `held`."""
+
+    context: RunContext
     workers: Workers
+    held: Holding
     cancel: threading.Event
     progress: Callable[[Progress], None]
 
-    def reports(
+    def over_changes(
+        self, stage: Pass, tasks: Sequence[tuple[Task, Shard]]
+    ) -> Iterator[tuple[Batch, Report]]:
+        """Run each task on all that lies between its shard's cursor and checkpoint."""
+        cluster, cursor = self.context.cluster, self.held.cursor
+        sizer = BatchSizer(self.context.settings.rate)
+        total = sum(outstanding(cluster, shard, cursor(shard), stage) for _, shard in tasks)
+        work = (
+            (task, batch)
+            for task, shard in tasks
+            for batch in batches_of(cluster, shard, cursor(shard), stage, sizer)
+        )
+        return self.over("counting" if stage == "counted" else "writing", work, total, sizer)
+
+    def over(
         self,
         phase: str,
-        work: Callable[[Sizer], Iterable[tuple[Task, Batch]]],
+        work: Iterable[tuple[Task, Batch]],
         total: int,
-        check: Callable[[], None],
+        sizer: BatchSizer | None = None,
     ) -> Iterator[tuple[Batch, Report]]:
-        """`check` is called before each batch is handed out, and raises if none may be."""
-        rate = self.bench.settings.rate
-        sizer = Sizer(rate)
+        """Run each task on its batch. The `sizer` learns from the reports."""
+        rate = self.context.settings.rate
         self.workers.begin_pass()
         queue: _Queue = deque()
         # Timed from the first report, which has waited for the kernels to load or compile.
@@ -72,7 +89,8 @@ class Pipeline:
         def oldest() -> tuple[Batch, Report]:
             nonlocal warm, done
             report = self._result(queue[0][1])
-            sizer.learn(report.counts.read, report.characters)
+            if sizer:
+                sizer.learn(report.counts.read, report.characters)
             done += report.counts.read
             if done:
                 warm = warm or _Clock.now()
@@ -82,11 +100,11 @@ class Pipeline:
 
         try:
             next_turn = time.monotonic()
-            for task, batch in work(sizer):
+            for task, batch in work:
                 if self.cancel.wait(next_turn - time.monotonic()):
                     break
                 next_turn = time.monotonic() + (batch.size / rate if rate else 0)
-                check()
+                self.held.check()
                 queue.append((batch, self._submit(task, batch)))
                 while queue and (len(queue) >= 2 * self.workers.width or queue[0][1].done()):
                     yield oldest()
@@ -104,7 +122,7 @@ class Pipeline:
     def _submit(self, task: Task, batch: Batch) -> Future[Report]:
         if batch.size:
             try:
-                return self.workers.submit(task, self.bench, batch)
+                return self.workers.submit(task, self.context, batch)
             except BrokenExecutor:
                 raise _worker_lost() from None
         nothing: Future[Report] = Future()
@@ -112,9 +130,9 @@ class Pipeline:
         return nothing
 
     def _widen_if_long(self, since: _Clock, done: int, total: int) -> None:
-        now, rate = _Clock.now(), self.bench.settings.rate
+        now, rate = _Clock.now(), self.context.settings.rate
         seconds = now.seconds - since.seconds
-        spare = now.idle - since.idle >= SPARE_CORES * seconds or self.bench.settings.workers
+        spare = now.idle - since.idle >= SPARE_CORES * seconds or self.context.settings.workers
         held_back = rate is not None and done > seconds * rate / 2
         to_go = seconds * (total - done) / done
         if seconds >= ENOUGH_TO_JUDGE and to_go >= WORTH_PROCESSES and spare and not held_back:

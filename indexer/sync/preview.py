@@ -8,15 +8,15 @@ from typing import Any
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Hit, count, every
 from indexer.settings import Settings
-from indexer.stored import safety
 from indexer.stored.hits import wanted_fields
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import MAPPING
-from indexer.stored.shards import ConcreteIndex, Shard, count_documents, indices_in, uuid_of
+from indexer.stored.shards import ConcreteIndex, Shard, count_documents, indices_in
 from indexer.sync.context import RunContext
+from indexer.sync.destinations import Item
 from indexer.sync.failures import Failure
-from indexer.sync.survey import Surveyor
-from indexer.sync.write import Item, extract, read_item
+from indexer.sync.survey import Survey
+from indexer.sync.write import enrich_items, read_item
 
 SAMPLES = 5
 FACETS = 20
@@ -50,18 +50,19 @@ class Preview:
 
 def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> Preview:
     """Raises what a run would refuse with."""
-    parts = check_job(cluster, job)
-    bench = RunContext(settings, cluster, job, dry_run=True)
-    documents = count_documents(cluster, parts)
+    indices = check_job(cluster, job)
+    context = RunContext(settings, cluster, job, dry_run=True)
+    documents = count_documents(cluster, indices)
+    share = size / max(documents, 1)
     items = [
-        read_item(bench, Shard(part), "", hit, held={})
-        for part in parts
-        for hit in _draw(cluster, job, part, size / max(documents, 1))
+        read_item(context, hit, holder={})
+        for index in indices
+        for hit in _draw(context, index, share)
     ]
-    readable = [item for item in items if not item.error]
-    extract(bench, readable)
-    done = [(item, item.fresh) for item in readable if item.fresh]
-    changed = _to_be_mapped(cluster, job, parts)
+    # The shard goes only into the fingerprints, which a preview does not show.
+    enrich_items(context, Shard(indices[0]), items, forced=True)
+    done = [(item, item.fresh) for item in items if item.fresh]
+    changed = context.destination.unmapped(indices)
     return Preview(
         documents=documents,
         read=len(items),
@@ -75,23 +76,20 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
 
 def check_job(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     """A run's checks, on their own."""
-    return indices_in(Surveyor(cluster, job, to_write=True).survey())
+    return indices_in(Survey(cluster, job, to_write=True).shards())
 
 
-def _draw(cluster: Cluster, job: Job, part: ConcreteIndex, share: float) -> list[Hit]:
-    size = min(round(share * count(cluster, part.name, part.filter)), part.largest_page)
+def _draw(context: RunContext, concrete: ConcreteIndex, share: float) -> list[Hit]:
+    cluster, job = context.cluster, context.job
+    size = min(round(share * count(cluster, concrete.name, concrete.filter)), concrete.largest_page)
     # A seed needs a field, and an index may have no sequence numbers, or none mapped yet.
-    seeded = part.has_sequence_numbers and not job.into and size > 0
+    seeded = concrete.has_sequence_numbers and context.destination.in_place and size > 0
     shuffled = {"random_score": {"seed": 1, "field": "_seq_no"} if seeded else {}}
-    query = {"query": every(part.filter), "functions": [shuffled], "boost_mode": "replace"}
+    query = {"query": every(concrete.filter), "functions": [shuffled], "boost_mode": "replace"}
     body = {"size": max(size, 1), "query": {"function_score": query}}
-    return list(cluster.search(part.name, body | wanted_fields(part, job.fields))["hits"]["hits"])
-
-
-def _to_be_mapped(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> list[str]:
-    if job.into:
-        return [] if uuid_of(cluster, job.into) else [job.into]
-    return [part.name for part in parts if safety.lacks_mapping(part)]
+    return list(
+        cluster.search(concrete.name, body | wanted_fields(concrete, job.fields))["hits"]["hits"]
+    )
 
 
 def _sample(item: Item, fresh: dict[str, Any]) -> Sample:

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import TypeVar
 
 from indexer.cluster import Cluster, Refusal
@@ -17,9 +17,8 @@ from indexer.stored.jobs import Job, merged_with, saved_job
 from indexer.stored.shards import Shard, may_refresh, shard_stats
 from indexer.sync.context import RunContext
 from indexer.sync.history import Counts, Run, recorded
-from indexer.sync.pipeline import Pipeline, Progress, Stopped
+from indexer.sync.pipeline import Progress, Stopped
 from indexer.sync.round import Rounds
-from indexer.sync.upkeep import Snapshotter, Sweeper
 from indexer.sync.workers import Workers
 
 __all__ = ["Progress", "perform", "refresh_statistics", "retry_failures", "run_index"]
@@ -102,18 +101,15 @@ def perform(
     cancel, full = cancel or threading.Event(), full or run.mode == "full"
     with ExitStack() as stack:
         job = merged_with(job, saved := saved_job(cluster, job.index))
-        bench = RunContext(settings, cluster, job)
+        context = RunContext(settings, cluster, job)
         # The failure of a saved job belongs in its history. A mistyped name leaves no trace.
         if known := saved is not None:
             stack.enter_context(recorded(cluster, run))
-        workers, snapshotter = Workers(settings, run.id, dask), Snapshotter(cluster)
-        stack.callback(workers.close)
-        stack.callback(snapshotter.close)
-        pipeline = Pipeline(bench, workers, cancel, progress or (lambda _: None))
-        sweeper = Sweeper(exact=full or run.mode == "statistics", paced=run.mode == "watch")
-        rounds = Rounds(run, pipeline, sweeper, snapshotter, rewinds=full)
+        workers = stack.enter_context(closing(Workers(settings, run.id, dask)))
+        rounds = Rounds(run, context, workers, cancel, progress or (lambda _: None), full)
+        stack.callback(rounds.close)
         try:
-            shards = _persist(rounds.surveyor.survey, cancel)
+            shards = _restarting(rounds.surveyed_shards, cancel)
             follow_indices(cluster, job, full)
             if not known:
                 stack.enter_context(recorded(cluster, run))
@@ -123,8 +119,8 @@ def perform(
             if not (isinstance(error, Stopped) or cancel.is_set()):
                 _show_writes(rounds)
                 raise
-        if rounds.unfinished:
-            run.status, run.error = "failed", "\n".join(dict.fromkeys(rounds.unfinished.values()))
+        if unfinished := rounds.left_out.unfinished:
+            run.status, run.error = "failed", "\n".join(dict.fromkeys(unfinished.values()))
         if cancel.is_set():
             run.status = "stopped"
             _show_writes(rounds)
@@ -132,33 +128,35 @@ def perform(
 
 
 def _catch_up(rounds: Rounds, surveyed: list[Shard]) -> None:
-    cancel, waiting = rounds.pipeline.cancel, [surveyed]
-    played: list[Shard] = []
+    """Do rounds until the shards have stood still for one, or `_MOST_ROUNDS` are done."""
+    cancel, waiting = rounds.cancel, [surveyed]
+    reached: list[Shard] = []
 
-    def play() -> Counts | None:
-        nonlocal played
-        shards = waiting.pop() if waiting else rounds.surveyor.survey()
-        if shards == played and not rounds.surveyor.scans:
+    def next_round() -> Counts | None:
+        nonlocal reached
+        shards = waiting.pop() if waiting else rounds.surveyed_shards()
+        if shards == reached and not rounds.survey.scans:
             return None
-        counts = rounds.play(shards)
-        played = shards
+        counts = rounds.bring_up_to(shards)
+        reached = shards
         return counts
 
     for _ in range(_MOST_ROUNDS):
-        counts = _persist(play, cancel)
+        counts = _restarting(next_round, cancel)
         if counts is None or rounds.run.mode in ("statistics", "watch"):
             return
-        if rounds.surveyor.scans and not counts.superseded:
+        if rounds.survey.scans and not counts.superseded:
             return
 
 
 def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
-    cancel, index = rounds.pipeline.cancel, rounds.job.index
+    """Catch up, and then do a round whenever the shards' statistics change or a sweep is due."""
+    cancel, index = rounds.cancel, rounds.run.index
     try:
         _catch_up(rounds, surveyed)
     except ClusterError as error:
         # The first round may take hours, and an outage must not end it. A wrong set-up should.
-        if cancel.is_set() or not rounds.has_saved_job or _is_final(error):
+        if cancel.is_set() or not rounds.keeper.has_saved or _is_final(error):
             raise
         log.warning("%s", error)
     log.info('Watching "%s". Stop with Ctrl-C.', index)
@@ -167,14 +165,14 @@ def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
     while not cancel.wait(pause):
         pause, started = POLL_SECONDS, time.monotonic()
         try:
-            stats = None if rounds.surveyor.scans else shard_stats(rounds.cluster, index)
+            stats = None if rounds.survey.scans else shard_stats(rounds.context.cluster, index)
             if stats is not None and stats == seen and started < wake:
                 continue
             if started >= next_try:
                 rounds.left_out.failed.clear()
                 next_try = started + LOOK_AROUND_SECONDS
-            rounds.follow_saved_job()
-            rounds.play(rounds.surveyor.survey())
+            rounds.keeper.follow()
+            rounds.bring_up_to(rounds.surveyed_shards())
         except ClusterError as error:
             if str(error) != trouble and not cancel.is_set():
                 log.warning("%s\nStill watching.", error)
@@ -182,7 +180,7 @@ def _watch(rounds: Rounds, surveyed: list[Shard]) -> None:
             continue
         seen, trouble, ended = stats, "", time.monotonic()
         wake = min(ended + LOOK_AROUND_SECONDS, rounds.sweeper.next_turn)
-        if rounds.surveyor.scans:
+        if rounds.survey.scans:
             pause = max(POLL_SECONDS, _REST_AFTER_SCAN * (ended - started))
         else:
             pause = max(POLL_SECONDS - (ended - started), POLL_SECONDS / 2)
@@ -192,7 +190,7 @@ def _is_final(error: ClusterError) -> bool:
     return isinstance(error, Refusal) and error.status in _FINAL_STATUSES
 
 
-def _persist(step: Callable[[], Result], cancel: threading.Event) -> Result:
+def _restarting(step: Callable[[], Result], cancel: threading.Event) -> Result:
     """Start a step again when things change under it."""
     for _ in range(_MOST_INTERRUPTIONS):
         try:
@@ -207,4 +205,4 @@ def _persist(step: Callable[[], Result], cancel: threading.Event) -> Result:
 def _show_writes(rounds: Rounds) -> None:
     if rounds.run.counts.written:
         with suppress(ClusterError):
-            may_refresh(rounds.cluster, rounds.job.destination)
+            may_refresh(rounds.context.cluster, rounds.keeper.job.destination)

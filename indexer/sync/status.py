@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import count
 from indexer.stored.jobs import Job
-from indexer.stored.keyterms import HAS_KEYTERMS
 from indexer.stored.shards import ConcreteIndex, count_documents, resolve_indices, shards_of
+from indexer.sync.destinations import destination_of
 from indexer.sync.failures import count_failures
 from indexer.sync.feed import Cursor, outstanding
 from indexer.sync.leases import read_leases
@@ -24,20 +23,18 @@ class Status:
 
 def index_status(cluster: Cluster, job: Job) -> Status:
     """Goes by what is searchable: it neither refreshes nor writes."""
-    parts = resolve_indices(cluster, job)
+    indices = resolve_indices(cluster, job)
     return Status(
-        documents=count_documents(cluster, parts),
-        covered=count(cluster, job.into, HAS_KEYTERMS)
-        if job.into
-        else count_documents(cluster, parts, HAS_KEYTERMS),
-        backlog=_backlog(cluster, job, parts),
+        documents=count_documents(cluster, indices),
+        covered=destination_of(cluster, job).count_covered(indices),
+        backlog=_backlog(cluster, job, indices),
         failed=count_failures(cluster, job.index),
     )
 
 
-def _backlog(cluster: Cluster, job: Job, parts: list[ConcreteIndex]) -> int | None:
-    shards = shards_of(cluster, job, parts, refreshable=True)
-    leases = read_leases(cluster, [part.key for part in parts]).values()
+def _backlog(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> int | None:
+    shards = shards_of(cluster, job, indices, refreshable=True)
+    leases = read_leases(cluster, [concrete.key for concrete in indices]).values()
     cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}
     keys = {shard.key for shard in shards}
     if not all(shard.has_feed for shard in shards) or (cursors and keys.isdisjoint(cursors)):

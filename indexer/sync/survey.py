@@ -6,7 +6,7 @@ from indexer.cluster import Cluster, Refusal
 from indexer.cluster.documents import count, every
 from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.labels.overlap import check_other_names
-from indexer.stored import copies, safety
+from indexer.stored import safety
 from indexer.stored.field_checks import check_fields
 from indexer.stored.jobs import Job, saved_job
 from indexer.stored.keyterms import HAS_KEYTERMS
@@ -20,12 +20,14 @@ from indexer.stored.shards import (
     settled,
     shards_of,
 )
+from indexer.sync.destinations import destination_of
 
 
-class Surveyor:
+class Survey:
     """Remembers what has passed, so that a watch looks closely only at what is new."""
 
     def __init__(self, cluster: Cluster, job: Job, to_write: bool) -> None:
+        self.destination = destination_of(cluster, job)
         self.refreshable = False
         self.scans = False
         # Why each index that cannot be written or read was left out of the last survey.
@@ -38,28 +40,28 @@ class Surveyor:
         self._known: set[str] = set()
         self._fields_match = False
 
-    def survey(self) -> list[Shard]:
+    def shards(self) -> list[Shard]:
         """One index that is at fault does not stop the others. If all are, it raises."""
         cluster, job, first = self._cluster, self._job, not self._known
         if first and self._to_write:
-            copies.check_target(cluster, job)
-        parts = resolve_indices(cluster, job)
+            self.destination.check()
+        indices = resolve_indices(cluster, job)
         refusals: dict[str, KeytermsError] = {}
-        shards = self._shards(parts, refusals, self.refreshable or first)
+        shards = self._live_shards(indices, refusals, self.refreshable or first)
         if first:
             live = indices_in(shards)
             # A refresh waits a minute for a shard that is down.
-            names = [part.name for part in live] if refusals else [job.index]
+            names = [concrete.name for concrete in live] if refusals else [job.index]
             self.refreshable = all(may_refresh(cluster, name) for name in names)
             shards = settled(cluster, job, shards) if self.refreshable else list(map(Shard, live))
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write:
             check_other_names(cluster, job)
-        for part in indices_in(shards):
-            if refusal := self._refusal(part, shards, is_alone=len(parts) == 1):
-                refusals[part.name] = refusal
-        if len(refusals) == len(parts):
+        for concrete in indices_in(shards):
+            if refusal := self._refusal(concrete, shards, is_alone=len(indices) == 1):
+                refusals[concrete.name] = refusal
+        if len(refusals) == len(indices):
             raise next(iter(refusals.values()))
         self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
         self.skipped_shards = [shard for shard in shards if shard.index.name in refusals]
@@ -67,7 +69,7 @@ class Surveyor:
         if self._new(shards) or not self._fields_match:
             readable = [p for p in indices_in(shards + self.skipped_shards) if not p.blocks_reads]
             # Saved fields are judged by a search of the name, which an unreadable index fails.
-            if len(readable) == len(parts) or saved_job(cluster, job.index) != job:
+            if len(readable) == len(indices) or saved_job(cluster, job.index) != job:
                 self._fields_match = check_fields(cluster, job, readable)
         self.scans = not all(shard.has_feed for shard in shards)
         self._known = {shard.key for shard in shards}
@@ -76,11 +78,11 @@ class Surveyor:
     def _new(self, shards: list[Shard]) -> list[Shard]:
         return [shard for shard in shards if shard.key not in self._known]
 
-    def _shards(
-        self, parts: list[ConcreteIndex], refusals: dict[str, KeytermsError], refreshable: bool
+    def _live_shards(
+        self, indices: list[ConcreteIndex], refusals: dict[str, KeytermsError], refreshable: bool
     ) -> list[Shard]:
         """Those of the indices that have no shard down. The others are added to `refusals`."""
-        while live := [part for part in parts if part.name not in refusals]:
+        while live := [concrete for concrete in indices if concrete.name not in refusals]:
             try:
                 return shards_of(self._cluster, self._job, live, refreshable)
             except ShardDown as error:
@@ -88,32 +90,32 @@ class Surveyor:
         return []
 
     def _refusal(
-        self, part: ConcreteIndex, shards: list[Shard], is_alone: bool
+        self, concrete: ConcreteIndex, shards: list[Shard], is_alone: bool
     ) -> KeytermsError | None:
-        if part.blocks_reads:
+        if concrete.blocks_reads:
             return Refusal(
-                f'Index "{part.name}" cannot be read (index.blocks.read).\n'
+                f'Index "{concrete.name}" cannot be read (index.blocks.read).\n'
                 "Lift the block and run again.",
                 HTTPStatus.FORBIDDEN,
             )
-        if self._job.into or not self._to_write:
+        if not (self._to_write and self.destination.in_place):
             return None
-        own = [shard for shard in shards if shard.index.key == part.key]
+        own = [shard for shard in shards if shard.index.key == concrete.key]
         try:
             safety.check_shards(self._cluster, own, self._new(own))
-            return None if is_alone else _blocked(self._cluster, part)
+            return None if is_alone else _blocked(self._cluster, concrete)
         except (safety.Unsafe, Refusal) as refusal:
             return refusal
 
 
-def _blocked(cluster: Cluster, part: ConcreteIndex) -> ClusterError | None:
+def _blocked(cluster: Cluster, concrete: ConcreteIndex) -> ClusterError | None:
     """A block may be lifted, as when a full disk is cleared, so this error ends no watch."""
-    if not (block := safety.block_of(part)):
+    if not (block := safety.block_of(concrete)):
         return None
-    if not (waiting := count(cluster, part.name, every(part.filter, but=[HAS_KEYTERMS]))):
+    if not (waiting := count(cluster, concrete.name, every(concrete.filter, but=[HAS_KEYTERMS]))):
         return None
     return ClusterError(
-        f'Index "{part.name}" is read-only ({block}), and {waiting:,} of its documents have no '
+        f'Index "{concrete.name}" is read-only ({block}), and {waiting:,} of its documents have no '
         "key-terms.\nLift the block and run again, or write to another index with --into."
     )
 

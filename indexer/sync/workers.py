@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 
 from indexer.cluster import connect
@@ -20,8 +20,20 @@ from indexer.process import tune_process, usable_cores
 from indexer.settings import Settings, load_settings
 from indexer.stored.jobs import Job
 from indexer.sync.context import RunContext
-from indexer.sync.feed import Batch
-from indexer.sync.tasks import Report
+from indexer.sync.failures import Failure
+from indexer.sync.feed import Batch, SequenceRange
+from indexer.sync.history import Counts
+
+
+@dataclass
+class Report:
+    """What a worker did with a batch. `own` has the sequence numbers of its writes."""
+
+    counts: Counts = field(default_factory=Counts)
+    characters: int = 0
+    own: list[SequenceRange] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
 
 Task = Callable[[RunContext, Batch], Report]
 
@@ -31,15 +43,15 @@ _LOCAL_SETTINGS = ("api_key", "username", "password", "admin_token", "ca_file", 
 
 
 @dataclass(frozen=True)
-class _Order:
-    """What another process needs to set up its own workbench."""
+class _Setup:
+    """What another process needs to set up its own RunContext."""
 
     run: str
     settings: Settings
     job: Job
     on_dask: bool
-    # Changes with each pass, which is when a worker looks for new resources.
-    edition: str
+    # Changes with each pass, which is when a worker looks for a new model, snapshot or rule.
+    pass_id: str
 
 
 class Workers:
@@ -53,30 +65,30 @@ class Workers:
         self._remote: Executor | None = None
         self._on_dask = dask is not None
         self._closing = ExitStack()
-        self._edition = ""
+        self._pass_id = ""
         self.width = self._thread_count
         if dask is not None:
             self._join_dask(dask)
 
     def begin_pass(self) -> None:
-        self._edition = uuid.uuid4().hex
+        self._pass_id = uuid.uuid4().hex
 
-    def submit(self, task: Task, bench: RunContext, batch: Batch) -> Future[Report]:
+    def submit(self, task: Task, context: RunContext, batch: Batch) -> Future[Report]:
         if self._remote is None:
-            return self._threads.submit(task, bench, batch)
-        settings = self._settings.model_copy(update={"url": bench.cluster.settings.url})
+            return self._threads.submit(task, context, batch)
+        settings = self._settings.model_copy(update={"url": context.cluster.settings.url})
         if self._on_dask:
             settings = settings.model_copy(update=dict.fromkeys(_LOCAL_SETTINGS))
-        order = _Order(self._run, settings, bench.job, self._on_dask, self._edition)
-        return self._remote.submit(_work, task, order, batch)
+        setup = _Setup(self._run, settings, context.job, self._on_dask, self._pass_id)
+        return self._remote.submit(_work, task, setup, batch)
 
     def start_processes(self) -> None:
         """They take seconds to start and hold their own tables, so small runs do without."""
         if self._remote is None and self._settings.workers != 1 and usable_cores() > 1:
             self.width = self._settings.workers or usable_cores() + 1
-            context = multiprocessing.get_context("spawn")
-            theirs, self._lifeline = context.Pipe(duplex=False)
-            self._remote = ProcessPoolExecutor(self.width, context, _start_process, (theirs,))
+            spawn = multiprocessing.get_context("spawn")
+            theirs, self._lifeline = spawn.Pipe(duplex=False)
+            self._remote = ProcessPoolExecutor(self.width, spawn, _start_process, (theirs,))
 
     def stop_processes(self) -> None:
         if self._remote and self._lifeline:
@@ -121,27 +133,27 @@ def _start_process(lifeline: Connection) -> None:
     threading.Thread(target=end_with_the_run, daemon=True).start()
 
 
-_MOST_BENCHES = 4
-_benches: dict[str, tuple[_Order, RunContext]] = {}
-_benches_lock = threading.Lock()
+_MOST_CONTEXTS = 4
+_contexts: dict[str, tuple[_Setup, RunContext]] = {}
+_contexts_lock = threading.Lock()
 
 
-def _work(task: Task, order: _Order, batch: Batch) -> Report:
-    with _benches_lock:
-        last, bench = _benches.pop(order.run, (order, None))
-        if bench is None or last.job != order.job:
-            bench = _set_up(order)
-        elif last.edition != order.edition:
-            bench.update()
-        _benches[order.run] = order, bench
-        if len(_benches) > _MOST_BENCHES:
-            del _benches[next(iter(_benches))]
-    return task(bench, batch)
+def _work(task: Task, setup: _Setup, batch: Batch) -> Report:
+    with _contexts_lock:
+        last, context = _contexts.pop(setup.run, (setup, None))
+        if context is None or last.job != setup.job:
+            context = _context_for(setup)
+        elif last.pass_id != setup.pass_id:
+            context.update()
+        _contexts[setup.run] = setup, context
+        if len(_contexts) > _MOST_CONTEXTS:
+            del _contexts[next(iter(_contexts))]
+    return task(context, batch)
 
 
-def _set_up(order: _Order) -> RunContext:
-    settings = order.settings
-    if order.on_dask:
+def _context_for(setup: _Setup) -> RunContext:
+    settings = setup.settings
+    if setup.on_dask:
         own = load_settings()
         settings = settings.model_copy(update={n: getattr(own, n) for n in _LOCAL_SETTINGS})
-    return RunContext(settings, connect(settings), order.job)
+    return RunContext(settings, connect(settings), setup.job)

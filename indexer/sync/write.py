@@ -1,139 +1,131 @@
-"""The second pass: extract the key-terms of a batch's changed documents, and write them."""
+"""The second pass: extract the key-terms of changed documents, and write them."""
 
-from dataclasses import dataclass, field
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import chain, islice
 
-from features.document import Document
-from indexer.cluster import Outcome
-from indexer.cluster.documents import Hit, digest
+from indexer.cluster.documents import Hit, equal, pages
+from indexer.cluster.state import StateIndex
 from indexer.errors import InputError, KeytermsError
 from indexer.labels.relabel import under_rules
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
-from indexer.stored import copies
-from indexer.stored.hits import FAMILY_FIELDS, document_of
-from indexer.stored.keyterms import FIELD, blank, payload, stored_in
+from indexer.stored.hits import document_of
+from indexer.stored.keyterms import stored_in
 from indexer.stored.shards import Shard
-from indexer.stored.writes import Write, failure_of, write_objects
-from indexer.sync.context import RunContext, each_or_error
+from indexer.sync.context import Placed, RunContext, keyterms_objects
+from indexer.sync.destinations import Item
 from indexer.sync.failures import Failure, record_failures
-from indexer.sync.feed import Batch, SequenceRange, joined
-from indexer.sync.tasks import Report, content, read_batch
+from indexer.sync.feed import FIRST, Batch, SequenceRange, batch_of_ids, joined, read_batch
+from indexer.sync.history import Counts
+from indexer.sync.pipeline import Pipeline
+from indexer.sync.workers import Report, Task
+
+log = logging.getLogger(__name__)
+
+# A pass leaves an index when this many documents have failed, and they are most of those read.
+FAILURE_BUDGET = 200
+_FAILURES_LOGGED = 50
 
 
-@dataclass(slots=True)
-class Item:
-    """A document on its way. `fresh` is the object to write, if there is one."""
+def write_pass(
+    pipeline: Pipeline, shards: list[Shard], total: Counts, count_unchanged: bool
+) -> Counts:
+    """Returns this pass's counts, and adds them to `total` as it goes."""
+    context, held = pipeline.context, pipeline.held
+    task = partial(write_batch, method=context.method)
+    tasks = [(partial(task, forced=held.cursor(shard).forced), shard) for shard in shards]
+    counts, by_index = Counts(), defaultdict[str, Counts](Counts)
+    for batch, report in pipeline.over_changes("written", tasks):
+        held.put(batch.shard, held.cursor(batch.shard).moved("written", batch.end, report.own))
+        counts.add(report.counts)
+        _add(total, report, count_unchanged)
+        own = by_index[batch.shard.index.name]
+        own.add(report.counts)
+        if own.failed >= max(FAILURE_BUDGET, own.read // 2 + 1) and report.failures:
+            raise _over_budget(context.job.index, batch.shard.index.name, own, report.failures[-1])
+    for shard in shards:
+        held.put(shard, replace(held.cursor(shard), forced=False))
+    return counts
 
-    hit: Hit
-    document: Document = field(default_factory=Document)
-    stored: dict[str, Any] = field(default_factory=dict)
-    fingerprint: str = ""
-    fresh: dict[str, Any] | None = None
-    error: str = ""
-    outcome: Outcome | None = None
+
+def retry_pass(pipeline: Pipeline, shards: list[Shard], total: Counts) -> None:
+    """Go over the documents whose failures are on record."""
+    cluster = pipeline.context.cluster
+    failures = StateIndex(cluster, "failures")
+    task = partial(write_batch, method=pipeline.context.method, forced=False)
+    failed = {shard.key: failures.count(equal("shard", shard.key)) for shard in shards}
+
+    def work() -> Iterator[tuple[Task, Batch]]:
+        for shard in (shard for shard in shards if failed[shard.key]):
+            found = pages(cluster, failures.name, {"query": equal("shard", shard.key)}, FIRST)
+            # One that fails again is recorded anew, and would come round after the others.
+            ids = (hit["_source"]["id"] for hit in chain.from_iterable(found))
+            ids_once = islice(ids, failed[shard.key])
+            while batch := list(islice(ids_once, FIRST)):
+                yield task, batch_of_ids(shard, batch)
+
+    for _, report in pipeline.over("retrying", work(), sum(failed.values())):
+        _add(total, report, count_unchanged=True)
 
 
-def write_batch(bench: RunContext, batch: Batch, *, method: str, forced: bool) -> Report:
-    if bench.method != method:
+def write_batch(context: RunContext, batch: Batch, *, method: str, forced: bool) -> Report:
+    if context.method != method:
         raise KeytermsError(
             "A worker has another model, lexicon or release of keyterms than the run.\n"
             "Store models and lexicons in the cluster, use one release everywhere, and run again."
         )
-    shard, into = batch.shard, bench.job.into
-    hits = read_batch(bench, batch, *(FAMILY_FIELDS if into else [FIELD]), to_update=not into)
-    held = copies.read_copies(bench.cluster, into, shard, hits) if into else hits
-    items = [read_item(bench, shard, method, *pair) for pair in zip(hits, held, strict=True)]
-    readable = [item for item in items if not item.error]
-    extract(bench, [item for item in readable if forced or not _is_current(item)])
-    _follow_rules(bench, [item for item in readable if not forced and _is_current(item)])
-    if into:
-        _write_copies(bench, shard, items, held)
-    else:
-        _write_in_place(bench, shard, items)
-    report = _report(shard, items, in_place=not into)
-    record_failures(bench.cluster, bench.job.index, shard, hits, report.failures)
+    shard, destination = batch.shard, context.destination
+    extra, in_place = destination.extra_fields, destination.in_place
+    hits = read_batch(context.cluster, context.job.fields, batch, *extra, to_update=in_place)
+    holders = destination.holders(shard, hits)
+    items = [read_item(context, *pair) for pair in zip(hits, holders, strict=True)]
+    enrich_items(context, shard, items, forced)
+    destination.write(shard, items)
+    report = _report(shard, items, in_place)
+    record_failures(context.cluster, context.job.index, shard, hits, report.failures)
     return report
 
 
-def read_item(bench: RunContext, shard: Shard, method: str, hit: Hit, held: Hit) -> Item:
-    """`held` is the hit that holds our object: the document itself, or its copy."""
-    item = Item(hit)
+def read_item(context: RunContext, hit: Hit, holder: Hit) -> Item:
+    item = Item(hit, holder)
     try:
-        item.stored = stored_in(held)
-        item.document = document = document_of(hit, bench.job.fields, bench.settings.language)
+        item.stored = stored_in(holder)
+        item.document = document_of(hit, context.job.fields, context.settings.language)
     except InputError as error:
         item.error = str(error)
-        return item
-    # An object that came over from another index has that collection's labels.
-    place = (shard.key, copies.copied(document)) if bench.job.into else shard.index.identity
-    item.fingerprint = digest(method, place, document.date, content(document))
     return item
 
 
-def _is_current(item: Item) -> bool:
-    return item.stored.get("fingerprint") == item.fingerprint and "terms" in item.stored
+def enrich_items(context: RunContext, shard: Shard, items: list[Item], forced: bool) -> None:
+    """Give each item its error, or its fresh object where that differs from the stored one."""
 
+    def placed(item: Item) -> Placed:
+        known = item.stored.get("fingerprint") if "terms" in item.stored and not forced else None
+        return Placed(item.document, context.destination.place(shard, item.document), known)
 
-def extract(bench: RunContext, items: list[Item]) -> None:
-    """Give each item its fresh object, unless it has that already, or its error."""
-    analyse = partial(bench.extractor.analyse, top=bench.settings.top)
-    good, extractions = [], []
-    for item, result in zip(
-        items, each_or_error(analyse, [i.document for i in items]), strict=True
-    ):
-        if isinstance(result, InputError):
-            item.error = str(result)
-        else:
-            good.append(item)
-            extractions.append(result)
-    labelled = bench.labels.assign(extractions)
-    for item, extraction, labels in zip(good, extractions, labelled, strict=True):
-        fresh = payload(item.document, labels, extraction.language, item.fingerprint)
-        if not fresh.items() <= item.stored.items():
+    readable, current = [item for item in items if not item.error], []
+    objects = keyterms_objects(context, [placed(item) for item in readable])
+    for item, fresh in zip(readable, objects, strict=True):
+        if fresh is None:
+            current.append(item)
+        elif isinstance(fresh, InputError):
+            item.error = str(fresh)
+        elif not fresh.items() <= item.stored.items():
             item.fresh = fresh
+    _follow_rules(context, current)
 
 
-def _follow_rules(bench: RunContext, items: list[Item]) -> None:
+def _follow_rules(context: RunContext, items: list[Item]) -> None:
     """An owner may put back an object from before a rule, and its fingerprint still fits."""
-    rules = load_rules(bench.cluster, bench.job.destination) if items else Rules()
+    rules = load_rules(context.cluster, context.job.destination) if items else Rules()
     for item in items:
         if rules.rules or item.stored.get("rules"):
             change = under_rules(item.hit, item.stored, rules)
             item.fresh = change.keyterms if change.matters else None
-
-
-def _write_in_place(bench: RunContext, shard: Shard, items: list[Item]) -> None:
-    changed = [item for item in items if item.fresh]
-    _write(bench, shard, changed)
-    # A document that failed must not keep the terms of its former text.
-    stale = [item for item in items if item.error and item.stored.get("terms")]
-    for item in stale:
-        item.fresh = blank()
-    _write(bench, shard, stale)
-
-
-def _write(bench: RunContext, shard: Shard, items: list[Item]) -> None:
-    writes = [Write(item.hit, item.fresh) for item in items]
-    _note(items, write_objects(bench.cluster, shard.index, writes))
-
-
-def _write_copies(bench: RunContext, shard: Shard, items: list[Item], held: list[Hit]) -> None:
-    pairs = list(zip(items, held, strict=True))
-    changed = [(item, copy) for item, copy in pairs if item.fresh]
-    actions = [
-        copies.put_copy(shard, item.hit, copy, item.document, item.fresh or {})
-        for item, copy in changed
-    ]
-    _note([item for item, _ in changed], copies.send_copies(bench.cluster, actions))
-    copies.delete_copies(bench.cluster, [copy for item, copy in pairs if item.error])
-
-
-def _note(items: list[Item], outcomes: list[Outcome]) -> None:
-    for item, outcome in zip(items, outcomes, strict=True):
-        item.outcome = outcome
-        item.error = item.error or failure_of(outcome)
 
 
 def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:
@@ -157,3 +149,21 @@ def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:
     durable = shard.index.settings.get("index.translog.durability", "").lower() != "async"
     report.own = joined(numbers) if in_place and durable and shard.has_feed else []
     return report
+
+
+def _add(total: Counts, report: Report, count_unchanged: bool) -> None:
+    for failure in report.failures[: max(0, _FAILURES_LOGGED - total.failed)]:
+        log.warning('Failed: "%s" in "%s": %s', failure.id, failure.index, failure.reason)
+    counts = report.counts
+    if not count_unchanged:
+        counts = replace(counts, read=counts.read - counts.unchanged, unchanged=0)
+    total.add(counts)
+
+
+def _over_budget(job: str, index: str, counts: Counts, last: Failure) -> KeytermsError:
+    return KeytermsError(
+        f'Stopped in "{index}", since {counts.failed:,} of {counts.read:,} documents have failed. '
+        f"The last one: {last.reason}\n"
+        f"Mend the cause, then: keyterms failures {job} --retry. "
+        f"To go on past them: keyterms run {job}"
+    )

@@ -11,7 +11,7 @@ from indexer.errors import KeytermsError
 from indexer.readers.fields import DEFAULT_FIELDS
 from indexer.stored.aliases import changes_without_writes
 from indexer.stored.jobs import Job, job_for
-from indexer.sync.survey import Surveyor
+from indexer.sync.survey import Survey
 from tests.sync.owner import eventually, papers, text_on
 
 SECRET = "secret merger plan"
@@ -342,8 +342,8 @@ def test_a_survey_leaves_out_and_names_the_indices_at_fault(papers_index, run):
     )
 
     impatient = connect(papers_index.cluster.settings.model_copy(update={"retry_seconds": 1}))
-    surveyor = Surveyor(impatient, Job(pattern), to_write=True)
-    assert [shard.index.name for shard in surveyor.survey()] == [sound.name, done.name]
+    survey = Survey(impatient, Job(pattern), to_write=True)
+    assert [shard.index.name for shard in survey.shards()] == [sound.name, done.name]
     causes = {behind: "read-only", unsafe: "_source", unreadable: "cannot be read", red: "is down"}
-    assert len(surveyor.skipped) == len(causes)
-    assert all(cause in surveyor.skipped[index.name] for index, cause in causes.items())
+    assert len(survey.skipped) == len(causes)
+    assert all(cause in survey.skipped[index.name] for index, cause in causes.items())

@@ -4,7 +4,7 @@ import json
 
 from features.document import MAX_CHARACTERS
 from indexer.cluster import Action
-from indexer.sync import passes
+from indexer.sync import write
 from tests.sync.owner import SUBJECTS, papers, text_on
 
 
@@ -152,7 +152,7 @@ def test_a_rejected_item_is_retried_and_a_refused_one_reported(papers_index, fau
 def test_a_retry_reads_each_document_once_though_it_fails_again(
     papers_index, cli, run, monkeypatch
 ):
-    monkeypatch.setattr(passes, "FIRST", 4)
+    monkeypatch.setattr(write, "FIRST", 4)
     owner = papers_index.create({"dynamic": False}).put(papers(3))
     owner.put({f"bad{n}": {"text": {"body": "words"}} for n in range(60)})
     run(owner, exit_code=1)
@@ -161,7 +161,7 @@ def test_a_retry_reads_each_document_once_though_it_fails_again(
 
 
 def test_a_plainly_broken_run_stops_early_and_can_be_continued(papers_index, cli, run, monkeypatch):
-    monkeypatch.setattr(passes, "FAILURE_BUDGET", 20)
+    monkeypatch.setattr(write, "FAILURE_BUDGET", 20)
     owner = papers_index.create({"dynamic": False})
     owner.put({f"bad{n}": {"text": {"body": "words"}} for n in range(50)}).put(papers(600))
 

@@ -16,7 +16,7 @@ from indexer.errors import KeytermsError
 from indexer.ranking.model import Model
 from indexer.statistics.extractors import MODEL, store_model
 from indexer.stored.jobs import Job
-from indexer.sync import leases, pipeline, sweep, upkeep
+from indexer.sync import leases, pipeline, sweep
 from indexer.sync import run as running
 from indexer.sync.feed import Cursor
 from indexer.sync.history import list_runs
@@ -133,7 +133,7 @@ def test_a_watch_follows_deletions_into_its_target_a_slice_at_a_time(
     papers_index, watching, run, monkeypatch
 ):
     monkeypatch.setattr(sweep, "PAGE", 10)
-    monkeypatch.setattr(upkeep, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(sweep, "SLICE_SECONDS", 0)
     owner, target = papers_index.put(papers(20)), papers_index.other("-out")
     run(owner, "--into", target.name)
     with watching(owner.name):

@@ -18,8 +18,8 @@ from indexer.readers.fields import Fields
 from indexer.settings import load_settings
 from indexer.statistics import records, snapshots
 from indexer.stored.jobs import Job, indices_run, job_for, save_job, saved_job
-from indexer.sync import passes
 from indexer.sync import run as running
+from indexer.sync import write
 from indexer.sync.history import list_runs
 from indexer.sync.undo import undo
 from tests.sync.owner import eventually, papers, text_on
@@ -193,7 +193,7 @@ def test_the_copies_of_a_closed_index_stay(three, papers_index, run):
 
 
 def test_an_index_of_bad_documents_does_not_stop_the_next(three, cli, monkeypatch):
-    monkeypatch.setattr(passes, "FAILURE_BUDGET", 20)
+    monkeypatch.setattr(write, "FAILURE_BUDGET", 20)
     pattern, first, bad, last = three
     for owner in (first, last):
         owner.put(papers(60))
@@ -270,14 +270,14 @@ def test_a_run_that_starts_during_an_undo_comes_wholly_after_it(lone_index, run,
 
 
 def test_a_run_does_not_redo_what_an_undo_removed_between_its_rounds(lone_index, monkeypatch):
-    owner, play = lone_index.put(papers(6)), running.Rounds.play
+    owner, one_round = lone_index.put(papers(6)), running.Rounds.bring_up_to
 
-    def play_and_undo(rounds, shards):
-        counts = play(rounds, shards)
+    def round_and_undo(rounds, shards):
+        counts = one_round(rounds, shards)
         undo(owner.cluster, owner.name)
         return counts
 
-    monkeypatch.setattr(running.Rounds, "play", play_and_undo)
+    monkeypatch.setattr(running.Rounds, "bring_up_to", round_and_undo)
     with pytest.raises(KeytermsError, match="undone"):
         run_job(Job(owner.name))
     assert covered(owner) == 0 and saved_job(owner.cluster, owner.name) is None
