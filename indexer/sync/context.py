@@ -1,6 +1,5 @@
 """What each process of a run needs, and the way from a document to its `keyterms` object."""
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,19 +8,16 @@ from typing import Any, NamedTuple, TypeVar
 from features.document import Document
 from features.keys import KEY_VERSION
 from indexer.cluster import Cluster
-from indexer.cluster.blobs import digests
 from indexer.cluster.documents import digest
-from indexer.errors import FormatError, InputError
+from indexer.errors import InputError
 from indexer.extractor import Extractor
 from indexer.labels.assign import Labels
 from indexer.settings import Settings
-from indexer.statistics import snapshots
-from indexer.statistics.extractors import extractor_for
+from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import FORMAT, payload
 from indexer.sync.destinations import destination_of
 
-log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 # Threads that extract side by side pass the GIL at every kernel, and spoil each other's caches.
@@ -37,10 +33,7 @@ class RunContext:
         self.job = job
         self.destination = destination_of(cluster, job)
         self.labels = Labels(cluster, job.destination, self._readable, dry_run)
-        self._extractor: Extractor | None = None
-        self._loaded: dict[str, str] | None = None
-        self._stored: dict[str, str] = {}
-        self._lock = threading.Lock()
+        self._extractor = CurrentExtractor(settings, cluster, job.destination)
         self.update()
 
     def forget_labels(self) -> None:
@@ -49,42 +42,21 @@ class RunContext:
 
     @property
     def has_snapshot(self) -> bool:
-        return snapshots.PREFIX + self.job.destination in self._stored
+        return self._extractor.has_snapshot
 
     def update(self) -> None:
         """Take up a new model, lexicon, snapshot or curation rule."""
-        own_snapshot = snapshots.PREFIX + self.job.destination
-        self._stored = {
-            name: stored
-            for name, stored in digests(self.cluster).items()
-            if name == own_snapshot or not name.startswith(snapshots.PREFIX)
-        }
+        self._extractor.check()
         self.labels.refresh()
 
     @property
     def extractor(self) -> Extractor:
-        with self._lock:
-            if self._extractor is None or self._loaded != self._stored:
-                self._loaded = self._stored
-                self._extractor = self._load()
-            return self._extractor
+        return self._extractor.get()
 
     @property
     def method(self) -> str:
         """A digest of what, beside the text and the statistics, decides a document's key-terms."""
         return digest(FORMAT, KEY_VERSION, self.extractor.fingerprint, self.settings.top)
-
-    def _load(self) -> Extractor:
-        try:
-            return extractor_for(self.settings, self.cluster, self.job.destination)
-        except FormatError as error:
-            if self._extractor is None:
-                raise
-            log.warning("%s\nWhat was loaded before stays in use.", error)
-            return self._extractor
-        except BaseException:
-            self._loaded = None
-            raise
 
     def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)

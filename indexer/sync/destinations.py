@@ -36,7 +36,7 @@ class Item:
 class Derived(NamedTuple):
     """A search for what we keep of a shard's documents, and how a hit gives its document's id."""
 
-    index: str
+    target: str
     body: dict[str, Any]
     origin: Callable[[Hit], str]
 

@@ -58,6 +58,22 @@ class Run:
     error: str = ""
 
     @property
+    def read(self) -> int:
+        return self.counts.read
+
+    @property
+    def written(self) -> int:
+        return self.counts.written
+
+    @property
+    def unchanged(self) -> int:
+        return self.counts.unchanged
+
+    @property
+    def failed(self) -> int:
+        return self.counts.failed
+
+    @property
     def writes(self) -> bool:
         """Whether it writes key-terms, or only counts."""
         return self.mode != "statistics"

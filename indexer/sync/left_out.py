@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from indexer.cluster import Cluster, Refusal, path
 from indexer.cluster.documents import NO_INDEX, Interrupted
 from indexer.errors import KeytermsError
+from indexer.stored.aliases import closed_indices
 from indexer.stored.jobs import Job, index_names
 from indexer.stored.shards import Shard
 from indexer.sync.feed import Cursor
@@ -15,8 +16,6 @@ from indexer.sync.leases import read_leases
 from indexer.sync.survey import Survey
 
 log = logging.getLogger(__name__)
-
-_CLOSED = "index.verified_before_close"
 
 
 class LeftOut:
@@ -78,7 +77,7 @@ class Members:
 def members_of(cluster: Cluster, job: Job, shards: list[Shard], survey: Survey) -> Members:
     shards = [*shards, *survey.skipped_shards]
     indices = {shard.index.key: shard.index.name for shard in shards}
-    closed = _closed(cluster, job.index)
+    closed = closed_indices(cluster, job.index)
     cursors: dict[str, Cursor] = {}
     if absent := {*closed, *survey.skipped}.difference(indices.values()):
         saved = index_names(cluster, job.index).items()
@@ -95,12 +94,6 @@ def members_of(cluster: Cluster, job: Job, shards: list[Shard], survey: Survey) 
     }
     keys = sorted([*(shard.key for shard in shards), *cursors])
     return Members(indices, keys, survey.skipped | unread)
-
-
-def _closed(cluster: Cluster, index: str) -> list[str]:
-    params = {"expand_wildcards": "open,closed", "flat_settings": "true"}
-    found = cluster.request("GET", path(index, "_settings", _CLOSED), params=params, allow=(403,))
-    return [name for name, entry in (found or {}).items() if _CLOSED in entry["settings"]]
 
 
 def _is_finished(cluster: Cluster, name: str, cursors: Mapping[str, Cursor]) -> bool:

@@ -154,6 +154,7 @@ def test_a_retry_reads_each_document_once_though_it_fails_again(
 ):
     monkeypatch.setattr(write, "FIRST", 4)
     owner = papers_index.create({"dynamic": False}).put(papers(3))
+    run(owner)
     owner.put({f"bad{n}": {"text": {"body": "words"}} for n in range(60)})
     run(owner, exit_code=1)
     retried = cli("failures", owner.name, "--retry", "--json")
