@@ -44,6 +44,12 @@ def acm_records(data):
     ]
 
 
+def lexicon_terms(data, names):
+    for name in names:
+        with gzip.open(Path(data) / "lexicons" / f"{name}.txt.gz", "rt", encoding="utf-8") as lines:
+            yield from lines
+
+
 def prose_only(text):
     """Schutz's texts are XML with the tags taken out: keep the title, prose and main headings."""
     lines = text.split("\n")

@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.indexing import COLLECTIONS, load, megabytes, scratch_cluster
 from indexer.cluster import Action
-from indexer.process import tune_process
+from indexer.parallel import tune_process
 from indexer.readers import read_documents, record_from_document
 from indexer.stored.jobs import job_for
 from indexer.sync.run import POLL_SECONDS, run_index

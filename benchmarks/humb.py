@@ -19,7 +19,7 @@ from indexer.training.presets import HUMB_FEATURES, HUMB_LEAST, TrainingBatch, t
 from indexer.training.scoring import score
 
 TOP = 15
-# F1@15 in Lopez and Romary (2010), without each part.
+# F1@15 in Lopez and Romary (2010), without each component.
 PUBLISHED = {
     "nothing": 27.5,
     "TF-IDF": 22.0,
@@ -38,7 +38,7 @@ PUBLISHED = {
 def archive_of(data):
     """The packaged lexicons, and the ACM records' keywords and pairs in place of HAL's."""
     lists = [record.keywords for record in corpora.acm_records(data)]
-    tallies = tally_keywords(lists, ["en"] * len(lists))
+    tallies = tally_keywords(lists, "en")
     acm, packaged = Statistics.count(tallies, HUMB_LEAST), Model.packaged().background
     phrases = packaged.statistics.phrases
     values = phrases.values.copy()
@@ -47,21 +47,23 @@ def archive_of(data):
     return Background(statistics, packaged.usage)
 
 
-def f1_without(part, training, test, background):
+def f1_without(omitted, training, test, background):
     lexicon = Lexicon.merge([])
     known = {fold: collection_of(training, fold, HUMB_LEAST) for fold in {b.fold for b in training}}
-    lessons = [TrainingBatch(batch, background, known[batch.fold], lexicon) for batch in training]
-    model = train_humb(lessons, background, without=part if part in HUMB_FEATURES else "")
+    prepared = [TrainingBatch(batch, background, known[batch.fold], lexicon) for batch in training]
+    model = train_humb(
+        prepared, background, without=omitted if omitted in HUMB_FEATURES else ""
+    )
     # The test documents carry no keywords, so only their document frequencies are counted.
     collection = collection_of(training + test, -1, HUMB_LEAST)
     golds, predictions = [], []
     for batch in test:
-        columns = Columns(model.corpus(batch.terms, collection, lexicon))
+        columns = Columns(model.context(batch.terms, collection, lexicon))
         scores = model.rank(columns)
-        if part != "post-ranking":
+        if omitted != "post-ranking":
             scores = model.post_rank(columns, scores)
         golds += [answers(document)["combined"] for document in batch.documents]
-        for winners in select(columns.corpus, scores, TOP, 0):
+        for winners in select(columns.context, scores, TOP, 0):
             predictions.append([keyterm.term for keyterm in winners.values()])
     return score(golds, predictions, TOP).f1
 
@@ -73,11 +75,10 @@ def main(data):
     ]
     test, background = list(label(unlabelled, 0)), archive_of(data)
     print("| Without | The paper | Here |\n|---|---|---|")
-    for part, published in PUBLISHED.items():
-        training = semeval if part == "NUS data" else semeval + nus
-        print(
-            f"| {part} | {published} | {f1_without(part, training, test, background)} |", flush=True
-        )
+    for omitted, published in PUBLISHED.items():
+        training = semeval if omitted == "NUS data" else semeval + nus
+        f1 = f1_without(omitted, training, test, background)
+        print(f"| {omitted} | {published} | {f1} |", flush=True)
 
 
 if __name__ == "__main__":

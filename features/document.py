@@ -5,16 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from features.language_files import in_any_language
+
 # About 3,000 printed pages.
 MAX_CHARACTERS = 10_000_000
 
-_REFERS_TO_A_CLAIM = re.compile(
-    r"\b(?:claims?|revendications?|anspr(?:uch|üchen?))\s+\d"
-    r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b"
-    r"|\brevendications?\s+précédentes?\b"
-    r"|\b(?:vor\w+|obigen)\s+anspr(?:uch|üche)",
-    re.IGNORECASE,
-)
+_REFERS_TO_A_CLAIM = re.compile(rf"\b{in_any_language('claim_reference')}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,11 @@
 """How the few Numba kernels are compiled, and the array types that they share."""
 
+import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,12 +23,21 @@ Column = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _sources_digest(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py"))))).digest()
+
+
 def kernel(function: Function) -> Function:
     """Compiled on first use, then loaded from disk; it runs without the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # Numba refuses where it finds no folder to write to. The kernel works without one.
     with suppress(RuntimeError):
         compiled.enable_caching()
+        # Numba watches only the kernel's own file, yet builds in kernels and constants from others.
+        folder = Path(function.__code__.co_filename).parent
+        stamp = _sources_digest(Path(__file__).parent), _sources_digest(folder)
+        compiled._cache._cache_file._source_stamp = stamp
     return cast(Function, compiled)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from features.language import LANGUAGES, Language, rules_of
 from features.text.cleaning import tidy, unaccented
@@ -14,6 +15,17 @@ LONGEST_WITH_OWN_S = 4
 
 _WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'[sS]\b")
+
+
+class KeyTerm(NamedTuple):
+    term: str  # as the document spells it
+    key: str  # normalised; an acronym that the document defines has its long form's
+    score: float  # the chance that an author would choose it
+    long_form: str = ""  # these two are set where the document defines the pair
+    acronym: str = ""
+
+    def to_json(self) -> dict[str, str | float]:
+        return {"term": self.term, "key": self.key, "score": self.score}
 
 
 def stems(words: list[str], language: Language) -> list[str]:

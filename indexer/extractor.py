@@ -94,12 +94,12 @@ class Extractor:
 
     def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
         # Step 3: features, computed as the trees ask for them.
-        columns = Columns(self.model.corpus(terms, self.statistics, self.lexicon))
+        columns = Columns(self.model.context(terms, self.statistics, self.lexicon))
         # Step 4: each candidate on its own.
         first_scores = self.model.rank(columns)
         # Step 5: the best in the light of one another.
         scores = self.model.post_rank(columns, first_scores)
-        return Ranking(columns, first_scores, list(select(columns.corpus, scores, top, min_score)))
+        return Ranking(columns, first_scores, list(select(columns.context, scores, top, min_score)))
 
     def readable(self, phrase: str, language: str = "en") -> str:
         """The phrase as a label: in lower case, but for names and acronyms."""

@@ -67,11 +67,11 @@ class Settings(BaseModel):
     def _supported_language(cls, given: str | None) -> str | None:
         if not given:
             return None
-        from features.language import LANGUAGES, language_code  # slow, and seldom needed
+        from features.language_files import LANGUAGE_FILES, language_code  # seldom needed
 
         code = language_code(given)
-        if code and code not in LANGUAGES:
-            raise ValueError(f'"{given}" is not a supported language ({", ".join(LANGUAGES)})')
+        if code and code not in LANGUAGE_FILES:
+            raise ValueError(f'"{given}" is not a supported language ({", ".join(LANGUAGE_FILES)})')
         return code or None
 
     @model_validator(mode="before")

@@ -8,7 +8,7 @@ from features.text.headings import Zone
 from features.text.scanner import Gap
 
 _MOST_SPELLINGS = 4
-_row = np.uint32  # Numba checks every other index for being negative
+# Indices are made unsigned, since Numba checks every other for being negative.
 
 
 @kernel
@@ -16,7 +16,7 @@ def count_codes(codes: Codes, kinds: int, at: Rows, term: Rows, terms: int) -> F
     """For each code and term: the occurrences whose word `at` has that code."""
     counts = np.zeros((kinds, terms), np.float32)
     for row in range(len(term)):
-        counts[codes[_row(at[row])], _row(term[row])] += np.float32(1)
+        counts[codes[np.uint32(at[row])], np.uint32(term[row])] += np.float32(1)
     return counts
 
 
@@ -25,7 +25,7 @@ def over_occurrences(values: Floats, at: Rows, term: Rows, terms: int) -> tuple[
     """For each term: the sum and the highest of the values `at` its occurrences."""
     total, highest = np.zeros(terms, np.float32), np.zeros(terms, np.float32)
     for row in range(len(term)):
-        own, value = _row(term[row]), values[_row(at[row])]
+        own, value = np.uint32(term[row]), values[np.uint32(at[row])]
         total[own] += value
         highest[own] = max(highest[own], value)
     return total, highest
@@ -36,8 +36,8 @@ def neighbours(entry: Rows, punctuated: Column, at: Rows, step: int, otherwise: 
     """The entry of the word `step` from each word `at`, unless punctuation precedes the latter."""
     found = np.empty(len(at), np.int32)
     for row in range(len(at)):
-        word = entry[_row(min(max(at[row] + step, 0), len(entry) - 1))]
-        found[row] = word + punctuated[_row(at[row])] * (otherwise - word)
+        word = entry[np.uint32(min(max(at[row] + step, 0), len(entry) - 1))]
+        found[row] = word + punctuated[np.uint32(at[row])] * (otherwise - word)
     return found
 
 
@@ -46,7 +46,7 @@ def sum_inside(values: Column, starts: Rows, ends: Rows) -> Rows:
     """Over each span but its first word."""
     before, sums = running_total(values), np.empty(len(starts), np.int32)
     for span in range(len(starts)):
-        sums[span] = before[_row(ends[span])] - before[_row(starts[span] + 1)]
+        sums[span] = before[np.uint32(ends[span])] - before[np.uint32(starts[span] + 1)]
     return sums
 
 
@@ -57,8 +57,8 @@ def number_by_document(entry: Rows, groups: Rows, document_ends: Rows) -> Rows:
     begin = count = 0
     for end in document_ends:
         first = count
-        for word in range(_row(begin), _row(end)):
-            group = _row(groups[_row(entry[word])])
+        for word in range(np.uint32(begin), np.uint32(end)):
+            group = np.uint32(groups[np.uint32(entry[word])])
             is_new = latest[group] < first
             numbers[word] = latest[group] = max(latest[group], is_new * count)
             count += is_new
@@ -72,7 +72,7 @@ def content_words(kinds: Codes, starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
     room = (ends - starts).sum()
     words, spans, count = np.empty(room, np.int32), np.empty(room, np.int32), 0
     for span in range(len(starts)):
-        for word in range(_row(starts[span]), _row(ends[span])):
+        for word in range(np.uint32(starts[span]), np.uint32(ends[span])):
             words[count], spans[count] = word, span
             count += kinds[word] < Kind.ARTICLE.value
     return words[:count], spans[:count]
@@ -85,7 +85,7 @@ def over_words(values: Floats, entries: Rows, spans: Rows, size: int) -> Floats:
     lowest, highest, total, count = result[0], result[1], result[2], result[3]
     lowest[:], highest[:] = np.inf, -np.inf
     for row in range(len(spans)):
-        span, value = _row(spans[row]), values[_row(entries[row])]
+        span, value = np.uint32(spans[row]), values[np.uint32(entries[row])]
         lowest[span], highest[span] = min(lowest[span], value), max(highest[span], value)
         total[span] += value
         count[span] += np.float32(1)

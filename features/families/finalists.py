@@ -119,15 +119,15 @@ def _pairs_among(marked: Column, ends: Rows) -> tuple[Rows, Rows]:
 
 @dataclass(frozen=True)
 class Finalists:
-    corpus: Context
+    context: Context
     rows: Rows  # among the candidates, each document's best first
     ends: Rows
     score: Floats
 
     @classmethod
-    def of(cls, corpus: Context, scores: Floats) -> "Finalists":
-        rows, ends = best_rows(scores, corpus.terms.ends, FINALISTS)
-        return cls(corpus, rows, ends, scores.take(rows))
+    def of(cls, context: Context, scores: Floats) -> "Finalists":
+        rows, ends = best_rows(scores, context.terms.ends, FINALISTS)
+        return cls(context, rows, ends, scores.take(rows))
 
     @cached_property
     def document(self) -> Column:
@@ -150,7 +150,7 @@ class Finalists:
 
     @cached_property
     def overlaps(self) -> Overlaps:
-        terms = self.corpus.terms
+        terms = self.context.terms
         starts, stops = (edge.take(self.rows) for edge in terms.span)
         return Overlaps(
             *_overlaps(terms.words.stem, terms.kinds, starts, stops, self.ends, self.score)
@@ -158,14 +158,14 @@ class Finalists:
 
     @cached_property
     def keyword_count(self) -> Floats:
-        return self.corpus.keyword_count.take(self.rows)
+        return self.context.keyword_count.take(self.rows)
 
     @cached_property
     def pairs(self) -> tuple[Column, Column, Floats]:
         """Both orders of each two finalists that authors have chosen together, and how often."""
         one, other = _pairs_among(self.keyword_count > 0, self.ends)
-        ids = self.corpus.terms.ids.take(self.rows)
-        count = self.corpus.pair_count(pair_ids(ids.take(one), ids.take(other)))
+        ids = self.context.terms.ids.take(self.rows)
+        count = self.context.pair_count(pair_ids(ids.take(one), ids.take(other)))
         (seen,) = count.nonzero()
         one, other, count = one[seen], other[seen], count[seen]
         both = np.concatenate

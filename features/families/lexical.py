@@ -18,89 +18,89 @@ def is_full_text(terms: Candidates) -> Column:
 
 
 @feature
-def keywordness(terms: Candidates, corpus: Context) -> Column:
+def keywordness(terms: Candidates, context: Context) -> Column:
     """Documents that have it as an assigned keyword."""
-    return corpus.keyword_count
+    return context.keyword_count
 
 
 @feature
-def keyphraseness(terms: Candidates, corpus: Context) -> Column:
+def keyphraseness(terms: Candidates, context: Context) -> Column:
     """Times chosen as a keyword over times present."""
-    return (corpus.chosen + 0.05) / (corpus.offered + 2)
+    return (context.chosen + 0.05) / (context.offered + 2)
 
 
 @feature
-def times_offered(terms: Candidates, corpus: Context) -> Column:
+def times_offered(terms: Candidates, context: Context) -> Column:
     """Keyworded documents in which it was a candidate."""
-    return corpus.offered
+    return context.offered
 
 
 @feature
-def keyword_informativeness(terms: Candidates, corpus: Context) -> Column:
+def keyword_informativeness(terms: Candidates, context: Context) -> Column:
     """Keyphraseness times its occurrences, as a rank in the document."""
-    return terms.rank(keyphraseness(terms, corpus) * terms.pooled_frequency)
+    return terms.rank(keyphraseness(terms, context) * terms.pooled_frequency)
 
 
 @feature
-def keyword_excess(terms: Candidates, corpus: Context) -> Column:
+def keyword_excess(terms: Candidates, context: Context) -> Column:
     """Times assigned as a keyword over times present."""
-    return (corpus.keyword_count + 0.05) / (corpus.offered + 2)
+    return (context.keyword_count + 0.05) / (context.offered + 2)
 
 
 @feature
-def in_terminology(terms: Candidates, corpus: Context) -> Column:
+def in_terminology(terms: Candidates, context: Context) -> Column:
     """It is in a subject terminology."""
-    return corpus.listed & Listed.SUBJECT.value
+    return context.listed & Listed.SUBJECT.value
 
 
 @feature
-def in_any_lexicon(terms: Candidates, corpus: Context) -> Column:
+def in_any_lexicon(terms: Candidates, context: Context) -> Column:
     """It is in a terminology, an ontology or the dictionary."""
-    return corpus.listed > 0
+    return context.listed > 0
 
 
 @feature
-def wikipedia_keyphraseness(terms: Candidates, corpus: Context) -> Column:
+def wikipedia_keyphraseness(terms: Candidates, context: Context) -> Column:
     """Share of Wikipedia's articles holding it in which it is a link."""
-    return corpus.lexicon.anchors.look_up(terms.ids)[0]
+    return context.lexicon.anchors.look_up(terms.ids)[0]
 
 
 @feature
-def last_word_chosen(terms: Candidates, corpus: Context) -> Column:
+def last_word_chosen(terms: Candidates, context: Context) -> Column:
     """How often phrases that end in its last word are keywords."""
-    return corpus.of_last_word(Usage.CHOSEN_LAST)
+    return context.of_last_word(Usage.CHOSEN_LAST)
 
 
 @feature
-def first_word_chosen(terms: Candidates, corpus: Context) -> Column:
+def first_word_chosen(terms: Candidates, context: Context) -> Column:
     """How often phrases that start with its first word are keywords."""
-    return corpus.of_first_word(Usage.CHOSEN_FIRST)
+    return context.of_first_word(Usage.CHOSEN_FIRST)
 
 
 @feature
-def last_word_chosen_alone(terms: Candidates, corpus: Context) -> Column:
+def last_word_chosen_alone(terms: Candidates, context: Context) -> Column:
     """How often its last word is a keyword by itself."""
-    return corpus.of_last_word(Usage.CHOSEN_ALONE)
+    return context.of_last_word(Usage.CHOSEN_ALONE)
 
 
 @feature
-def best_word_chosen_alone(terms: Candidates, corpus: Context) -> Column:
+def best_word_chosen_alone(terms: Candidates, context: Context) -> Column:
     """How often its strongest word is a keyword by itself."""
-    return terms.over_words(corpus.usage[Usage.CHOSEN_ALONE]).highest
+    return terms.over_words(context.usage[Usage.CHOSEN_ALONE]).highest
 
 
 @feature
-def weakest_word_chosen(terms: Candidates, corpus: Context) -> Column:
+def weakest_word_chosen(terms: Candidates, context: Context) -> Column:
     """How often its weakest word starts or ends a keyword."""
     return terms.over_words(
-        corpus.usage[Usage.CHOSEN_LAST] + corpus.usage[Usage.CHOSEN_FIRST]
+        context.usage[Usage.CHOSEN_LAST] + context.usage[Usage.CHOSEN_FIRST]
     ).lowest
 
 
 @feature
-def keywords_wanted(terms: Candidates, corpus: Context) -> Column:
+def keywords_wanted(terms: Candidates, context: Context) -> Column:
     """Keywords that one would assign to a document of this length."""
     # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
     is_abstract = ~is_full_text(terms) & (terms.language.code == "en")
-    of_abstract = WANTED_OF_ABSTRACT if corpus.collection.size else WANTED_OF_LONE_ABSTRACT
+    of_abstract = WANTED_OF_ABSTRACT if context.collection.size else WANTED_OF_LONE_ABSTRACT
     return np.where(is_abstract, of_abstract, WANTED)

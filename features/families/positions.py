@@ -11,91 +11,91 @@ from features.text.headings import Zone
 
 
 @feature
-def in_title(terms: Candidates, corpus: Context) -> Column:
+def in_title(terms: Candidates, context: Context) -> Column:
     """Occurrences in the title."""
     return terms.zone_counts[Zone.TITLE]
 
 
 @feature
-def in_abstract(terms: Candidates, corpus: Context) -> Column:
+def in_abstract(terms: Candidates, context: Context) -> Column:
     """Occurrences in the abstract."""
     return terms.zone_counts[Zone.ABSTRACT]
 
 
 @feature
-def in_introduction(terms: Candidates, corpus: Context) -> Column:
+def in_introduction(terms: Candidates, context: Context) -> Column:
     """Occurrences in the introduction, or in independent claims."""
     return terms.zone_counts[Zone.INTRODUCTION]
 
 
 @feature
-def in_headings(terms: Candidates, corpus: Context) -> Column:
+def in_headings(terms: Candidates, context: Context) -> Column:
     """Occurrences in section titles."""
     return terms.zone_counts[Zone.HEADING]
 
 
 @feature
-def in_conclusion(terms: Candidates, corpus: Context) -> Column:
+def in_conclusion(terms: Candidates, context: Context) -> Column:
     """Occurrences in the conclusion."""
     return terms.zone_counts[Zone.CONCLUSION]
 
 
 @feature
-def in_references(terms: Candidates, corpus: Context) -> Column:
+def in_references(terms: Candidates, context: Context) -> Column:
     """Occurrences in the reference list."""
     return terms.zone_counts[Zone.REFERENCES]
 
 
 @feature
-def zones_reached(terms: Candidates, corpus: Context) -> Column:
+def zones_reached(terms: Candidates, context: Context) -> Column:
     """Parts of the document in which it occurs."""
     return (terms.zone_counts[: Zone.FRONT] > 0).sum(axis=0)
 
 
 @feature
-def first_offset(terms: Candidates, corpus: Context) -> Column:
+def first_offset(terms: Candidates, context: Context) -> Column:
     """Words before its first occurrence."""
     return terms.first_offset
 
 
 @feature
-def first_position(terms: Candidates, corpus: Context) -> Column:
+def first_position(terms: Candidates, context: Context) -> Column:
     """Share of the document before its first occurrence."""
     return terms.first_offset / terms.document_length
 
 
 @feature
-def last_position(terms: Candidates, corpus: Context) -> Column:
+def last_position(terms: Candidates, context: Context) -> Column:
     """Share of the document before its last occurrence."""
     return terms.last_offset / terms.document_length
 
 
 @feature
-def words_in_title(terms: Candidates, corpus: Context) -> Column:
+def words_in_title(terms: Candidates, context: Context) -> Column:
     """Share of its words that are in the title."""
     return terms.over_stems(np.minimum(terms.stem_counts[Zone.TITLE], 1)).mean
 
 
 @feature
-def words_in_abstract(terms: Candidates, corpus: Context) -> Column:
+def words_in_abstract(terms: Candidates, context: Context) -> Column:
     """Occurrences in the abstract of its word that is rarest there."""
     return terms.over_stems(terms.stem_counts[Zone.ABSTRACT]).lowest
 
 
 @feature
-def words_in_references(terms: Candidates, corpus: Context) -> Column:
+def words_in_references(terms: Candidates, context: Context) -> Column:
     """Occurrences in the reference list of its word that is rarest there."""
     return terms.over_stems(terms.stem_counts[Zone.REFERENCES]).lowest
 
 
 @feature
-def document_length(terms: Candidates, corpus: Context) -> Column:
+def document_length(terms: Candidates, context: Context) -> Column:
     """Words in the document."""
     return terms.document_length
 
 
 @feature
-def fit_in_title(terms: Candidates, corpus: Context) -> Column:
+def fit_in_title(terms: Candidates, context: Context) -> Column:
     """How cleanly it stands in the title: before a stop word or punctuation, and after one."""
     # With a row for the place before the first word, and one for that after the last.
     in_title = np.concatenate(([False], terms.zones == Zone.TITLE.value, [False]))
@@ -106,6 +106,6 @@ def fit_in_title(terms: Candidates, corpus: Context) -> Column:
 
 
 @feature
-def has_sections(terms: Candidates, corpus: Context) -> Column:
+def has_sections(terms: Candidates, context: Context) -> Column:
     """The document has headings, so that position says more."""
     return terms.has_sections

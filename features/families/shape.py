@@ -10,13 +10,13 @@ from features.text.scanner import Case, Gap
 
 
 @feature
-def length(terms: Candidates, corpus: Context) -> Column:
+def length(terms: Candidates, context: Context) -> Column:
     """Words in the term."""
     return terms.length
 
 
 @feature
-def characters(terms: Candidates, corpus: Context) -> Column:
+def characters(terms: Candidates, context: Context) -> Column:
     """Characters in the term."""
     # Not from the text, where a ligature or a soft hyphen would change the count.
     letters = terms.of_each_word("letters")
@@ -24,101 +24,101 @@ def characters(terms: Candidates, corpus: Context) -> Column:
 
 
 @feature
-def inner_stop_words(terms: Candidates, corpus: Context) -> Column:
+def inner_stop_words(terms: Candidates, context: Context) -> Column:
     """Words such as "of" and "and" inside it."""
     if terms.language.head_first:
-        return conjunctions(terms, corpus)
+        return conjunctions(terms, context)
     return terms.links
 
 
 @feature
-def hyphens(terms: Candidates, corpus: Context) -> Column:
+def hyphens(terms: Candidates, context: Context) -> Column:
     """Hyphens inside it."""
     return terms.count_inside(terms.gaps == Gap.HYPHEN.value)
 
 
 @feature
-def conjunctions(terms: Candidates, corpus: Context) -> Column:
+def conjunctions(terms: Candidates, context: Context) -> Column:
     """Conjunctions and prepositions other than "of" inside it."""
     return terms.count_inside(terms.kinds == Kind.LINK.value)
 
 
 @feature
-def odd_words(terms: Candidates, corpus: Context) -> Column:
+def odd_words(terms: Candidates, context: Context) -> Column:
     """Single letters and numbers in it."""
     odd = (terms.kinds == Kind.LETTER.value) | (terms.kinds == Kind.NUMBER.value)
     return terms.count_inside(odd) + odd.take(terms.span[0])
 
 
 @feature
-def capitalised(terms: Candidates, corpus: Context) -> Column:
+def capitalised(terms: Candidates, context: Context) -> Column:
     """Share of its occurrences with a capital in mid-sentence."""
     return terms.case_counts[Case.CAPITALISED] / terms.frequency
 
 
 @feature
-def acronym_case(terms: Candidates, corpus: Context) -> Column:
+def acronym_case(terms: Candidates, context: Context) -> Column:
     """Share of its occurrences that start with a word written like an acronym."""
     return terms.case_counts[Case.ACRONYM] / terms.frequency
 
 
 @feature
-def own_share(terms: Candidates, corpus: Context) -> Column:
+def own_share(terms: Candidates, context: Context) -> Column:
     """Its share of the occurrences of itself and its acronym or long form."""
     return terms.frequency / terms.pooled_frequency
 
 
 @feature
-def last_word_ends_phrases(terms: Candidates, corpus: Context) -> Column:
+def last_word_ends_phrases(terms: Candidates, context: Context) -> Column:
     """How often its last word ends a noun phrase in general."""
-    return corpus.of_last_word(Usage.ENDS_PHRASE)
+    return context.of_last_word(Usage.ENDS_PHRASE)
 
 
 @feature
-def last_word_modifies(terms: Candidates, corpus: Context) -> Column:
+def last_word_modifies(terms: Candidates, context: Context) -> Column:
     """How often its last word stands before another content word in general."""
-    return corpus.of_last_word(Usage.BEFORE_WORD)
+    return context.of_last_word(Usage.BEFORE_WORD)
 
 
 @feature
-def last_word_is_predicate(terms: Candidates, corpus: Context) -> Column:
+def last_word_is_predicate(terms: Candidates, context: Context) -> Column:
     """How often its last word follows "is" or "has" in general."""
-    return corpus.of_last_word(Usage.AFTER_COPULA)
+    return context.of_last_word(Usage.AFTER_COPULA)
 
 
 @feature
-def first_word_after_article(terms: Candidates, corpus: Context) -> Column:
+def first_word_after_article(terms: Candidates, context: Context) -> Column:
     """How often its first word follows an article in general."""
-    return corpus.of_first_word(Usage.AFTER_ARTICLE)
+    return context.of_first_word(Usage.AFTER_ARTICLE)
 
 
 @feature
-def first_word_takes_object(terms: Candidates, corpus: Context) -> Column:
+def first_word_takes_object(terms: Candidates, context: Context) -> Column:
     """How often its first word stands before an article in general."""
-    return corpus.of_first_word(Usage.BEFORE_ARTICLE)
+    return context.of_first_word(Usage.BEFORE_ARTICLE)
 
 
 @feature
-def first_word_is_name(terms: Candidates, corpus: Context) -> Column:
+def first_word_is_name(terms: Candidates, context: Context) -> Column:
     """How often its first word has a capital in general."""
-    return corpus.of_first_word(Usage.CAPITALISED)
+    return context.of_first_word(Usage.CAPITALISED)
 
 
 @feature
-def holds_verb(terms: Candidates, corpus: Context) -> Column:
+def holds_verb(terms: Candidates, context: Context) -> Column:
     """How verb-like its most verb-like word is."""
     return terms.over_words(
-        corpus.usage[Usage.AFTER_SUBJECT] + corpus.usage[Usage.BEFORE_ARTICLE]
+        context.usage[Usage.AFTER_SUBJECT] + context.usage[Usage.BEFORE_ARTICLE]
     ).highest
 
 
 @feature
-def first_word_everyday(terms: Candidates, corpus: Context) -> Column:
+def first_word_everyday(terms: Candidates, context: Context) -> Column:
     """How common its first word is in every field."""
-    return corpus.of_first_word(Usage.EVERYDAY)
+    return context.of_first_word(Usage.EVERYDAY)
 
 
 @feature
-def least_familiar_word(terms: Candidates, corpus: Context) -> Column:
+def least_familiar_word(terms: Candidates, context: Context) -> Column:
     """How common its rarest word is in any field."""
-    return terms.over_words(corpus.usage[Usage.FAMILIAR]).lowest
+    return terms.over_words(context.usage[Usage.FAMILIAR]).lowest

@@ -1,15 +1,15 @@
 """The supported languages, and which one a document is in."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from enum import IntEnum
-from importlib.resources import files
+from typing import Any
 
 import gcld3
 import Stemmer
 
 from features.document import Document
+from features.language_files import LANGUAGE_FILES, language_code
 
 DETECTION_CHARACTERS = 540
 # A text is in a supported language if this much of it is.
@@ -71,8 +71,7 @@ def _kinds(lists: dict[str, str]) -> dict[str, Kind]:
     return {w: Kind[kind.upper()] for kind, words in reversed(lists.items()) for w in words.split()}
 
 
-def _load(code: str) -> Language:
-    spec = tomllib.loads((files(__name__) / f"{code}.toml").read_text("utf-8"))
+def _language(code: str, spec: dict[str, Any]) -> Language:
     return Language(
         code=code,
         stemmer=Stemmer.Stemmer(spec["stemmer"], 0),
@@ -91,7 +90,7 @@ def _load(code: str) -> Language:
     )
 
 
-LANGUAGES = {code: _load(code) for code in ("en", "fr", "de")}
+LANGUAGES = {code: _language(code, spec) for code, spec in LANGUAGE_FILES.items()}
 
 
 def rules_of(code: str) -> Language:
@@ -99,19 +98,9 @@ def rules_of(code: str) -> Language:
     return LANGUAGES.get(code) or LANGUAGES["en"]
 
 
-_OTHER_NAMES = {
-    name: code
-    for code, names in {
-        "en": "eng english anglais englisch",
-        "fr": "fra fre french français francais französisch",
-        "de": "deu ger german deutsch allemand",
-    }.items()
-    for name in names.split()
-}
 _LIKELY_IN_LATIN_SCRIPT = re.compile(
     "af|az|bs|ca|cs|cy|da|es|et|eu|fi|gl|hr|hu|id|is|it|lt|lv|ms|nl|no|pl|pt|ro|sk|sl|sq|sr|sv|tr|vi"
 )
-_UNDECLARED = {"", "un", "und", "unknown", "mul", "auto"}
 _BEYOND_LATIN = re.compile("[^ -~À-ž’]")
 # The detector would call "β-lactamase" Greek.
 _NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
@@ -119,12 +108,6 @@ _DETECTOR = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
 _OWN_STOP_WORDS = {
     code: language.stop_words - LANGUAGES["en"].stop_words for code, language in LANGUAGES.items()
 }
-
-
-def language_code(declared: str) -> str:
-    """ "en" for "en-GB", "eng" or "English"; "" where nothing is declared."""
-    name = declared.strip().lower().replace("_", "-").partition("-")[0]
-    return "" if name in _UNDECLARED else _OTHER_NAMES.get(name, name)
 
 
 def language_of(document: Document) -> str:

@@ -56,11 +56,12 @@ def _distinct(ids: Iterable[int]) -> Ids:
     return np.array([each for each in dict.fromkeys(ids) if each], np.int64)
 
 
-def tally_keywords(lists: Sequence[Sequence[str]], languages: Sequence[str]) -> list[Tally]:
-    """For documents whose candidates are not counted: each one's keywords, and its language."""
+def tally_keywords(lists: Sequence[Sequence[str]], language: str | Sequence[str]) -> list[Tally]:
+    """Tallies of keywords alone, a list for each document. Give one language, or one for each."""
+    languages = [language] * len(lists) if isinstance(language, str) else language
     ids = {}
     for code in set(languages):
-        own = (group for group, language in zip(lists, languages, strict=True) if language == code)
+        own = (group for group, its in zip(lists, languages, strict=True) if its == code)
         ids[code] = iter(term_ids(chain.from_iterable(own), code).tolist())
     return [
         Tally(_NONE, _distinct(islice(ids[code], len(group))))
@@ -72,7 +73,7 @@ def tally_batch(batch: LanguageBatch, documents: Sequence[Document]) -> list[Tal
     """The tallies of the batch's documents, which are at its positions in `documents`."""
     lists = [documents[position].keywords for position in batch.positions]
     terms = np.split(batch.terms.ids, batch.terms.ends) if batch.terms else [_NONE] * len(lists)
-    tallies = tally_keywords(lists, [batch.language] * len(lists))
+    tallies = tally_keywords(lists, batch.language)
     return [Tally(terms[row], tally.keywords) for row, tally in enumerate(tallies)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from features.document import Document
+from features.language_files import in_any_language
 from features.text.cleaning import without_markup
 from features.text.headings import Heading, Zone, find_headings, named_zone
 
@@ -22,7 +23,7 @@ class Section(NamedTuple):
 
 
 _INLINE_ABSTRACT = re.compile(
-    r"\n(abstract|résumé|zusammenfassung) ?[.:—–-]+ *(?=\w)", re.IGNORECASE
+    rf"\n({in_any_language('inline_abstract_label')}) ?[.:—–-]+ *(?=\w)", re.IGNORECASE
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
 _RUNS_ON = re.compile(

@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 
 from indexer.cli.output import log_to_stderr, note
 from indexer.errors import KeytermsError
-from indexer.process import tune_process
+from indexer.parallel import tune_process
 
 # In the order of `--help`.
 COMMAND_MODULES = (

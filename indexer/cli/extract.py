@@ -57,11 +57,12 @@ def extract(
     ] = None,
 ) -> None:
     """Print the key-terms of files, folders or "-". This needs no cluster."""
-    from indexer.spread import on_all_cores
+    from features.candidates.batches import in_chunks
+    from indexer.parallel import on_all_cores
 
     documents = Usable(settings, files, field)
     work = partial(_rendered, extractor_from(settings, index), settings.top, min_score, format)
-    for text, notes in on_all_cores(work, documents, settings.workers):
+    for text, notes in on_all_cores(work, in_chunks(documents), settings.workers):
         for remark in notes:
             note(remark)
         print(text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 import typer
 
-from indexer.process import place_kernels
+from indexer.parallel import place_kernels
 
 if TYPE_CHECKING:
     from indexer.index import Index

@@ -1,1 +1,1 @@
-"""Trees, post-ranking, training, evaluation and the packaged model."""
+"""Scoring candidates with a model, choosing the key-terms, and explaining them."""

@@ -54,7 +54,7 @@ class Explanation:
 def explain(
     model: Model, columns: Columns, first_scores: Floats, winners: Winners
 ) -> list[Explanation]:
-    finalists = Finalists.of(columns.corpus, first_scores)
+    finalists = Finalists.of(columns.context, first_scores)
     first = columns.of_candidates(model.first.features)
     later = model.later_inputs(columns, finalists)
     own = model.later_logits(later, len(finalists.rows))
@@ -81,7 +81,7 @@ def explain(
             if effect and name not in _FIRST_PASS
         ]
         reasons.sort(key=lambda reason: -abs(reason.effect))
-        occurrences = list(_occurrences(columns.corpus.terms, row))
+        occurrences = list(_occurrences(columns.context.terms, row))
         explanations.append(Explanation(keyterm, occurrences, reasons))
     return explanations
 

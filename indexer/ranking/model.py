@@ -40,15 +40,15 @@ _NO_STATISTICS = Statistics.empty()
 class Columns:
     """The features of one batch, each computed once."""
 
-    def __init__(self, corpus: Context):
-        self.corpus = corpus
+    def __init__(self, context: Context):
+        self.context = context
         self._computed: dict[str, Floats] = {}
 
     def of_candidates(self, names: Sequence[str]) -> Floats:
-        terms = self.corpus.terms
+        terms = self.context.terms
         matrix = np.empty((len(names), len(terms)), np.float32)
         for number, name in enumerate(names):
-            matrix[number] = FEATURES[name](terms, self.corpus)
+            matrix[number] = FEATURES[name](terms, self.context)
         self._computed.update(zip(names, matrix, strict=True))
         return matrix
 
@@ -73,12 +73,13 @@ class Model:
     background: Background
     learned: Statistics = _NO_STATISTICS  # of the documents that a user trained it on
     trained_on: frozenset[int] = frozenset()  # the identities of those documents
+    language: str = "en"  # of the background
 
     def background_for(self, terms: Candidates) -> Background:
-        """The background is English, and would mislead in another language."""
-        return self.background if terms.language.code == "en" else _NO_BACKGROUND
+        """The background would mislead in another language."""
+        return self.background if terms.language.code == self.language else _NO_BACKGROUND
 
-    def corpus(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Context:
+    def context(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Context:
         return Context(terms, self.background_for(terms), collection, lexicon)
 
     def with_learned(self, collection: Statistics) -> Statistics:
@@ -97,7 +98,7 @@ class Model:
 
     def post_rank(self, columns: Columns, scores: Floats) -> Floats:
         """The final scores. No other candidate passes a finalist."""
-        finalists = Finalists.of(columns.corpus, scores)
+        finalists = Finalists.of(columns.context, scores)
         if self.preset == "humb":
             final: Column = finalists.score + co_occurrence(finalists) / HUMB_ALPHA
         else:
@@ -105,7 +106,7 @@ class Model:
         lowest = np.ones(len(finalists.ends), np.float32)
         np.minimum.at(lowest, finalists.document, final)
         scores = np.minimum(
-            scores, columns.corpus.terms.per_document(lowest) * (0.99 + scores / 100)
+            scores, columns.context.terms.per_document(lowest) * (0.99 + scores / 100)
         )
         scores[finalists.rows] = final
         return scores
@@ -114,7 +115,7 @@ class Model:
         """A full text's weaker places go to the terms that a thorough reader would add."""
         inputs = self.later_inputs(columns, finalists)
         scores = logistic(self.later_logits(inputs, len(finalists.rows)))
-        rows = np.flatnonzero(is_full_text(columns.corpus.terms).take(finalists.rows))
+        rows = np.flatnonzero(is_full_text(columns.context.terms).take(finalists.rows))
         if not len(rows):
             return scores
         inputs = [matrix.take(rows, axis=1) for matrix in inputs]
@@ -150,9 +151,10 @@ class Model:
         forests = (self.first, *self.later)
         for number, forest in enumerate(forests):
             arrays |= forest.to_arrays(f"forest{number}")
-        return archive.pack(
-            "model", FORMAT_VERSION, arrays, preset=self.preset, forests=len(forests)
-        )
+        details = {"preset": self.preset, "forests": len(forests)}
+        if self.language != "en":
+            details["language"] = self.language
+        return archive.pack("model", FORMAT_VERSION, arrays, **details)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str) -> "Model":
@@ -171,6 +173,7 @@ class Model:
             Background.from_arrays(arrays),
             Statistics.from_arrays(arrays, "learned."),
             frozenset(arrays["trained_on"].tolist()),
+            details.get("language", "en"),
         )
 
     def save(self, path: str | Path) -> None:

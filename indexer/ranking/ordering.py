@@ -14,13 +14,13 @@ KNOWN_KEYWORD = 0.03
 FRAGMENT_WHOLE_SHARE = 0.1
 
 
-def ordered(corpus: Context, scores: Floats, top: int) -> tuple[Rows, Floats, Rows]:
+def ordered(context: Context, scores: Floats, top: int) -> tuple[Rows, Floats, Rows]:
     """Some more than `top` rows of each document, their scores, and where each document ends."""
-    terms, general = corpus.terms, corpus.general
+    terms, general = context.terms, context.general
     # Only ever inside one longer phrase, and not known as a keyword.
     enclosed = np.maximum(terms.longer_left, terms.longer_right) >= terms.pooled_frequency
-    enclosed &= corpus.chosen <= KNOWN_KEYWORD * corpus.offered
-    enclosed &= corpus.listed & Listed.SUBJECT.value == 0
+    enclosed &= context.chosen <= KNOWN_KEYWORD * context.offered
+    enclosed &= context.listed & Listed.SUBJECT.value == 0
     # The background hardly ever has "wide web" standing whole either.
     fragment = enclosed & (general[STANDING_WHOLE] + 1 < FRAGMENT_WHOLE_SHARE * general[TERMS])
     scores = np.where(fragment, np.float32(-1), scores)

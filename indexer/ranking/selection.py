@@ -8,31 +8,20 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.kernels import Floats
-from features.keys import term_key
+from features.keys import KeyTerm, term_key
 from features.statistics.context import Context
 from features.text.cleaning import tidy
 from indexer.ranking.ordering import ordered
-
-
-class KeyTerm(NamedTuple):
-    term: str  # as the document spells it
-    key: str  # normalised; an acronym that the document defines has its long form's
-    score: float  # the chance that an author would choose it
-    long_form: str = ""  # these two are set where the document defines the pair
-    acronym: str = ""
-
-    def to_json(self) -> dict[str, str | float]:
-        return {"term": self.term, "key": self.key, "score": self.score}
 
 
 # A document's key-terms, best first, each under its row among the candidates.
 Winners = dict[int, KeyTerm]
 
 
-def select(corpus: Context, scores: Floats, top: int, min_score: float) -> Iterator[Winners]:
+def select(context: Context, scores: Floats, top: int, min_score: float) -> Iterator[Winners]:
     """Each document's best terms, one for each concept."""
-    terms, words = corpus.terms, corpus.terms.words
-    best, best_scores, ends = ordered(corpus, scores, top)
+    terms, words = context.terms, context.terms.words
+    best, best_scores, ends = ordered(context, scores, top)
     columns = (
         best,
         best_scores.astype(np.float64).round(4),
@@ -65,7 +54,10 @@ def select(corpus: Context, scores: Floats, top: int, min_score: float) -> Itera
 
 
 def _forms(spelling: str, language: str) -> tuple[str, str, str]:
-    """The term, its key, and a form that "waste water" shares with "wastewater"."""
+    """The term, its key, and a form that "waste water" shares with "wastewater".
+
+    That form is cruder and cheaper than `fold`, and serves only within one document's list.
+    """
     term = tidy(spelling)
     solid = term.lower().replace("-", "").replace(" ", "").removesuffix("s")
     return term, term_key(term, language), solid

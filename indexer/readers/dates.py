@@ -3,16 +3,15 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
+from features.language_files import LANGUAGE_FILES
+
 _LONGEST = 60
 _ISO = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:T.*)?)?)?")
 _TIME = re.compile(r"[ ,T]+\d{1,2}:\d\d.*")
 _ISO_WITH_SPACE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d\S*")
 _PARTS = re.compile(r"(\d+)(?:st|nd|rd|th|er)?|([^\W\d_]{3,})")
-_MONTHS = (
-    "jan", "feb|fév|fev", "mar|mär", "apr|avr", "may|mai", "jun|juin",
-    "jul|juil", "aug|aoû|aou", "sep", "oct|okt", "nov", "dec|déc|dez",
-)  # fmt: skip
-_MONTH = re.compile("|".join(f"({names})" for names in _MONTHS), re.IGNORECASE)
+_MONTHS = zip(*(file["months"].split() for file in LANGUAGE_FILES.values()), strict=True)
+_MONTH = re.compile("|".join(f"({'|'.join(names)})" for names in _MONTHS), re.IGNORECASE)
 
 
 def iso_date(written: str) -> str:

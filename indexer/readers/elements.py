@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
+from features.language_files import language_code
 from indexer.errors import InputError
-from indexer.readers.languages import language_code
 from indexer.readers.outline import HEADING
 
 Element: TypeAlias = etree._Element

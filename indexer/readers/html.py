@@ -9,12 +9,12 @@ from typing import cast
 import lxml.html
 from lxml import etree
 
+from features.language_files import language_code
 from indexer.errors import InputError
 from indexer.readers.dates import iso_date
 from indexer.readers.elements import Element, Markup, erase, line
 from indexer.readers.input import MAX_TEXT_BYTES, Item, Source
 from indexer.readers.keywords import LABEL, keywords_in, listed_keywords, tidy_keywords
-from indexer.readers.languages import language_code
 from indexer.readers.outline import (
     ABSTRACT,
     FORMALITIES,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from features.document import Document
+from features.language_files import LANGUAGE_FILES, in_any_language
 
 # The list stands in the front matter or closes the text. Looking only there keeps this cheap.
 _FRONT = 12_000
@@ -12,14 +13,13 @@ _BACK = 2_000
 _MOST_WORDS = 9
 _SHORTEST_WRAPPED_LINE = 30
 
-_NAMES = (
-    r"(?i:(?:author |additional )?key[ -]?(?:words?|phrases)(?: and phrases)?|index terms"
-    r"|mots?[ -]cl[eé]f?s?|schl(?:üssel|ag)w(?:örter|orte)|stichw(?:örter|orte))"
-)
+_NAMES = f"(?i:{in_any_language('keywords_label')})"
+# A label's first letter, so that most places are passed over at once.
+_INITIALS = "".join(file["keywords_initials"] for file in LANGUAGE_FILES.values())
 LABEL = re.compile(rf"[#*_ \t]*{_NAMES}\b[*_ \t\xa0]*(?P<mark>[:：—–.]|--?(?= )|)[*_ \t\xa0]*")
 # Two patterns, each led by one literal, are several times as fast as one led by a choice.
-_AT_LINE_START = re.compile(rf"\n(?=[#*_ \t]*[AIKMSakm]){LABEL.pattern}")
-_AFTER_SENTENCE = re.compile(rf"\. (?=[AIKMS]){_NAMES}[ \xa0]?(?P<mark>[:—]) *")
+_AT_LINE_START = re.compile(rf"\n(?=[#*_ \t]*[{_INITIALS}]){LABEL.pattern}")
+_AFTER_SENTENCE = re.compile(rf"\. (?=[{_INITIALS.upper()}]){_NAMES}[ \xa0]?(?P<mark>[:—]) *")
 
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3})\.(?= +[A-Z\d])")
 _SEPARATORS = (re.compile(r"[;；·•∙⋅|\t]| [/–—-] "), re.compile(r",(?!\d)(?![^(]{0,60}\))"))

@@ -6,20 +6,17 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from features.document import Document
+from features.language_files import in_any_language
 from indexer.readers.keywords import LABEL
 from indexer.readers.references import cited_titles
 
 HEADING = "# "
 _NUMBER = r"(?:(?:\d+|[IVX]+)[.)]? *\|? *)?"
 ABSTRACT = re.compile(
-    r"(?i:a ?b ?s ?t ?r ?a ?c ?t|summary|r[ée]sum[ée]|zusammenfassung|kurzfassung)"
+    rf"(?i:{in_any_language('abstract_label')})"
     r"(?:\s*(?:[:.—–]|-(?![a-z]))\s*|\s*$| *\n\s*|\s+(?=[A-Z]\w* [a-z]))"
 )
-REFERENCES = re.compile(
-    rf"{_NUMBER}(?:r[ée]f[ée]rences?(?: cited| and notes| list| bibliographiques)?"
-    r"|bibliogra(?:phy|phie|fie)|(?:literature|works) cited|literatur(?:verzeichnis)?)\W*",
-    re.IGNORECASE,
-)
+REFERENCES = re.compile(rf"{_NUMBER}{in_any_language('references_label')}\W*", re.IGNORECASE)
 FORMALITIES = re.compile(
     rf"{_NUMBER}(?:acknowledge?ments?|remerciements|danksagung|funding|financial support"
     r"|(?:credit )?author(?:s|ship|s?['’]s?)? (?:contribution|detail|information)s?|orcid"

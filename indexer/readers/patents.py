@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from features.document import Document
+from features.language_files import LANGUAGE_FILES, language_code
+from indexer.readers.claims import split_claims
 from indexer.readers.dates import iso_date
 from indexer.readers.elements import Element, Markup, in_language, language_of, line
-from indexer.readers.languages import SUPPORTED, language_code
-from indexer.readers.records import split_claims
 
 _MARKUP = Markup(
     headings="heading",
@@ -141,7 +141,7 @@ def _language(patent: Element, titles: list[Element]) -> str:
             key=lambda language: (language != own, language != "en"),
         )
     ]
-    return next((found for found in languages if found in SUPPORTED), [*languages, own][0])
+    return next((found for found in languages if found in LANGUAGE_FILES), [*languages, own][0])
 
 
 def _claims(claims: Element | None) -> tuple[str, ...]:

@@ -6,19 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from features.document import MAX_CHARACTERS, Document
+from features.language_files import language_code
 from indexer.errors import InputError
+from indexer.readers.claims import split_claims
 from indexer.readers.dates import iso_date
 from indexer.readers.fields import DATE_FIELDS, DEFAULT_FIELDS, DOCUMENT_FIELDS, TEXT_FIELDS, Fields
 from indexer.readers.keywords import split_keywords, with_own_keywords
-from indexer.readers.languages import language_code
 
 _DOT = re.compile(r"\.")
-_NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
-
-
-def split_claims(values: list[str]) -> tuple[str, ...]:
-    """Claims that come as one text are parted at their numbers."""
-    return tuple(map(str.strip, _NUMBERED_CLAIM.split(values[0])) if len(values) == 1 else values)
 
 
 def _listed(values: list[str]) -> tuple[str, ...]:
@@ -55,7 +50,7 @@ def document_from_record(
         found["id"] = id
     document = Document(**found, extra=extra)
     if fields.xml_paths and (held := _strings(record, fields.xml_paths, required=True)):
-        from indexer.readers.xml import document_from_xml
+        from indexer.readers.xml_formats import document_from_xml  # lxml is slow to import
 
         parsed = document_from_xml(held[0])
         document = replace(parsed, **found, extra={**parsed.extra, **extra})

@@ -1,10 +1,10 @@
 """TEI, as GROBID and HAL write it."""
 
 from features.document import Document
+from features.language_files import language_code
 from indexer.readers.dates import iso_date
 from indexer.readers.elements import Element, Markup, erase, in_language, language_of, line
 from indexer.readers.keywords import listed_keywords
-from indexer.readers.languages import language_code
 from indexer.readers.outline import with_references, without_abstract_label
 
 _MARKUP = Markup(

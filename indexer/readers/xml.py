@@ -3,26 +3,20 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from features.document import MAX_CHARACTERS, Document
+from features.document import MAX_CHARACTERS
 from indexer.errors import InputError
-from indexer.readers import jats, patents, tei
-from indexer.readers.elements import Element, name_of, parse
+from indexer.readers.elements import parse
 from indexer.readers.input import Item, Source, Unreadable, too_large
 from indexer.readers.records import finished
+from indexer.readers.xml_formats import document_from_element, records_in
 
 MAX_XML_BYTES = 10 * MAX_CHARACTERS
 
-_FORMATS: dict[str, Callable[[Element], Document]] = {
-    "TEI": tei.document,
-    "biblFull": tei.document,
-    "article": jats.document,
-    **dict.fromkeys(patents.OFFICES, patents.document),
-}
 _OLD_USPTO = {
     "the APS text format (Green Book) of grants up to 2001": rb"^(?:HHHHHT.*\n)?PATN\s+WKU",
     "the ST.32 format (PATDOC) of grants from 2001 to 2004": rb"<(?:!DOCTYPE )?PATDOC\b",
@@ -62,12 +56,6 @@ def read(source: Source) -> Iterator[Item]:
         yield from _read_piece(source, position, piece.data, encoding)
 
 
-def document_from_xml(xml: str) -> Document:
-    """The document that a field holds."""
-    record = _records(parse(xml.encode(), "utf-8"))[0]
-    return _FORMATS[name_of(record)](record)
-
-
 def _read_piece(
     source: Source, position: str, data: bytes | None, encoding: str | None
 ) -> Iterator[Item]:
@@ -76,35 +64,15 @@ def _read_piece(
             raise too_large(MAX_XML_BYTES)
         if position and _SEQUENCE_LISTING.search(data, 0, _PROLOG):
             return
-        records = _records(parse(data, encoding))
+        records = records_in(parse(data, encoding))
     except InputError as error:
         yield Unreadable(source.name, position, str(error))
         return
     for record in records:
         try:
-            yield finished(_FORMATS[name_of(record)](record))
+            yield finished(document_from_element(record))
         except InputError as error:
             yield Unreadable(source.name, position or f"line {record.sourceline}", str(error))
-
-
-def _records(root: Element) -> list[Element]:
-    if records := list(_outermost(root)):
-        return records
-    raise InputError(
-        f"XML whose root is <{name_of(root)}> is not TEI, JATS or a patent from the USPTO, the EPO "
-        "or MAREC. Convert it to one of these, or to JSON Lines."
-    )
-
-
-def _outermost(element: Element) -> Iterator[Element]:
-    name = name_of(element)
-    if name == "TEI":
-        yield from tei.records(element)
-    elif element.tag in patents.OFFICES or (name == "article" and jats.is_article(element)):
-        yield element
-    else:
-        for child in element:
-            yield from _outermost(child)
 
 
 def _pieces(blocks: Iterator[bytes]) -> Iterator[_Piece]:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from features.keys import stem
 from features.language import Language
+from features.language_files import in_any_language
 from features.text.cleaning import tidy
 
 # Cut where the engines' standard tokenizer cuts, so that "802.11ax" and "Node.js" stay whole.
@@ -16,7 +17,7 @@ STOP = ""
 
 # Citations such as [3, 14], and a patent's reference numerals such as (12a).
 _POINTERS = re.compile(r"(?<=\s)[\[(]\d[\d\s,;-]{0,60}[a-z]?[\])]")
-_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu)'(?=[aeiouyhàâéèêîôœ])|'s$")
+_CLITICS = re.compile(in_any_language("clitic"))
 _CACHE_SIZE = 1 << 17
 _LONGEST_CACHED = 40
 _OPERATORS = {"AND", "OR", "NOT", "TO"}

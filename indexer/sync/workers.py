@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, wait
 
 from indexer.cluster import connect
 from indexer.errors import KeytermsError, UsageError
-from indexer.process import tune_process, usable_cores
+from indexer.parallel import tune_process, usable_cores
 from indexer.settings import Settings, load_settings
 from indexer.stored.jobs import Job
 from indexer.sync.context import RunContext

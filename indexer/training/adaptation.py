@@ -66,7 +66,7 @@ def train(
     return Training(fit(batches, preset, lexicon), count, results(predicted, CUTOFFS))
 
 
-def lessons_for(
+def _with_statistics(
     batches: Sequence[GoldBatch], preset: Preset, lexicon: Lexicon
 ) -> list[TrainingBatch]:
     packaged = Model.packaged()
@@ -80,13 +80,13 @@ def lessons_for(
 
 
 def fit(batches: Sequence[GoldBatch], preset: Preset, lexicon: Lexicon) -> Model:
-    lessons, packaged = lessons_for(batches, preset, lexicon), Model.packaged()
+    prepared, packaged = _with_statistics(batches, preset, lexicon), Model.packaged()
     if preset == "humb":
-        model = train_humb(lessons, packaged.background)
+        model = train_humb(prepared, packaged.background)
     else:
         model = corrected(
             packaged,
-            lessons,
+            prepared,
             ALL_FEATURES,
             max_iter=16,
             max_depth=4,

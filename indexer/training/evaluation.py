@@ -46,9 +46,9 @@ class TfIdf(Extractor):
     """The baseline: the same candidates, ranked by TF-IDF alone."""
 
     def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
-        corpus = self.model.corpus(terms, self.statistics, self.lexicon)
-        scores = informativeness(terms, corpus)
-        return Ranking(Columns(corpus), scores, list(select(corpus, scores, top, min_score)))
+        context = self.model.context(terms, self.statistics, self.lexicon)
+        scores = informativeness(terms, context)
+        return Ranking(Columns(context), scores, list(select(context, scores, top, min_score)))
 
 
 def evaluate(

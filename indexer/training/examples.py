@@ -67,7 +67,7 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
 
 
 def in_folds(documents: Iterable[Document]) -> list[GoldBatch]:
-    return [batch for fold, part in enumerate(split(documents)) for batch in label(part, fold)]
+    return [batch for fold, own in enumerate(split(documents)) for batch in label(own, fold)]
 
 
 def collection_of(

@@ -1,4 +1,4 @@
-"""Training from nothing: the default preset and the paper's."""
+"""Which trees are fitted to which features: the default preset and the paper's."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -48,7 +48,7 @@ _SECOND_PASS = {"max_iter": 360, "max_depth": 6, "learning_rate": 0.075, "max_fe
 class TrainingBatch(NamedTuple):
     """A batch, with statistics that do not hold its own keywords."""
 
-    batch: GoldBatch
+    gold: GoldBatch
     background: Background
     collection: Statistics
     lexicon: Lexicon
@@ -56,12 +56,12 @@ class TrainingBatch(NamedTuple):
     by_authors: bool = True
 
     def columns(self) -> Columns:
-        return Columns(Context(self.batch.terms, self.background, self.collection, self.lexicon))
+        return Columns(Context(self.gold.terms, self.background, self.collection, self.lexicon))
 
 
-def candidate_examples(lesson: TrainingBatch, names: Sequence[str]) -> Examples:
-    weights = np.full(len(lesson.batch.chosen), lesson.weight, np.float32)
-    return Examples(names, lesson.columns().of_candidates(names), lesson.batch.chosen, weights)
+def candidate_examples(batch: TrainingBatch, names: Sequence[str]) -> Examples:
+    weights = np.full(len(batch.gold.chosen), batch.weight, np.float32)
+    return Examples(names, batch.columns().of_candidates(names), batch.gold.chosen, weights)
 
 
 class FinalistExamples(NamedTuple):
@@ -70,64 +70,62 @@ class FinalistExamples(NamedTuple):
     logits: Column  # by the model as it stands
 
 
-def finalist_examples(
-    lesson: TrainingBatch, model: Model, names: Sequence[str]
-) -> FinalistExamples:
-    columns = lesson.columns()
-    finalists = Finalists.of(columns.corpus, model.rank(columns))
+def finalist_examples(batch: TrainingBatch, model: Model, names: Sequence[str]) -> FinalistExamples:
+    columns = batch.columns()
+    finalists = Finalists.of(columns.context, model.rank(columns))
     matrix = columns.of_finalists(names, finalists)
-    weights = np.full(len(finalists.rows), lesson.weight, np.float32)
-    examples = Examples(names, matrix, lesson.batch.chosen[finalists.rows], weights)
+    weights = np.full(len(finalists.rows), batch.weight, np.float32)
+    examples = Examples(names, matrix, batch.gold.chosen[finalists.rows], weights)
     logits = model.later_logits(model.later_inputs(columns, finalists), len(finalists.rows))
     return FinalistExamples(examples, finalists, logits)
 
 
-def train_default(lessons: Sequence[TrainingBatch], background: Background) -> Model:
+def train_default(batches: Sequence[TrainingBatch], background: Background) -> Model:
     """Boosted trees in two passes, calibrated on the documents that authors keyworded."""
     examples = Examples.join(
         [
-            candidate_examples(lesson, FIRST_PASS_FEATURES).thinned(0.04, seed)
-            for seed, lesson in enumerate(lessons)
+            candidate_examples(batch, FIRST_PASS_FEATURES).thinned(0.04, seed)
+            for seed, batch in enumerate(batches)
         ]
     )
     first = boost(examples, min_samples_leaf=100, **_TREES, **_FIRST_PASS)
     model = Model("default", first, (), background)
 
-    examples = Examples.join([_second_pass(lesson, model, n) for n, lesson in enumerate(lessons)])
+    examples = Examples.join([_second_pass(batch, model, n) for n, batch in enumerate(batches)])
     second = boost(examples, min_samples_leaf=100, **_TREES, **_SECOND_PASS)
     model = replace(model, later=(second,))
 
-    by_authors = [lesson for lesson in lessons if lesson.by_authors]
+    by_authors = [batch for batch in batches if batch.by_authors]
     return corrected(
         model, by_authors, CALIBRATION_FEATURES, max_iter=2, max_depth=3, learning_rate=0.3
     )
 
 
-def _second_pass(lesson: TrainingBatch, model: Model, seed: int) -> Examples:
-    examples, finalists, _ = finalist_examples(lesson, model, ALL_FEATURES)
-    assigned = np.array([len(tally.keywords) for tally in lesson.batch.tallies])
+def _second_pass(batch: TrainingBatch, model: Model, seed: int) -> Examples:
+    examples, finalists, _ = finalist_examples(batch, model, ALL_FEATURES)
+    assigned = np.array([len(tally.keywords) for tally in batch.gold.tallies])
     examples.columns[ALL_FEATURES.index("keywords_wanted")] = assigned[finalists.document]
     return examples.thinned(np.clip(6 * finalists.score, 0.15, 1), seed)
 
 
 def corrected(
-    model: Model, lessons: Iterable[TrainingBatch], names: Sequence[str], **options: float
+    model: Model, batches: Iterable[TrainingBatch], names: Sequence[str], **options: float
 ) -> Model:
-    """The model with more trees, fitted to the errors that it makes on these lessons."""
-    parts = [finalist_examples(lesson, model, names)[::2] for lesson in lessons]
+    """The model with more trees, fitted to the errors that it makes on these batches."""
+    parts = [finalist_examples(batch, model, names)[::2] for batch in batches]
     examples, logits = zip(*parts, strict=True)
     forest = correct(Examples.join(examples), np.concatenate(logits), **_TREES, **options)
     return replace(model, later=(*model.later, forest))
 
 
 def train_humb(
-    lessons: Sequence[TrainingBatch], background: Background, without: str = ""
+    batches: Sequence[TrainingBatch], background: Background, without: str = ""
 ) -> Model:
     """The paper's features under bagged trees. `without` names a group of HUMB_FEATURES."""
     names = [
         name for group, members in HUMB_FEATURES.items() if group != without for name in members
     ]
-    examples = Examples.join([candidate_examples(lesson, names) for lesson in lessons])
+    examples = Examples.join([candidate_examples(batch, names) for batch in batches])
     # The paper asks only whether a term is in a zone. Trees fitted so split between 0 and 1.
     zones = np.isin(names, HUMB_FEATURES["structure"])
     examples.columns[zones] = examples.columns[zones] > 0

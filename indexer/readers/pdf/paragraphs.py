@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
+from features.language_files import in_any_language
 from indexer.readers.keywords import LABEL
 from indexer.readers.outline import ABSTRACT, FORMALITIES, REFERENCES
 from indexer.readers.pdf.lines import Line
@@ -14,9 +15,7 @@ from indexer.readers.pdf.lines import Line
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _SPLIT_WORD = re.compile(r"\b(\w+)[-‐]\n(\w+)")
 _SECTION = re.compile(
-    r"(?:(?:\d+|[IVX]+)\.? *\|? *)?(?:introduction|einleitung|background|related work|discussion"
-    r"|(?:materials? and )?methods|results(?: and discussion)?|conclusions?|appendi(?:x|ces))",
-    re.IGNORECASE,
+    rf"(?:(?:\d+|[IVX]+)\.? *\|? *)?{in_any_language('section_label')}", re.IGNORECASE
 )
 NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-H](?:\.\d?)+) +(?:\| )?(?=[^\W\d])")
 

@@ -66,7 +66,7 @@ def _store(cluster: Cluster, pages: Iterable[Page], scope: HalScope) -> Imported
     read = stored = 0
     for page in pages:
         lists = list(page.keywords.values())
-        counted = tally_keywords(lists, [scope.language] * len(lists))
+        counted = tally_keywords(lists, scope.language)
         tallies = dict(zip(page.keywords, counted, strict=True))
         if tallies:
             put_keyword_records(cluster, SOURCE, tallies)

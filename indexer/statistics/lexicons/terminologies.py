@@ -6,10 +6,10 @@ from typing import IO, NamedTuple
 
 from lxml import etree
 
+from features.language_files import language_code
 from indexer.errors import InputError
 from indexer.readers.elements import language_of
 from indexer.readers.input import MAX_BYTES
-from indexer.readers.languages import language_code
 from indexer.readers.streams import decode, read_whole
 from indexer.statistics.lexicons.xml_records import elements
 
