@@ -51,9 +51,7 @@ def f1_without(omitted, training, test, background):
     lexicon = Lexicon.merge([])
     known = {fold: collection_of(training, fold, HUMB_LEAST) for fold in {b.fold for b in training}}
     prepared = [TrainingBatch(batch, background, known[batch.fold], lexicon) for batch in training]
-    model = train_humb(
-        prepared, background, without=omitted if omitted in HUMB_FEATURES else ""
-    )
+    model = train_humb(prepared, background, without=omitted if omitted in HUMB_FEATURES else "")
     # The test documents carry no keywords, so only their document frequencies are counted.
     collection = collection_of(training + test, -1, HUMB_LEAST)
     golds, predictions = [], []

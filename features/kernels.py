@@ -37,7 +37,7 @@ def kernel(function: Function) -> Function:
         # Numba watches only the kernel's own file, yet builds in kernels and constants from others.
         folder = Path(function.__code__.co_filename).parent
         stamp = _sources_digest(Path(__file__).parent), _sources_digest(folder)
-        compiled._cache._cache_file._source_stamp = stamp
+        cast(Any, compiled)._cache._cache_file._source_stamp = stamp
     return cast(Function, compiled)
 
 

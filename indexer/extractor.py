@@ -9,6 +9,7 @@ from features.candidates import SHORTLIST, Candidates
 from features.candidates.batches import find_candidates, in_chunks
 from features.document import MAX_CHARACTERS, Document
 from features.kernels import Floats
+from features.keys import KeyTerm
 from features.readable import readable
 from features.statistics import Statistics
 from features.statistics.lexicon import Lexicon
@@ -16,7 +17,7 @@ from features.text.structure import title_of
 from indexer.errors import InputError, UsageError
 from indexer.ranking.explanation import Explanation, explain
 from indexer.ranking.model import Columns, Model
-from indexer.ranking.selection import KeyTerm, Winners, select
+from indexer.ranking.selection import Winners, select
 
 __all__ = ["Extraction", "Extractor", "KeyTerm"]
 

@@ -12,10 +12,11 @@ from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.families.finalists import Finalists
 from features.families.neighbours import co_occurrence
 from features.kernels import Floats
+from features.keys import KeyTerm
 from features.text.cleaning import tidy
 from features.text.headings import Zone
 from indexer.ranking.model import HUMB_ALPHA, Columns, Model, logistic
-from indexer.ranking.selection import KeyTerm, Winners
+from indexer.ranking.selection import Winners
 
 CONTEXT_WORDS = 6
 _PLACE, _ROUNDING = "place", 0.0001

@@ -151,7 +151,7 @@ class Model:
         forests = (self.first, *self.later)
         for number, forest in enumerate(forests):
             arrays |= forest.to_arrays(f"forest{number}")
-        details = {"preset": self.preset, "forests": len(forests)}
+        details: dict[str, str | int] = {"preset": self.preset, "forests": len(forests)}
         if self.language != "en":
             details["language"] = self.language
         return archive.pack("model", FORMAT_VERSION, arrays, **details)

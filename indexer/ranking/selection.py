@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from features.keys import KeyTerm, term_key
 from features.statistics.context import Context
 from features.text.cleaning import tidy
 from indexer.ranking.ordering import ordered
-
 
 # A document's key-terms, best first, each under its row among the candidates.
 Winners = dict[int, KeyTerm]

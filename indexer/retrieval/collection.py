@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from features.document import Document
+from features.keys import KeyTerm
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, every
 from indexer.errors import InputError, UsageError
-from indexer.ranking.selection import KeyTerm
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.stored.aliases import scope_of
 from indexer.stored.hits import FAMILY_FIELDS, document_of

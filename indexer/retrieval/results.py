@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from features.keys import KeyTerm
 from features.language import Language, rules_of
 from indexer.cluster.documents import Query
-from indexer.ranking.selection import KeyTerm
 from indexer.retrieval.collection import Collection, IndexedDocument
 from indexer.retrieval.highlights import Fragment, marked, passage
 from indexer.retrieval.tokens import is_acronym, stems

@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from features.document import Document
-from features.keys import term_key
+from features.keys import KeyTerm, term_key
 from features.language import Kind, Language, language_of, rules_of
 from indexer.errors import InputError
-from indexer.ranking.selection import KeyTerm
 from indexer.readers.dates import iso_date
 from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer
 from indexer.stored.keyterms import first_day

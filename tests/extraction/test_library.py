@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 
 from features.candidates.batches import find_candidates
-from indexer.training.from_scratch import TrainingSet, build_model
 from indexer import Extractor, Model
 from indexer.errors import InputError, UsageError
 from indexer.readers import read_documents
 from indexer.training import evaluate, train
 from indexer.training.examples import answers
+from indexer.training.from_scratch import TrainingSet, build_model
 from indexer.training.scoring import score
 
 
@@ -61,7 +61,9 @@ def test_a_model_is_built_for_the_language_that_is_named(example_documents):
     ]
     model = Model.from_bytes(build_model([TrainingSet(french)], language="fr").to_bytes(), "it")
     (batch,), (english,) = find_candidates(french[:1]), find_candidates(example_documents[:1])
-    assert model.background_for(batch.terms).statistics.size == sum(bool(d.keywords) for d in french)
+    assert model.background_for(batch.terms).statistics.size == sum(
+        bool(d.keywords) for d in french
+    )
     assert model.background_for(english.terms).statistics.size == 0
     assert len(Extractor(model).extract(french[0], top=5)) == 5
     with pytest.raises(InputError, match='too few keyworded documents in "de"'):

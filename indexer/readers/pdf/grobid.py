@@ -4,7 +4,7 @@ import urllib3
 
 from features.document import Document
 from indexer.errors import InputError
-from indexer.readers.xml import document_from_xml
+from indexer.readers.xml_formats import document_from_xml
 from indexer.retry import Transient, retry
 
 # GROBID asks for this pause when all its workers are busy.
