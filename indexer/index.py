@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from indexer.cluster import Cluster, connect
 from indexer.errors import InputError, KeytermsError
-from indexer.process import place_kernels
+from indexer.parallel import place_kernels
 from indexer.readers.fields import Fields
 from indexer.settings import Settings, load_settings
 from indexer.stored.jobs import Job, job_for, save_job
