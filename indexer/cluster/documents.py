@@ -74,6 +74,11 @@ def refresh(cluster: Cluster, index: str) -> None:
         raise Interrupted(f'Some shards of "{index}" failed to refresh. Check the cluster health.')
 
 
+def may_refresh(cluster: Cluster, index: str) -> bool:
+    """Refreshes, if this role may. Without that, a change feed misses most writes."""
+    return cluster.request("POST", path(index, "_refresh"), allow=(403,)) is not None
+
+
 def index_uuids(cluster: Cluster, name: str, allow: tuple[int, ...] = (404,)) -> dict[str, str]:
     """By the name of each concrete index. A UUID tells an index from an earlier one of its name."""
     target = path(name, "_settings", "index.uuid")

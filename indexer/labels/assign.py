@@ -40,7 +40,7 @@ class _Strong(NamedTuple):
     language: str
 
 
-class Labels:
+class Labeller:
     """Labels one collection's extractions, a batch at a time. Threads may share it."""
 
     def __init__(

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from indexer.cluster import Cluster
+from indexer.cluster.documents import may_refresh
 from indexer.errors import ClusterError, UsageError
 from indexer.labels.automatic import (
     update_automatic_rules,
@@ -24,7 +25,7 @@ from indexer.labels.variants import are_variants, folded
 from indexer.readers.records import values_at
 from indexer.stored.jobs import job_for, list_jobs, saved_job
 from indexer.stored.safety import check_shards
-from indexer.stored.shards import may_refresh, resolve_indices, shards_of
+from indexer.stored.shards import resolve_indices, shards_of
 
 SAMPLES = 10
 _NAMED = 20

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import any_of, every
+from indexer.cluster.documents import any_of, every, may_refresh
 from indexer.errors import KeytermsError
 from indexer.labels.collections import (
     Membership,
@@ -15,7 +15,6 @@ from indexer.labels.collections import (
 )
 from indexer.stored.aliases import IndexMetadata, filters_digest, have_same_filters, meant_indices
 from indexer.stored.jobs import Job, saved_job
-from indexer.stored.shards import may_refresh
 
 # Each filter may have several clauses, and a query 1,024.
 _FILTERS_AT_ONCE = 20

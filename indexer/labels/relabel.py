@@ -8,7 +8,7 @@ from typing import Any
 from features.keys import term_key
 from features.language import LANGUAGES
 from indexer.cluster import Cluster, Outcome, Refusal
-from indexer.cluster.documents import Hit, Query, any_of, every, pages
+from indexer.cluster.documents import Hit, Query, any_of, every, may_refresh, pages
 from indexer.errors import ClusterError, InputError
 from indexer.labels.counts import applied_rules
 from indexer.labels.registry import Registry
@@ -28,7 +28,7 @@ from indexer.stored.keyterms import (
     with_labels,
 )
 from indexer.stored.labelled import LabelledTerms
-from indexer.stored.shards import ConcreteIndex, may_refresh, resolve_indices
+from indexer.stored.shards import ConcreteIndex, resolve_indices
 from indexer.stored.writes import Write, failure_of, is_superseded, put_mapping, write_objects
 
 _PAGE = 1000

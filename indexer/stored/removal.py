@@ -5,17 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.cluster.documents import Hit, count, every, pages
+from indexer.cluster.documents import Hit, count, every, may_refresh, pages
 from indexer.errors import InputError, KeytermsError
 from indexer.stored import safety
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
-from indexer.stored.shards import (
-    ConcreteIndex,
-    Shard,
-    count_documents,
-    may_refresh,
-)
+from indexer.stored.shards import ConcreteIndex, Shard, count_documents
 from indexer.stored.writes import Write, failure_of, is_superseded, write_objects
 
 _MOST_ROUNDS = 10

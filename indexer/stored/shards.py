@@ -170,11 +170,6 @@ def indices_in(shards: list[Shard]) -> list[ConcreteIndex]:
     return list({shard.index.key: shard.index for shard in shards}.values())
 
 
-def may_refresh(cluster: Cluster, index: str) -> bool:
-    """Refreshes, if this role may. Without that, a change feed misses most writes."""
-    return cluster.request("POST", path(index, "_refresh"), allow=(403,)) is not None
-
-
 def shard_stats(cluster: Cluster, index: str) -> dict[str, Any] | None:
     """Each shard's sequence numbers, which only a write changes. None where they are hidden."""
     params = {"level": "shards", "filter_path": _STATS_WANTED}

@@ -49,36 +49,36 @@ class Write(NamedTuple):
     keyterms: Mapping[str, Any] | None
 
 
-def put_mapping(cluster: Cluster, part: ConcreteIndex) -> None:
+def put_mapping(cluster: Cluster, index: ConcreteIndex) -> None:
     """Before any write, or the owner's dynamic templates would decide what our fields are."""
-    if not safety.lacks_mapping(part):
+    if not safety.lacks_mapping(index):
         return
     try:
-        cluster.request("PUT", path(part.name, "_mapping"), body=safety.mapping_for(part))
+        cluster.request("PUT", path(index.name, "_mapping"), body=safety.mapping_for(index))
     except Refusal as refusal:
         if refusal.status != HTTPStatus.BAD_REQUEST:
             raise
-        raise safety.unsafe(part, f"does not take our mapping. {refusal}".rstrip(".")) from None
+        raise safety.unsafe(index, f"does not take our mapping. {refusal}".rstrip(".")) from None
 
 
-def write_objects(cluster: Cluster, part: ConcreteIndex, writes: Sequence[Write]) -> list[Outcome]:
+def write_objects(cluster: Cluster, index: ConcreteIndex, writes: Sequence[Write]) -> list[Outcome]:
     """Each outcome is a success, superseded, or that document's failure. Anything else raises."""
     outcomes: dict[int, Outcome] = {}
     size = _FIRST_DOCUMENTS
     if not writes:
         return []
-    safety.check_sees_whole_documents(cluster, part)  # a role may change during a watch
-    params = _for_whole_source(cluster, part)
+    safety.check_sees_whole_documents(cluster, index)  # a role may change during a watch
+    params = _for_whole_source(cluster, index)
 
     def write_next() -> None:
         nonlocal size
         pending = [n for n in range(len(writes)) if n not in outcomes][:size]
-        deadline = time.monotonic() + _fresh_seconds(part)
-        current = _current(cluster, part, [writes[n].hit for n in pending], params)
+        deadline = time.monotonic() + _fresh_seconds(index)
+        current = _current(cluster, index, [writes[n].hit for n in pending], params)
         size = 1 + REQUEST_BYTES * len(current) // sum(map(_size, current))
         actions: dict[int, Action] = {}
         for n, document in zip(pending, current, strict=True):
-            planned = _planned(part, writes[n], document, is_rebuilt=bool(params))
+            planned = _planned(index, writes[n], document, is_rebuilt=bool(params))
             if isinstance(planned, Action):
                 actions[n] = planned
             else:
@@ -88,11 +88,11 @@ def write_objects(cluster: Cluster, part: ConcreteIndex, writes: Sequence[Write]
                 if earlier:
                     return
                 size = 1 + len(pending) // 2
-                raise Transient(ClusterError(f'"{part.name}" is too slow to write to safely.'))
-            answers = dict(zip(request, _send(cluster, part, [*request.values()]), strict=True))
+                raise Transient(ClusterError(f'"{index.name}" is too slow to write to safely.'))
+            answers = dict(zip(request, _send(cluster, index, [*request.values()]), strict=True))
             outcomes.update({n: answer for n, answer in answers.items() if not answer.may_pass})
             if rejected := [answer for answer in answers.values() if answer.may_pass]:
-                raise Transient(refused_write(part.name, rejected[0]))
+                raise Transient(refused_write(index.name, rejected[0]))
 
     while len(outcomes) < len(writes):
         cluster.retry(write_next)
@@ -103,42 +103,44 @@ def _size(document: Hit) -> int:
     return len(document.get("_source", b"{}"))
 
 
-def _fresh_seconds(part: ConcreteIndex) -> float:
+def _fresh_seconds(index: ConcreteIndex) -> float:
     """How old a read may be when its write is sent: an engine soon forgets a delete."""
-    given = re.fullmatch(r"(\d+)(s|m|h|d)", part.settings.get("index.gc_deletes", "60s"))
+    given = re.fullmatch(r"(\d+)(s|m|h|d)", index.settings.get("index.gc_deletes", "60s"))
     seconds = 0 if not given else int(given[1]) if given[2] == "s" else 60
     return max(_LEAST_FRESH_SECONDS, seconds / 3)
 
 
-def _for_whole_source(cluster: Cluster, part: ConcreteIndex) -> dict[str, bool]:
+def _for_whole_source(cluster: Cluster, concrete: ConcreteIndex) -> dict[str, bool]:
     """Elasticsearch 9.2 and later leave vectors out of a `_source`, unless asked for them."""
-    if not any(kind.endswith(("_vector", "_vectors")) for kind in safety.field_types(part)):
+    if not any(kind.endswith(("_vector", "_vectors")) for kind in safety.field_types(concrete)):
         return {}
     params = {"include_defaults": True, "flat_settings": True}
-    found = cluster.request("GET", path(part.name, "_settings", _EXCLUDES_VECTORS), params=params)
+    found = cluster.request(
+        "GET", path(concrete.name, "_settings", _EXCLUDES_VECTORS), params=params
+    )
     settings = (kind for index in found.values() for kind in index.values())
     return {"_source_exclude_vectors": False} if {_EXCLUDES_VECTORS: "true"} in settings else {}
 
 
 def _current(
-    cluster: Cluster, part: ConcreteIndex, hits: Sequence[Hit], params: dict[str, bool]
+    cluster: Cluster, index: ConcreteIndex, hits: Sequence[Hit], params: dict[str, bool]
 ) -> list[Hit]:
     """The documents as they are now. One that is not plain JSON is `{}`."""
     body = {"docs": [address(hit["_id"], hit.get("_routing")) for hit in hits]}
-    reply = cluster.request_bytes(path(part.name, "_mget"), body, params=params)
+    reply = cluster.request_bytes(path(index.name, "_mget"), body, params=params)
     # A new index of that name may have the same ids and numbers, and lacks our mapping.
-    if uuid_of(cluster, part.name) != part.uuid:
-        raise replaced(part)
+    if uuid_of(cluster, index.name) != index.uuid:
+        raise replaced(index)
     try:
         documents = list(documents_in(reply))
     except (ValueError, RecursionError):
         if len(hits) == 1:
             return [{}]
         halves = hits[: len(hits) // 2], hits[len(hits) // 2 :]
-        return [each for half in halves for each in _current(cluster, part, half, params)]
+        return [each for half in halves for each in _current(cluster, index, half, params)]
     if len(documents) != len(hits) or any("error" in document for document in documents):
-        cluster.get_many(part.name, body, params={"_source": False})  # waits, or names the cause
-        raise Transient(ClusterError(f'"{part.name}" cannot be read. Check the cluster health.'))
+        cluster.get_many(index.name, body, params={"_source": False})  # waits, or names the cause
+        raise Transient(ClusterError(f'"{index.name}" cannot be read. Check the cluster health.'))
     return documents
 
 
@@ -147,7 +149,9 @@ def address(id: str, routing: str | None) -> dict[str, str]:
     return {"_id": id} if routing is None else {"_id": id, "routing": routing}
 
 
-def _planned(part: ConcreteIndex, write: Write, current: Hit, is_rebuilt: bool) -> Action | Outcome:
+def _planned(
+    index: ConcreteIndex, write: Write, current: Hit, is_rebuilt: bool
+) -> Action | Outcome:
     """The action that makes this write, or why there is none.
 
     A `_source` that the engine has rebuilt no longer shows how its owner spelled a number.
@@ -159,22 +163,22 @@ def _planned(part: ConcreteIndex, write: Write, current: Hit, is_rebuilt: bool) 
     if (current.get("_seq_no"), current.get("_primary_term")) != read:
         return _LATE
     if is_rebuilt and (
-        field := decimal_indexed_as_text(json.loads(current["_source"]), part.mappings)
+        field := decimal_indexed_as_text(json.loads(current["_source"]), index.mappings)
     ):
         return _left_alone(f'Its _source has lost how the number in "{field}" was spelled')
-    if keyterms and safety.has_format_1_mapping(part):
+    if keyterms and safety.has_format_1_mapping(index):
         keyterms = for_format_1_mapping(keyterms)
-    action = Action("index", part.name, hit["_id"], routing=hit.get("_routing"))
+    action = Action("index", index.name, hit["_id"], routing=hit.get("_routing"))
     conditional = action._replace(if_seq_no=read[0], if_primary_term=read[1])
-    if safety.needs_partial_updates(part):
+    if safety.needs_partial_updates(index):
         if harm := harm_of_update(current["_source"]):
             return _left_alone(f"This index takes only partial updates, and one would {harm}")
-        by_script = keyterms is None and safety.takes_scripts(part)
+        by_script = keyterms is None and safety.takes_scripts(index)
         body = _REMOVAL if by_script else {"doc": {FIELD: keyterms}}
         return conditional._replace(operation="update", body=body)
     whole = with_object(current["_source"], keyterms)
     # A data stream takes no external versions, neither its owner's nor ours.
-    if "_data_stream_timestamp" in part.mappings:
+    if "_data_stream_timestamp" in index.mappings:
         return conditional._replace(body=whole)
     return action._replace(body=whole, version=current["_version"])
 
@@ -194,15 +198,15 @@ def _has_line_breaks(action: Action) -> bool:
     return isinstance(action.body, bytes) and b"\n" in action.body
 
 
-def _send(cluster: Cluster, part: ConcreteIndex, actions: list[Action]) -> list[Outcome]:
+def _send(cluster: Cluster, index: ConcreteIndex, actions: list[Action]) -> list[Outcome]:
     # The owner's ingest pipeline has already run on these documents. While the engine waits for a
     # shard, by default for a minute, our read grows old.
-    params = {"pipeline": "_none", "timeout": f"{_fresh_seconds(part):.0f}s"}
-    with _warning_if_held_up(part, actions):
+    params = {"pipeline": "_none", "timeout": f"{_fresh_seconds(index):.0f}s"}
+    with _warning_if_held_up(index, actions):
         outcomes = cluster.write_once(actions, params=params)
     _take_back_created(cluster, actions, outcomes)
     if any(outcome.kind == _THE_INDEXS_FAULT[0] for outcome in outcomes):
-        raise replaced(part)
+        raise replaced(index)
     _check(actions, outcomes, may_pass=True)
     return [_LATE if outcome.result == "created" else outcome for outcome in outcomes]
 
@@ -221,17 +225,17 @@ def _take_back_created(cluster: Cluster, actions: list[Action], outcomes: list[O
 
 
 @contextmanager
-def _warning_if_held_up(part: ConcreteIndex, actions: list[Action]) -> Iterator[None]:
+def _warning_if_held_up(index: ConcreteIndex, actions: list[Action]) -> Iterator[None]:
     """Nothing shows afterwards whether so late a write has undone a delete, so the user is told."""
     started = time.monotonic()
     try:
         yield
     finally:
-        if (seconds := time.monotonic() - started) > 2 * _fresh_seconds(part):
+        if (seconds := time.monotonic() - started) > 2 * _fresh_seconds(index):
             log.warning(
                 'A write to "%s" was held up for %.0f s, and the engine soon forgets a delete '
                 "(index.gc_deletes). If any of these was deleted in that time, check it: %s",
-                part.name,
+                index.name,
                 seconds,
                 ", ".join(f'"{action.id}"' for action in actions),
             )
@@ -252,7 +256,7 @@ def _check(actions: Sequence[Action], outcomes: Sequence[Outcome], may_pass: boo
 
 
 def is_superseded(outcome: Outcome) -> bool:
-    """Whether someone else wrote or deleted the document first. Their write comes round."""
+    """Whether someone else wrote or deleted the document first. A run sees their write next."""
     return outcome.status in _SUPERSEDED
 
 

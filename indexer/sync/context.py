@@ -11,7 +11,7 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import digest
 from indexer.errors import InputError
 from indexer.extractor import Extractor
-from indexer.labels.assign import Labels
+from indexer.labels.assign import Labeller
 from indexer.settings import Settings
 from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
@@ -32,13 +32,13 @@ class RunContext:
         self.cluster = cluster
         self.job = job
         self.destination = destination_of(cluster, job)
-        self.labels = Labels(cluster, job.destination, self._readable, dry_run)
+        self.labels = Labeller(cluster, job.destination, self._readable, dry_run)
         self._extractor = CurrentExtractor(settings, cluster, job.destination)
         self.update()
 
     def forget_labels(self) -> None:
         """For when the labels or rules in the cluster have been deleted."""
-        self.labels = Labels(self.cluster, self.job.destination, self._readable)
+        self.labels = Labeller(self.cluster, self.job.destination, self._readable)
 
     @property
     def has_snapshot(self) -> bool:

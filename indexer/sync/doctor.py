@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexer.cluster import Cluster, connect
+from indexer.cluster.documents import may_refresh
 from indexer.cluster.state import state_problems
 from indexer.errors import KeytermsError
 from indexer.labels.rule_store import check_no_rule_is_lost
@@ -15,13 +16,7 @@ from indexer.stored import safety
 from indexer.stored.field_checks import WrongFields, review_fields
 from indexer.stored.jobs import Job
 from indexer.stored.privileges import missing_privileges
-from indexer.stored.shards import (
-    ConcreteIndex,
-    count_documents,
-    may_refresh,
-    resolve_indices,
-    shards_of,
-)
+from indexer.stored.shards import ConcreteIndex, count_documents, resolve_indices, shards_of
 from indexer.sync.status import index_status
 from indexer.sync.survey import Survey
 

@@ -3,15 +3,12 @@
 import threading
 from collections.abc import Callable
 
+from indexer.cluster.documents import may_refresh
 from indexer.labels.curation import settle
 from indexer.statistics.snapshots import (
     Snapshot,
 )
-from indexer.stored.shards import (
-    Shard,
-    indices_in,
-    may_refresh,
-)
+from indexer.stored.shards import Shard, indices_in
 from indexer.sync.context import RunContext
 from indexer.sync.count import Snapshotter, count_pass
 from indexer.sync.history import Counts, Run

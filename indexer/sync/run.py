@@ -8,13 +8,13 @@ from contextlib import ExitStack, closing, suppress
 from typing import TypeVar
 
 from indexer.cluster import Cluster, Refusal
-from indexer.cluster.documents import Interrupted
+from indexer.cluster.documents import Interrupted, may_refresh
 from indexer.errors import ClusterError, KeytermsError
 from indexer.labels.renewal import follow_indices
 from indexer.settings import Settings
 from indexer.statistics.snapshots import Snapshot, current_snapshot
 from indexer.stored.jobs import Job, merged_with, saved_job
-from indexer.stored.shards import Shard, may_refresh, shard_stats
+from indexer.stored.shards import Shard, shard_stats
 from indexer.sync.context import RunContext
 from indexer.sync.history import Counts, Run, recorded
 from indexer.sync.pipeline import Progress, Stopped

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from indexer.cluster import Cluster, Refusal
-from indexer.cluster.documents import count, every
+from indexer.cluster.documents import count, every, may_refresh
 from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.labels.overlap import check_other_names
 from indexer.stored import safety
@@ -15,7 +15,6 @@ from indexer.stored.shards import (
     Shard,
     ShardDown,
     indices_in,
-    may_refresh,
     resolve_indices,
     settled,
     shards_of,

@@ -6,7 +6,7 @@ from features.document import Document
 from features.keys import term_key
 from indexer.cluster import Action
 from indexer.extractor import Extraction, KeyTerm
-from indexer.labels.assign import Labels
+from indexer.labels.assign import Labeller
 from indexer.stored.jobs import Job, save_job
 from indexer.stored.keyterms import MAPPING, payload
 
@@ -35,7 +35,7 @@ class Shelf:
         save_job(self.cluster, Job(self.index))
 
     def worker(self, **options):
-        return Labels(self.cluster, self.index, lambda phrase, *_: phrase, **options)
+        return Labeller(self.cluster, self.index, lambda phrase, *_: phrase, **options)
 
     def add(self, *texts, worker=None, routing=None, language="en"):
         if not self.size:

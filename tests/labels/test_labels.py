@@ -68,7 +68,7 @@ def test_a_dry_run_uses_the_saved_labels_and_saves_none(shelf, cluster, extracti
 
 def test_forgetting_a_collection_drops_its_labels_and_rules_and_no_others(shelf, extraction):
     def other(text):
-        worker = labels.Labels(shelf.cluster, "other", lambda phrase, *_: phrase)
+        worker = labels.Labeller(shelf.cluster, "other", lambda phrase, *_: phrase)
         return worker.assign([extraction(text)])[0].labels
 
     shelf.add("heat pumps; zeolite")
