@@ -15,7 +15,7 @@ from indexer.schedules import schedule as schedules
 from indexer.schedules.schedule import Mode
 from indexer.schedules.timing import Timing
 from indexer.stored.jobs import Job
-from indexer.sync.failures import Failure, count_failures, list_failures
+from indexer.sync.failures import Failure, list_failures
 from indexer.sync.history import Counts, Run
 from indexer.sync.run import Progress
 from indexer.sync.status import Status
@@ -119,11 +119,10 @@ def add_index(index: str, body: NewIndex) -> dict[str, Any]:
 )
 def failures(index: str, query: Newest) -> dict[str, Any]:
     """The documents that could not be given key-terms. A run in mode "retry" tries them again."""
-    cluster, job = service().cluster, service().job(index)
-    return {
-        "total": count_failures(cluster, job.index),
-        "failures": [each.to_json() for each in list_failures(cluster, job.index, query.limit)],
-    }
+    total = service().index(index).count_failures()
+    # Unlike `Index.failures`, this also answers for an index that has been deleted.
+    found = list_failures(service().cluster, index, query.limit)
+    return {"total": total, "failures": [failure.to_json() for failure in found]}
 
 
 @api.endpoint("GET", "/api/runs", shape("Runs", runs=list[RunRecord]))

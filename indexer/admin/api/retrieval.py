@@ -9,7 +9,7 @@ from features.document import Document
 from indexer.admin.api.endpoints import Api, Input, shape
 from indexer.admin.api.extraction import Record, ScoredTerm
 from indexer.admin.service import service
-from indexer.retrieval.facets import MAX_FILTERS, FacetPage, Selection, facet_page
+from indexer.retrieval.facets import MAX_FILTERS, FacetPage
 from indexer.retrieval.filters import Filters
 from indexer.retrieval.results import Hit
 from indexer.retrieval.topics import Word, describe_topic
@@ -86,17 +86,17 @@ class TopicDescription:
 @api.endpoint("GET", "/api/indices/<index>/search", SearchResults)
 def search(index: str, query: Search) -> dict[str, Any]:
     """Ranked documents, with the pieces of their highlighted passages as plain text."""
-    searcher = service().searcher(index)
-    return searcher.search(query.q, query.filters(), top=query.top, offset=query.offset).to_json()
+    found = (
+        service().index(index).search(query.q, query.filters(), top=query.top, offset=query.offset)
+    )
+    return found.to_json()
 
 
 @api.endpoint("GET", "/api/indices/<index>/facets", FacetPage)
 def facets(index: str, query: Facets) -> dict[str, Any]:
     """Labels with their counts: top values, drill-down, type-ahead and related terms."""
-    job, selection = service().job(index), Selection(query.q, tuple(query.label))
-    return facet_page(
-        service().cluster, job.index, selection, query.top, query.distinctive, query.prefix
-    ).to_json()
+    options = query.model_dump(exclude={"q", "label"})
+    return service().index(index).facets(query.q, labels=query.label, **options).to_json()
 
 
 @api.endpoint("POST", "/api/topic", TopicDescription)
@@ -123,6 +123,6 @@ def similar_by_id(index: str, query: SimilarById) -> dict[str, Any]:
     return _similar(index, service().entry(index, query.id).document, query)
 
 
-def _similar(index: str, document: Document, query: Narrowing) -> dict[str, Any]:
-    searcher, wanted = service().searcher(index), service().topic(index, document)
-    return searcher.similar(wanted, query.filters(), top=query.top, offset=query.offset).to_json()
+def _similar(name: str, document: Document, query: Narrowing) -> dict[str, Any]:
+    index, wanted = service().index(name), service().topic(name, document)
+    return index.similar(wanted, query.filters(), top=query.top, offset=query.offset).to_json()
