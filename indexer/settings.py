@@ -70,7 +70,8 @@ class Settings(BaseModel):
         from features.language_files import LANGUAGE_FILES, language_code  # seldom needed
 
         code = language_code(given)
-        if code and code not in LANGUAGE_FILES:
+        asks_to_detect = given.strip().lower() in ("", "auto", "un", "und", "unknown", "mul")
+        if code not in LANGUAGE_FILES and not asks_to_detect:
             raise ValueError(f'"{given}" is not a supported language ({", ".join(LANGUAGE_FILES)})')
         return code or None
 
