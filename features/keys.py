@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from features.language import LANGUAGES, Language, rules_of
 from features.text.cleaning import tidy, unaccented
+from features.text.stemming import stems
 
 KEY_VERSION = 1
 CACHED_WORDS = 1 << 15
@@ -26,13 +27,6 @@ class KeyTerm(NamedTuple):
 
     def to_json(self) -> dict[str, str | float]:
         return {"term": self.term, "key": self.key, "score": self.score}
-
-
-def stems(words: list[str], language: Language) -> list[str]:
-    """The stems of tidy, lower-case words."""
-    stemmed = zip(words, language.stemmer.stemWords(words), strict=True)
-    found = [stem if len(word) > 2 else word for word, stem in stemmed]
-    return [stem if stem.isascii() else unaccented(stem) for stem in found]
 
 
 def stem(word: str, language: Language) -> str:

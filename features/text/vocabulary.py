@@ -10,9 +10,9 @@ import numpy as np
 
 from features.hashing import find_slot, mask_for, text_ids
 from features.kernels import Column, Ids, Rows, kernel
-from features.keys import stems
 from features.language import LANGUAGES, Kind, Language
 from features.text.cleaning import tidy
+from features.text.stemming import stems
 
 CACHED_WORDS = 1 << 18
 LONGEST_WORD = 40
