@@ -55,7 +55,6 @@ def run_index(
     """`full` extracts again for every document. `watch` goes on until `cancel` is set.
 
     Where some of several indices could not be finished, the run's `error` names them.
-    A long run starts processes, so a script calls this under `if __name__ == "__main__":`.
     """
     run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
     return perform(run, settings, cluster, job, progress, cancel, dask, full)

@@ -3,7 +3,6 @@
 There are more batches under way than cores, so reading, extraction and writing overlap.
 """
 
-import multiprocessing
 import os
 import signal
 import threading
@@ -86,7 +85,10 @@ class Workers:
         """They take seconds to start and hold their own tables, so small runs do without."""
         if self._remote is None and self._settings.workers != 1 and usable_cores() > 1:
             self.width = self._settings.workers or usable_cores() + 1
-            spawn = multiprocessing.get_context("spawn")
+            from joblib.externals.loky.backend import get_context
+
+            # Unlike "spawn", it does not run the user's script again in each process.
+            spawn = get_context("loky")
             theirs, self._lifeline = spawn.Pipe(duplex=False)
             self._remote = ProcessPoolExecutor(self.width, spawn, _start_process, (theirs,))
 
