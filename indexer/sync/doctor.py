@@ -109,7 +109,7 @@ def _privileges(cluster: Cluster, job: Job | None, indices: list[ConcreteIndex])
 
 def _changes(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     shards = shards_of(cluster, job, indices, may_refresh(cluster, job.index))
-    if any(concrete.has_moving_filter for concrete in indices):
+    if any(index.has_moving_filter for index in indices):
         raise _Caveat(
             "The alias's filter can match other documents with no write (it has now, a lookup "
             "or a script), so every run reads every document."
@@ -139,7 +139,7 @@ def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
                 "Lift the block, or write to another index with --into."
             )
         raise _Caveat(f"{text}: its key-terms cannot be changed.")
-    if any(concrete.source_mode == "synthetic" for concrete in indices):
+    if any(index.source_mode == "synthetic" for index in indices):
         raise _Caveat("Synthetic _source sorts arrays, so labels will not come back best first.")
     lacking = any(map(safety.lacks_mapping, indices))
     return "Safe to update." + " The next run adds our mapping." * lacking

@@ -172,23 +172,21 @@ def read_batch(
     cluster: Cluster, fields: Fields, batch: Batch, *more: str, to_update: bool
 ) -> list[Hit]:
     """Hits that are read `to_update` them are checked for signs that this is unsafe."""
-    shard, concrete = batch.shard, batch.shard.index
-    if to_update and not has_our_mapping(concrete):
+    shard, index = batch.shard, batch.shard.index
+    if to_update and not has_our_mapping(index):
         more = (*more, FIELD)
     body = {
-        "query": every(concrete.filter, batch.query),
-        "size": concrete.largest_page,
+        "query": every(index.filter, batch.query),
+        "size": index.largest_page,
         "sort": ["_doc"],
         "version": to_update,
         "seq_no_primary_term": to_update,
-        **wanted_fields(concrete, fields, *more),
+        **wanted_fields(index, fields, *more),
     }
-    found = cluster.search(concrete.name, body, params=shard.params)["hits"]
+    found = cluster.search(index.name, body, params=shard.params)["hits"]
     hits: list[Hit] = found["hits"]
     if len(hits) < found["total"]["value"]:
-        raise KeytermsError(
-            f'Raise index.max_result_window of "{concrete.name}": it cuts our reads.'
-        )
+        raise KeytermsError(f'Raise index.max_result_window of "{index.name}": it cuts our reads.')
     if to_update:
         check_hits(shard, hits)
     return hits

@@ -79,17 +79,15 @@ def check_job(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
     return indices_in(Survey(cluster, job, to_write=True).shards())
 
 
-def _draw(context: RunContext, concrete: ConcreteIndex, share: float) -> list[Hit]:
+def _draw(context: RunContext, index: ConcreteIndex, share: float) -> list[Hit]:
     cluster, job = context.cluster, context.job
-    size = min(round(share * count(cluster, concrete.name, concrete.filter)), concrete.largest_page)
+    size = min(round(share * count(cluster, index.name, index.filter)), index.largest_page)
     # A seed needs a field, and an index may have no sequence numbers, or none mapped yet.
-    seeded = concrete.has_sequence_numbers and context.destination.in_place and size > 0
+    seeded = index.has_sequence_numbers and context.destination.in_place and size > 0
     shuffled = {"random_score": {"seed": 1, "field": "_seq_no"} if seeded else {}}
-    query = {"query": every(concrete.filter), "functions": [shuffled], "boost_mode": "replace"}
+    query = {"query": every(index.filter), "functions": [shuffled], "boost_mode": "replace"}
     body = {"size": max(size, 1), "query": {"function_score": query}}
-    return list(
-        cluster.search(concrete.name, body | wanted_fields(concrete, job.fields))["hits"]["hits"]
-    )
+    return list(cluster.search(index.name, body | wanted_fields(index, job.fields))["hits"]["hits"])
 
 
 def _sample(item: Item, fresh: dict[str, Any]) -> Sample:

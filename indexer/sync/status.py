@@ -34,7 +34,7 @@ def index_status(cluster: Cluster, job: Job) -> Status:
 
 def _backlog(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> int | None:
     shards = shards_of(cluster, job, indices, refreshable=True)
-    leases = read_leases(cluster, [concrete.key for concrete in indices]).values()
+    leases = read_leases(cluster, [index.key for index in indices]).values()
     cursors = {key: cursor for lease in leases for key, cursor in lease.cursors.items()}
     keys = {shard.key for shard in shards}
     if not all(shard.has_feed for shard in shards) or (cursors and keys.isdisjoint(cursors)):

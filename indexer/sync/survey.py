@@ -50,16 +50,16 @@ class Survey:
         if first:
             live = indices_in(shards)
             # A refresh waits a minute for a shard that is down.
-            names = [concrete.name for concrete in live] if refusals else [job.index]
+            names = [index.name for index in live] if refusals else [job.index]
             self.refreshable = all(may_refresh(cluster, name) for name in names)
             shards = settled(cluster, job, shards) if self.refreshable else list(map(Shard, live))
         if first and self._to_write:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write:
             check_other_names(cluster, job)
-        for concrete in indices_in(shards):
-            if refusal := self._refusal(concrete, shards, is_alone=len(indices) == 1):
-                refusals[concrete.name] = refusal
+        for index in indices_in(shards):
+            if refusal := self._refusal(index, shards, is_alone=len(indices) == 1):
+                refusals[index.name] = refusal
         if len(refusals) == len(indices):
             raise next(iter(refusals.values()))
         self.skipped = {name: str(refusal) for name, refusal in refusals.items()}
@@ -81,7 +81,7 @@ class Survey:
         self, indices: list[ConcreteIndex], refusals: dict[str, KeytermsError], refreshable: bool
     ) -> list[Shard]:
         """Those of the indices that have no shard down. The others are added to `refusals`."""
-        while live := [concrete for concrete in indices if concrete.name not in refusals]:
+        while live := [index for index in indices if index.name not in refusals]:
             try:
                 return shards_of(self._cluster, self._job, live, refreshable)
             except ShardDown as error:
@@ -89,32 +89,32 @@ class Survey:
         return []
 
     def _refusal(
-        self, concrete: ConcreteIndex, shards: list[Shard], is_alone: bool
+        self, index: ConcreteIndex, shards: list[Shard], is_alone: bool
     ) -> KeytermsError | None:
-        if concrete.blocks_reads:
+        if index.blocks_reads:
             return Refusal(
-                f'Index "{concrete.name}" cannot be read (index.blocks.read).\n'
+                f'Index "{index.name}" cannot be read (index.blocks.read).\n'
                 "Lift the block and run again.",
                 HTTPStatus.FORBIDDEN,
             )
         if not (self._to_write and self.destination.in_place):
             return None
-        own = [shard for shard in shards if shard.index.key == concrete.key]
+        own = [shard for shard in shards if shard.index.key == index.key]
         try:
             safety.check_shards(self._cluster, own, self._new(own))
-            return None if is_alone else _blocked(self._cluster, concrete)
+            return None if is_alone else _blocked(self._cluster, index)
         except (safety.Unsafe, Refusal) as refusal:
             return refusal
 
 
-def _blocked(cluster: Cluster, concrete: ConcreteIndex) -> ClusterError | None:
+def _blocked(cluster: Cluster, index: ConcreteIndex) -> ClusterError | None:
     """A block may be lifted, as when a full disk is cleared, so this error ends no watch."""
-    if not (block := safety.block_of(concrete)):
+    if not (block := safety.block_of(index)):
         return None
-    if not (waiting := count(cluster, concrete.name, every(concrete.filter, but=[HAS_KEYTERMS]))):
+    if not (waiting := count(cluster, index.name, every(index.filter, but=[HAS_KEYTERMS]))):
         return None
     return ClusterError(
-        f'Index "{concrete.name}" is read-only ({block}), and {waiting:,} of its documents have no '
+        f'Index "{index.name}" is read-only ({block}), and {waiting:,} of its documents have no '
         "key-terms.\nLift the block and run again, or write to another index with --into."
     )
 
