@@ -16,6 +16,7 @@ from indexer.cluster.documents import (
     delete_matching,
     deletion,
     every,
+    index_uuids,
     refresh,
     write,
 )
@@ -44,10 +45,10 @@ def check_no_other_job_copies_there(cluster: Cluster, job: Job) -> None:
 def check_target(cluster: Cluster, job: Job) -> None:
     """The target must be new, empty, or filled by this job alone."""
     check_no_other_job_copies_there(cluster, job)
-    found = cluster.request("GET", path(job.into, "_settings", "index.uuid"), allow=(404,))
-    if job.into == job.index or {"*", ","} & set(job.into) or set(found or ()) - {job.into}:
+    found = index_uuids(cluster, job.into)
+    if job.into == job.index or {"*", ","} & set(job.into) or found.keys() - {job.into}:
         raise UsageError(f'--into needs the name of one other index, and "{job.into}" is not that.')
-    if found is None:
+    if not found:
         _check_templates(cluster, job.into)
     refresh(cluster, job.into)
     if count(cluster, job.into, every(but=[IS_COPY])):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from indexer.cluster import Cluster, Refusal, path
-from indexer.cluster.documents import Hit, count, every, may_refresh, pages
+from indexer.cluster.documents import CLOSED, Hit, count, every, may_refresh, pages
 from indexer.errors import InputError, KeytermsError
 from indexer.stored import safety
 from indexer.stored.jobs import Job
@@ -91,8 +91,7 @@ def closed_with_objects(cluster: Cluster, job: Job) -> list[str]:
     return [
         f'Index "{name}" is closed. Open it, and run undo again.'
         for name, entry in sorted(found.items())
-        if "index.verified_before_close" in entry["settings"]
-        and FIELD in entry.get("mappings", {}).get("properties", {})
+        if CLOSED in entry["settings"] and FIELD in entry.get("mappings", {}).get("properties", {})
     ]
 
 
