@@ -3,7 +3,6 @@
 Whatever passes through here stays text: no markup is read in it, and no escape code gets out.
 """
 
-import csv
 import json
 import logging
 import re
@@ -13,11 +12,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from indexer.spreadsheet import to_csv
 from indexer.wording import counted
 
 # Control characters but the line feed and tab, overrides of direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"^(?=\s*[=+@-])")
 _SECONDS_BETWEEN_LOG_LINES = 10
 # Wide enough that no row is folded when a program reads the table.
 _PIPE_WIDTH = 10_000
@@ -59,13 +58,7 @@ def print_json(value: Any) -> None:
 
 
 def print_csv(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for row in (headers, *rows):
-        writer.writerow(
-            _FORMULA.sub("'", printable(value)) if isinstance(value, str) else value
-            for value in row
-        )
+    print(printable(to_csv(headers, rows)), end="")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
