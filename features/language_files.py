@@ -14,6 +14,9 @@ _FOUND = {
 LANGUAGE_FILES: dict[str, dict[str, Any]] = dict(
     sorted(_FOUND.items(), key=lambda item: (item[1].get("order", len(_FOUND)), item[0]))
 )
+*_OTHER_NAMES, _LAST_NAME = (file["name"] for file in LANGUAGE_FILES.values())
+# For messages: "English, French or German".
+SUPPORTED = f"{', '.join(_OTHER_NAMES)} or {_LAST_NAME}"
 
 _UNDECLARED = "un und unk unknown undefined none null n/a mul zxx xx auto"
 _CODES = dict.fromkeys(_UNDECLARED.split(), "") | {
@@ -32,3 +35,9 @@ def in_any_language(name: str) -> str:
     """An entry of [patterns] from all the files, for text whose language is not yet known."""
     own = (file.get("patterns", {}).get(name) for file in LANGUAGE_FILES.values())
     return f"(?:{'|'.join(filter(None, own))})"
+
+
+def column_names(field: str) -> list[str]:
+    """What the header of a table in any of the languages may call a field."""
+    names = (file.get("columns", {}).get(field, "") for file in LANGUAGE_FILES.values())
+    return " ".join(names).split()

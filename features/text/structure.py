@@ -26,9 +26,7 @@ _INLINE_ABSTRACT = re.compile(
     rf"\n({in_any_language('inline_abstract_label')}) ?[.:—–-]+ *(?=\w)", re.IGNORECASE
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
-_RUNS_ON = re.compile(
-    r"(?:[:,-]|\b(?:a|an|and|by|for|from|in|of|on|the|to|using|via|with))\s*$", re.I
-)
+_RUNS_ON = re.compile(rf"(?:[:,-]|\b{in_any_language('runs_on')})\s*$", re.IGNORECASE)
 
 
 def sections(document: Document) -> list[Section]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from features.language_files import SUPPORTED
 from indexer.cli.inputs import StatisticsOption, Usable, extractor_from
 from indexer.cli.options import (
     FieldOption,
@@ -117,7 +118,7 @@ def explain(
         for explanation in explanations:
             say("\n".join(_lines(explanation)))
         if not explanations:
-            say("No key-terms: it has no candidates, or is not in English, French or German.")
+            say(f"No key-terms: it has no candidates, or is not in {SUPPORTED}.")
     documents.exit_if_any_failed()
 
 

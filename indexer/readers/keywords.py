@@ -23,10 +23,10 @@ _AFTER_SENTENCE = re.compile(rf"\. (?=[{_INITIALS.upper()}]){_NAMES}[ \xa0]?(?P<
 
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3})\.(?= +[A-Z\d])")
 _SEPARATORS = (re.compile(r"[;；·•∙⋅|\t]| [/–—-] "), re.compile(r",(?!\d)(?![^(]{0,60}\))"))
-_PROSE = re.compile(r"\b(?:is|are|was|were|we|We|they|ha[sd]|have|can|must|est|sont|ist|sind)\b")
+_PROSE = re.compile(rf"\b{in_any_language('prose_verb')}\b")
+_PARTS = "|".join(map(in_any_language, ("abstract_label", "section_label", "references_label")))
 _NEXT_PART = re.compile(
-    r"#|(?:\d{1,2}|[IVX]+)\.?(?: +[A-Z]|$)|[\w -]{3,40} ?:"
-    r"|(?i:(?:abstract|introduction|background|résumé|einleitung|references)\W*$)"
+    rf"#|(?:\d{{1,2}}|[IVX]+)\.?(?: +[A-Z]|$)|[\w -]{{3,40}} ?:|(?i:(?:{_PARTS})\W*$)"
 )
 _BULLET = re.compile(r"^[-*•] +")
 

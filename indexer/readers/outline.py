@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from features.document import Document
-from features.language_files import in_any_language
+from features.language_files import LANGUAGE_FILES, in_any_language
 from indexer.readers.keywords import LABEL
 from indexer.readers.references import cited_titles
 
@@ -18,27 +18,11 @@ ABSTRACT = re.compile(
 )
 REFERENCES = re.compile(rf"{_NUMBER}{in_any_language('references_label')}\W*", re.IGNORECASE)
 FORMALITIES = re.compile(
-    rf"{_NUMBER}(?:acknowledge?ments?|remerciements|danksagung|funding|financial support"
-    r"|(?:credit )?author(?:s|ship|s?['’]s?)? (?:contribution|detail|information)s?|orcid"
-    r"|(?:declarations? of )?(?:competing|conflicting|conflicts? of) interests?|declarations"
-    r"|data (?:availability|accessibility)|availability of data|publisher['’]s note|ccs concepts"
-    r"|acm reference format|general terms|categories and subject descriptors)\b.{0,30}",
-    re.IGNORECASE,
+    rf"{_NUMBER}{in_any_language('formality_label')}\b.{{0,30}}", re.IGNORECASE
 )
-IMPRINT = re.compile(
-    r"©|\w@\w|creative ?commons|all rights reserved|permission to make digital|\b(?:doi|is[sb]n)\b"
-    r"|preprint submitted|correspond\w+ author"
-    r"|^\W*(?:copyright|citation|(?:academic )?editor|correspondence) ?:"
-    r"|^\W*(?:manuscript )?(?:received|accepted|published)(?: online| on)?:? (?:\d|\w+\.? \d)"
-    r"|^\W*(?:(?:edited|reviewed) by|(?:how )?to cite|cite this|article history)\b",
-    re.IGNORECASE,
-)
-_PART_OF_ABSTRACT = re.compile(
-    r"(background|context|objectives?|aims?|purpose|motivation|introduction|design|setting"
-    r"|(?:materials? and )?method(?:s|ology)?|results?|(?:principal )?findings"
-    r"|conclusions?)\b.{0,25}",
-    re.IGNORECASE,
-)
+IMPRINT = re.compile(rf"©|\w@\w|\b(?:doi|is[sb]n)\b|{in_any_language('imprint')}", re.IGNORECASE)
+_PART_OF_ABSTRACT = re.compile(rf"({in_any_language('abstract_part')})\b.{{0,25}}", re.IGNORECASE)
+_CONCLUSION = re.compile("|".join(f["headings"]["conclusion"] for f in LANGUAGE_FILES.values()))
 _LONGEST_ABSTRACT = 4000
 _LONGEST_FORMALITY = 2000
 _LONGEST_UNDATED_REFERENCE = 400
@@ -128,7 +112,7 @@ def _end_of_abstract(sections: list[_Section], start: int) -> int:
     end, seen = start + 1, set[str]()
     while not sections[start].paragraphs and end < len(sections):
         part = _PART_OF_ABSTRACT.fullmatch(sections[end].heading)
-        if not part or not seen.isdisjoint((part[1].lower(), "conclusion", "conclusions")):
+        if not part or part[1].lower() in seen or any(map(_CONCLUSION.fullmatch, seen)):
             break
         seen.add(part[1].lower())
         end += 1

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from features.language_files import column_names
 from indexer.errors import InputError
 from indexer.readers.fields import Fields
 from indexer.readers.input import MAX_BYTES, Item, Source, Unreadable
@@ -19,13 +20,13 @@ _LINE = re.compile(r".*\n|.+")
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
 # Other names for our fields, best first: those of Scopus, Web of Science (in full and as tags),
-# Zotero, PubMed, IEEE Xplore and Lens, and plain French and German.
+# Zotero, PubMed, IEEE Xplore and Lens. The language files have more.
 _OTHER_NAMES = {
     "id": "eid key ut ut_unique_wos_id pmid display_key publication_number",
-    "title": "document_title article_title ti titre titel",
-    "abstract": "abstract_note ab résumé zusammenfassung",
-    "text": "full_text fulltext body content description texte",
-    "keywords": "author_keywords key_words manual_tags de mots_clés schlagwörter",
+    "title": "document_title article_title ti",
+    "abstract": "abstract_note ab",
+    "text": "full_text fulltext body content description",
+    "keywords": "author_keywords key_words manual_tags de",
     "classes": "ipc ipcr_classifications",
     "date": "publication_date year publication_year py",
     "filing_date": "application_date",
@@ -123,7 +124,7 @@ def _columns(header: list[str], fields: Fields) -> list[str]:
         name = _plain(cell) or "column"
         columns.append(f"{name}_{number}" if name in columns or not cell else name)
     for path in fields.source_paths:
-        for name in (_plain(path), *_OTHER_NAMES.get(path, "").split()):
+        for name in (_plain(path), *_OTHER_NAMES.get(path, "").split(), *column_names(path)):
             if name in columns and (name == path or name not in fields.source_paths):
                 columns[columns.index(name)] = path
                 break

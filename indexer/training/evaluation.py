@@ -8,6 +8,7 @@ from features.candidates import Candidates
 from features.document import Document
 from features.families.content import informativeness
 from features.language import LANGUAGES, language_of
+from features.language_files import SUPPORTED
 from features.statistics import Statistics
 from features.statistics.lexicon import Lexicon
 from indexer.errors import InputError, UsageError
@@ -37,7 +38,7 @@ class Result:
 
 def no_keywords() -> InputError:
     return InputError(
-        "No document in English, French or German has keywords.\n"
+        f"No document in {SUPPORTED} has keywords.\n"
         'Put them in a field named "keywords", or name your own with: --field keywords=PATH'
     )
 

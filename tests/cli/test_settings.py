@@ -43,7 +43,7 @@ def test_a_wrong_setting_is_named_but_not_shown(tmp_path, content, said):
 def test_an_unsupported_language_is_a_wrong_call(cli, call):
     result = cli(*call, "--language", "xx")
     assert result.exit_code == 2
-    assert '"xx" is not a supported language (en, fr, de)' in result.stderr
+    assert '"xx" is not a supported language (en, fr, de, es, pt)' in result.stderr
 
 
 @pytest.mark.parametrize(("given", "code"), [("en-GB", "en"), ("French", "fr"), ("auto", None)])

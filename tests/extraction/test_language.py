@@ -1,7 +1,9 @@
 import pytest
 
 from features.document import Document
+from features.keys import term_key
 from features.language import language_of
+from indexer import Extractor, read_documents
 
 
 @pytest.mark.parametrize(
@@ -22,3 +24,50 @@ from features.language import language_of
 )
 def test_the_language_of_a_title(title, language):
     assert language_of(Document(title=title)) == language
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "keywords", "subject"),
+    [
+        (
+            "es",
+            "Las bombas de calor en viviendas rurales\nSe analizaron las bombas de calor de cien "
+            "viviendas. Una bomba de calor reduce el consumo.\nPalabras clave: clima; energía",
+            ("clima", "energía"),
+            "bombas de calor",
+        ),
+        (
+            "pt",
+            "A saúde mental dos professores\nEste estudo avaliou a saúde mental nas escolas. A "
+            "saúde mental não é uma prioridade.\nPalavras-chave: ensino; docência",
+            ("ensino", "docência"),
+            "saúde mental",
+        ),
+    ],
+)
+def test_spanish_and_portuguese_are_read_and_get_terms(tmp_path, language, text, keywords, subject):
+    (tmp_path / "paper.txt").write_text(text)
+    (document,) = read_documents(tmp_path / "paper.txt")
+    (found,) = Extractor().analyse([document], top=3)
+    assert (document.keywords, found.language) == (keywords, language)
+    assert subject in [keyterm.term for keyterm in found.terms]
+
+
+@pytest.mark.parametrize(
+    ("language", "singulars", "plurals"),
+    [
+        (
+            "es",
+            "red aplicación luz clase país",
+            "redes aplicaciones luces clases países",
+        ),
+        (
+            "pt",
+            "avaliação hospital imagem professor",
+            "avaliações hospitais imagens professores",
+        ),
+    ],
+)
+def test_a_plural_has_the_key_of_its_singular(language, singulars, plurals):
+    for singular, plural in zip(singulars.split(), plurals.split(), strict=True):
+        assert term_key(singular, language) == term_key(plural, language)

@@ -210,7 +210,7 @@ def test_a_fragment_of_a_set_phrase_is_not_a_term():
     ("text", "language"),
     [
         ("本文提出了一种基于深度学习的图像分割方法，并在 ImageNet 数据集上进行了验证。", "zh"),
-        ("Este artículo presenta un método para la segmentación de las imágenes médicas.", "es"),
+        ("Questo articolo presenta un metodo per la segmentazione delle immagini mediche.", "it"),
         ("Влияние изменения климата на сельское хозяйство", "ru|und"),
     ],
 )

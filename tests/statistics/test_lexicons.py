@@ -19,14 +19,14 @@ SKOS = """<?xml version="1.0" encoding="UTF-8"?>
   <skos:Concept rdf:about="1" skos:prefLabel="Heat pumps">
     <skos:altLabel xml:lang="en-GB">Zeolite (mineral)</skos:altLabel>
     <skos:prefLabel xml:lang="fr">Pompes à chaleur</skos:prefLabel>
-    <skos:prefLabel xml:lang="es">Bomba de calor</skos:prefLabel>
+    <skos:prefLabel xml:lang="it">Pompa di calore</skos:prefLabel>
     <skos:scopeNote>not a term</skos:scopeNote>
   </skos:Concept>
 </rdf:RDF>
 """
 TURTLE = """# A thesaurus
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-<1> skos:prefLabel "Heat pumps"@en, "Bomba de calor"@es ;
+<1> skos:prefLabel "Heat pumps"@en, "Pompa di calore"@it ;
     skos:altLabel "zeolite" ; skos:scopeNote "not a term" .
 """
 OBO = """format-version: 1.2

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from features.document import Document
+from features.language_files import in_any_language
 from indexer.readers.outline import FORMALITIES, IMPRINT, REFERENCES, Block, assemble
 from indexer.readers.pdf.front import FRONT_PAGES, from_the_abstract, is_prose, take_keywords
 from indexer.readers.pdf.paragraphs import NUMBERED, Paragraph, is_named_heading
 from indexer.readers.pdf.title import find_title
 
-_CAPTION = re.compile(r"(?:Fig(?:ure)?|Tab(?:le|leau|elle)?|Abb(?:ildung)?)\.? ?[\dIVX]", re.I)
+_CAPTION = re.compile(rf"{in_any_language('caption_label')}\.? ?[\dIVX]", re.I)
 # Old fonts give the sign as any character, or as none.
 _COPYRIGHT_TAIL = re.compile(r"(?<=\.) (?:©|\S{0,3} ?\d{4} (?:Elsevier|Published by)).{0,300}$")
 _TITLE_NOTE = re.compile(r"(?: \[[^]]*\]|[*∗†‡⋆☆✩ ]+)$")
