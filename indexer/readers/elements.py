@@ -42,9 +42,11 @@ def parse(data: bytes, encoding: str | None = None) -> Element:
     try:
         return etree.fromstring(data.lstrip(), etree.XMLParser(encoding=encoding, **SAFE))
     except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"The XML is not well-formed ({error.msg}). Correct it, or export it again."
-        ) from None
+        raise not_well_formed(error) from None
+
+
+def not_well_formed(error: etree.XMLSyntaxError) -> InputError:
+    return InputError(f"The XML is not well-formed ({error.msg}). Correct it, or export it again.")
 
 
 def _numeric(entity: bytes) -> bytes:

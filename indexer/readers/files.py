@@ -16,13 +16,14 @@ from features.document import Document
 from indexer.errors import InputError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.readers.formats import READERS, bare_name, reader_by_name, reader_for
-from indexer.readers.input import Item, Source, Unreadable
+from indexer.readers.input import Item, Source, Unreadable, no_text
 from indexer.readers.records import record_from_document
 from indexer.readers.streams import open_stream
 
 log = logging.getLogger(__name__)
 
 STANDARD_INPUT = "standard input"
+_MOST_HELD_BACK = 100_000
 
 
 def read_documents(
@@ -98,12 +99,24 @@ def _read(
     try:
         with open_stream(origin) as (stream, head):
             reader = importlib.import_module(f"indexer.readers.{reader_for(name, head)}")
-            yield from reader.read(Source(name, stream, head, fields, grobid_url))
+            source = Source(name, stream, head, fields, grobid_url)
+            yield from _unless_textless(reader.read(source), source)
     except InputError as error:
         yield Unreadable(name, "", str(error))
     except Exception as error:  # Whatever one file does to a parser, the next must be read.
         log.debug("Reading %s failed.", name, exc_info=True)
         yield Unreadable(name, "", f"Reading it failed ({error!r}). Save it again, or convert it.")
+
+
+def _unless_textless(items: Iterator[Item], source: Source) -> Iterator[Item]:
+    """A record may be empty, but a file with no text at all has been misread or cut short."""
+    empty: list[Document] = []
+    for item in items:
+        if isinstance(item, Unreadable) or item.characters or len(empty) == _MOST_HELD_BACK:
+            yield from chain(empty, [item], items)
+            return
+        empty.append(item)
+    raise InputError(no_text(source.fields, empty[0].extra) if empty else "It holds no record.")
 
 
 def _with_ids(items: Iterator[Item], name: str) -> Iterator[Item]:

@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import PurePath
 
+from indexer.errors import InputError
+
 # Each value is a module of this package with a `read(source)`.
 READERS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
@@ -12,22 +14,56 @@ READERS = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
     **dict.fromkeys((".txt", ".text"), "plain"),
+    **dict.fromkeys((".ris", ".nbib", ".medline", ".ciw", ".isi", ".enw"), "tagged"),
+    **dict.fromkeys((".bib", ".bibtex"), "bibtex"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".docx"), "office"),
     ".pdf": "pdf",
 }
 _EXTENSIONS = re.compile(
     rf"(?<=.)(?:\.(?:gz|bz2|grobid|{'|'.join(suffix[1:] for suffix in READERS)}))+$", re.IGNORECASE
 )
-_COLUMN = r'"?(?:document |article )?(?:title|abstract|text)"?'
+_BY_FIRST_BYTES = {b"%PDF-": "pdf", b"PK\x03\x04": "office", b"\xd0\xcf\x11\xe0": "office"}
+_COLUMN = r'"?(?:document |article |item )?(?:title|abstract|text)"?'
+# Databases write a few lines of their own above the records.
 _BY_CONTENT = {
     "html": re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.IGNORECASE),
     "xml": re.compile(
-        r"\s*<(?:\?xml|!DOCTYPE|TEI|tei|article|[\w-]*patent)|(?:HHHHHT.*\n)?PATN\s+WKU"
+        r"\s*<(?:\?xml|!DOCTYPE|TEI|tei|article|[\w-]*patent|Pubmed|[\w:-]+\s+xmlns|([\w:-]+)>\s*<)"
+        r"|(?:HHHHHT.*\n)?PATN\s+WKU"
     ),
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"'),
+    "tagged": re.compile(
+        r"(?:.*\n){0,30}?\s*(?:TY\s+-\s+[A-Za-z]+\s*\n|PMID- *\d|FN .*\nVR \d"
+        r"|PT [A-Z]\s*\n[A-Z]{2} |%0 .*\n%|RT [A-Z].*\n[A-Z][A-Z\d] )"
+    ),
+    "bibtex": re.compile(r'(?:.*\n)*?\s*@\w+ *[{(]\s*(?:[^\n=]*,\s*)?[\w-]+\s*=\s*[{"\w]'),
     "table": re.compile(
-        rf"(?:{_COLUMN}[,;\t]|[^\n]*[,;\t]{_COLUMN}(?:[,;\t]|\r?\n))(?! )", re.IGNORECASE
+        rf"(?:.*\n){{0,30}}?(?:{_COLUMN}[,;\t](?! ).*[,;\t](?! )|.*[,;\t]{_COLUMN}[,;\t](?! ))"
+        rf"|(?:{_COLUMN}[,;\t]|[^\n]*[,;\t]{_COLUMN}(?:[,;\t]|\n))(?! )"
+        r"|(?:[^\t\n]+\t){3}[^\n]*\n(?:[^\t\n]*\t){3}",
+        re.IGNORECASE,
     ),
 }
+# An OAI-PMH reply may hold whole articles instead, in TEI or JATS.
+_XML_EXPORT = re.compile(r"<Pubmed(?:Book)?Article|<(?:\w+:)?OAI-PMH\b(?s:.*)(?:oai_dc|<error\b)")
+# Read as prose, these would give their markup as terms, and a whole library as one document.
+_LIBRARY = "Export the records as RIS or CSV."
+_MANUSCRIPT = "Give its PDF, or convert it to .docx or Markdown."
+_REFUSED = (
+    (
+        "MARC",
+        r"\A\d{5}[a-z]{2}.{13}45..|^=?LDR  ?\S|www\.loc\.gov/MARC21/slim(?s:.*)leader>",
+        _LIBRARY,
+    ),
+    ("Scopus's plain text", r"\AScopus\nEXPORT DATE", _LIBRARY),
+    ("a tagged format that is not known", r"(?:^[A-Z][A-Z\d]{1,3} {0,2}- .*\n){4}", _LIBRARY),
+    (
+        "LaTeX",
+        r"\A(?:[ \t]*(?:%.*)?\n)*\\[a-zA-Z]+[\[{*=\n]",
+        _MANUSCRIPT,
+    ),
+    ("RTF", r"\A\{\\rtf", _MANUSCRIPT),
+)
 
 
 def reader_by_name(name: str) -> str | None:
@@ -35,14 +71,21 @@ def reader_by_name(name: str) -> str | None:
 
 
 def reader_for(name: str, head: bytes) -> str:
-    """The name decides, unless it says little: exports of every kind are saved as .txt."""
-    if head.lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    named = reader_by_name(name)
-    if named not in (None, "plain"):
-        return named
-    start = head.decode(json.detect_encoding(head), "replace")
-    return next((reader for reader, look in _BY_CONTENT.items() if look.match(start)), "plain")
+    """The name decides, unless it says little: exports of every kind are saved as .txt or .xls."""
+    if found := next(
+        (r for mark, r in _BY_FIRST_BYTES.items() if head.lstrip().startswith(mark)), None
+    ):
+        return found
+    start = re.sub(r"\r\n?", "\n", head.decode(json.detect_encoding(head), "replace"))
+    reader = reader_by_name(name)
+    if reader in (None, "plain", "office"):
+        reader = next((r for r, look in _BY_CONTENT.items() if look.match(start)), "plain")
+    if reader == "xml" and _XML_EXPORT.search(start):
+        return "xml_exports"
+    for format, look, way_out in _REFUSED if reader in ("plain", "xml") else ():
+        if (reader == "plain" or format == "MARC") and re.search(look, start, re.MULTILINE):
+            raise InputError(f"This is {format}, which cannot be read. {way_out}")
+    return reader
 
 
 def bare_name(name: str) -> str:

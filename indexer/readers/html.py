@@ -41,6 +41,8 @@ _KEYWORD_BOXES = etree.XPath(
 )
 _LEAVES = etree.XPath("(.//a | .//span | .//li)[not(.//a | .//span)]")
 _FRONT_BLOCKS = 40
+_TOO_DEEP = etree.XPath("/*" * 48 + "[*]")
+_KEPT_AT_ANY_DEPTH = {"p", "h1", "h2", "h3", "h4", "script", "style"}
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -69,9 +71,22 @@ def read(source: Source) -> Iterator[Item]:
 def _parse(text: str) -> Element:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     try:
-        return lxml.html.document_fromstring(text.encode(), parser)
+        page = lxml.html.document_fromstring(text.encode(), parser)
     except etree.ParserError:
         raise InputError("The page is empty. Save it again.") from None
+    if any("depth" in error.message for error in parser.error_log):
+        raise InputError("Its elements are nested too deeply to be read. Save it as PDF.")
+    for deep in cast(list[Element], _TOO_DEEP(page)):
+        _flatten(deep)
+    return page
+
+
+def _flatten(element: Element) -> None:
+    """Each element's text is looked at whole, so time would grow with the square of the depth."""
+    wrappers = {inner.tag for inner in element.iterdescendants()} - _KEPT_AT_ANY_DEPTH
+    for inner in element.iterdescendants("div", "li", "section", "td"):
+        inner.text = f" {inner.text or ''}"
+    etree.strip_tags(element, *wrappers)
 
 
 def _meta(page: Element, *names: str) -> list[str]:

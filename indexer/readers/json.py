@@ -1,43 +1,41 @@
-"""JSON Lines, a JSON array of records, or one record."""
+"""JSON Lines, a JSON array, one record, a service's reply, and an engine's dumps and bulks."""
 
 import io
 import json
 import logging
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from features.document import Document
 from indexer.errors import InputError
-from indexer.readers.fields import DOCUMENT_FIELDS
 from indexer.readers.input import MAX_BYTES, Item, Source, Unreadable, too_large
-from indexer.readers.records import mend_surrogates
+from indexer.readers.records import mend_surrogates, values_at
+from indexer.readers.sources import Record, records_in
 
 log = logging.getLogger(__name__)
 
 # Data frames write NaN for a missing value, which no engine accepts.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
-_SPREAD_OVER_LINES = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{(?:\s*"[^\n]*,)?[ \t]*\n(?=\s*"))')
+_SPREAD_OVER_LINES = re.compile(
+    r'\s*(?:\[\s*(?:\{|\]\s*$)|\{(?:\s*"[^\n]*,)?[ \t\r]*\n(?=\s*")|\{\s*"[^\n]*[\[{]\s*\n)'
+)
+_BULK_ACTIONS = {"index", "create", "update", "delete"}
+_BULK_PARAMETER = re.compile(
+    r"_\w+|routing|version\w*|if_\w+|pipeline|require_\w+|retry_on_conflict"
+)
+MAX_DEPTH = 100
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 
 def read(source: Source) -> Iterator[Item]:
-    textless: Document | None = None
-    has_text = False
-    for number, item in enumerate(_items(source)):
-        if isinstance(item, Document):
-            if not has_text:
-                has_text, textless = bool(item.characters), item
-            if has_text and number == 0:
-                _warn_of_other_case(source, item)
-        yield item
-    if textless and not has_text and textless.extra.keys() - DOCUMENT_FIELDS:
-        log.warning(
-            "%s has no text in %s. Its fields are: %s. Map one, as in: --field text=FIELD",
-            source.name,
-            " or ".join(source.fields.text_paths),
-            ", ".join(map(ascii, textless.extra))[:200],
-        )
+    items = _items(source)
+    for first in islice(items, 1):
+        if isinstance(first, Document):
+            _warn_of_other_case(source, first)
+        yield first
+    yield from items
 
 
 def _warn_of_other_case(source: Source, document: Document) -> None:
@@ -55,29 +53,93 @@ def _warn_of_other_case(source: Source, document: Document) -> None:
 
 
 def _items(source: Source) -> Iterator[Item]:
+    action: Record = {}
+    for position, value in _values(source):
+        if isinstance(value, InputError):
+            action = {}
+            yield Unreadable(source.name, position, str(value))
+        elif not action and _is_bulk_action(value):
+            action = {} if "delete" in value else value
+        else:
+            yield from _documents(source, position, _as_hit(action, value) if action else value)
+            action = {}
+
+
+def _is_bulk_action(value: Any) -> bool:
+    if not (isinstance(value, dict) and len(value) == 1 and value.keys() <= _BULK_ACTIONS):
+        return False
+    (target,) = value.values()
+    return isinstance(target, dict) and all(map(_BULK_PARAMETER.fullmatch, target))
+
+
+def _as_hit(action: Record, value: Any) -> Record:
+    ((operation, target),) = action.items()
+    is_update = operation == "update" and isinstance(value, dict)
+    return {**target, "_source": value.get("doc", value) if is_update else value}
+
+
+def _documents(source: Source, position: str, record: Any) -> Iterator[Item]:
+    """Those of a record, a hit, or a reply that holds several."""
+    if not isinstance(record, dict):
+        reason = 'A record must be a JSON object, such as {"id": "1", "text": "..."}.'
+        yield Unreadable(source.name, position, reason)
+        return
+    paths = source.fields.text_paths
+    names_text = any(path in record or values_at(record, path) for path in paths)
+    if not names_text and isinstance(record.get("_source"), dict):
+        yield from _documents(source, position, _source_of(record))
+    elif not names_text and (held := records_in(record)) is not None:
+        for number, each in enumerate(held, 1):
+            place = f"{position}, item {number}" if len(held) > 1 else position
+            yield from _documents(source, place, each)
+    else:
+        yield from source.records(position, record, "json", may_be_empty=names_text)
+
+
+def _source_of(hit: Record) -> Record:
+    """`_id` is what kept the documents apart, so it is the id, and any other is kept beside it."""
+    record = dict(hit["_source"])
+    if "_id" in hit and str(record.setdefault("id", hit["_id"])) != str(hit["_id"]):
+        record |= {"id": hit["_id"], "source_id": record["id"]}
+    return record
+
+
+def _values(source: Source) -> Iterator[tuple[str, Any]]:
+    """Each JSON value with its position, or the InputError that stands for it."""
     encoding = json.detect_encoding(source.head)
     text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
     lines = iter(lambda: text.readline(MAX_BYTES), "")
     if _SPREAD_OVER_LINES.match(source.head.decode(encoding, "replace")):
-        yield from _read_whole(source, text.read(MAX_BYTES))
+        yield from _read_whole(text.read(MAX_BYTES))
         return
     for number, line in enumerate(lines, 1):
         if not line.isspace():
-            yield _read_line(source, f"line {number}", line)
+            yield f"line {number}", _read_line(line)
 
 
-def _read_line(source: Source, position: str, line: str) -> Item:
+def _read_line(line: str) -> Any:
     try:
         _check(line)
-        record = _DECODER.decode(line.lstrip("\ufeff"))
+        return _unless_too_deep(_DECODER.decode(line.lstrip("\ufeff")), line)
     except InputError as error:
-        return Unreadable(source.name, position, str(error))
+        return error
     except (ValueError, RecursionError) as error:
-        return Unreadable(source.name, position, _not_json(error))
-    return _item(source, position, record)
+        return InputError(_not_json(error))
 
 
-def _read_whole(source: Source, text: str) -> Iterator[Item]:
+def _unless_too_deep(value: Any, text: str) -> Any:
+    """What parses may still be too deep for all that handles it later."""
+    level = [value] if text.count("[") + text.count("{") > MAX_DEPTH else []
+    for _ in range(MAX_DEPTH):
+        inner = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        if not (level := list(chain.from_iterable(inner))):
+            return value
+    return InputError(f"It is nested over {MAX_DEPTH} deep. Correct or remove the record.")
+
+
+def _read_whole(text: str) -> Iterator[tuple[str, Any]]:
     """Take the records one at a time, so that those before a fault are not lost."""
     _check(text)
     text = text.rstrip()
@@ -93,9 +155,9 @@ def _read_whole(source: Source, text: str) -> Iterator[Item]:
         try:
             record, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            yield Unreadable(source.name, position, f"{_not_json(error)} The rest was not read.")
+            yield position, InputError(f"{_not_json(error)} The rest was not read.")
             return
-        yield _item(source, position, record)
+        yield position, _unless_too_deep(record, text[start:end])
 
 
 def _check(text: str) -> None:
@@ -111,10 +173,3 @@ def _not_json(error: Exception) -> str:
     else:
         cause = "it is nested too deeply, or holds an enormous number"
     return f"This is not valid JSON ({cause}). Correct or remove the record."
-
-
-def _item(source: Source, position: str, record: Any) -> Item:
-    if not isinstance(record, dict):
-        reason = 'A record must be a JSON object, such as {"id": "1", "text": "..."}.'
-        return Unreadable(source.name, position, reason)
-    return source.record(position, record)

@@ -16,7 +16,9 @@ _SHORTEST_WRAPPED_LINE = 30
 _NAMES = f"(?i:{in_any_language('keywords_label')})"
 # A label's first letter, so that most places are passed over at once.
 _INITIALS = "".join(file["keywords_initials"] for file in LANGUAGE_FILES.values())
-LABEL = re.compile(rf"[#*_ \t]*{_NAMES}\b[*_ \t\xa0]*(?P<mark>[:：—–.]|--?(?= )|)[*_ \t\xa0]*")
+LABEL = re.compile(
+    rf"[#*_ \t]*{_NAMES}\b[*_ \t\xa0]*(?P<mark>[:：—–.]|--?(?= )|-(?=[A-Z])|)[*_ \t\xa0]*"
+)
 # Two patterns, each led by one literal, are several times as fast as one led by a choice.
 _AT_LINE_START = re.compile(rf"\n(?=[#*_ \t]*[{_INITIALS}]){LABEL.pattern}")
 _AFTER_SENTENCE = re.compile(rf"\. (?=[{_INITIALS.upper()}]){_NAMES}[ \xa0]?(?P<mark>[:—]) *")

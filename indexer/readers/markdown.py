@@ -15,7 +15,8 @@ from indexer.readers.records import check_length, document_from_record
 from indexer.readers.streams import decode
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#-]+ ?[: ])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
-_TAG = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>|<[^<>]*>", re.S)
+# The search for an end stops at the next opening, or many unclosed ones would take for ever.
+_TAG = re.compile(r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>|<[^<>]*>", re.S)
 # Text that is typed on a Mac or copied from a page has these where the syntax needs a space.
 _NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[\w-]+:)\xa0", re.MULTILINE)
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -14,10 +14,18 @@ from indexer.readers.fields import DATE_FIELDS, DEFAULT_FIELDS, DOCUMENT_FIELDS,
 from indexer.readers.keywords import split_keywords, with_own_keywords
 
 _DOT = re.compile(r"\.")
+_PATENT_CLASS = re.compile(r"\b[A-HY]\d\d[A-Z](?: *\d{1,4}(?: */ *\d{1,6})?)?\b")
 
 
 def _listed(values: list[str]) -> tuple[str, ...]:
     return split_keywords(values[0]) if len(values) == 1 else tuple(values)
+
+
+def _classes(values: list[str]) -> tuple[str, ...]:
+    """Patent classes may have only spaces between them, and versions or offices after them."""
+    if len(values) == 1 and _PATENT_CLASS.match(values[0]):
+        return tuple(dict.fromkeys(_PATENT_CLASS.findall(values[0])))
+    return _listed(values)
 
 
 _COMBINE: dict[str, Callable[[list[str]], Any]] = {
@@ -27,7 +35,7 @@ _COMBINE: dict[str, Callable[[list[str]], Any]] = {
     "text": "\n\n".join,
     "claims": split_claims,
     "keywords": _listed,
-    "classes": _listed,
+    "classes": _classes,
     "language": lambda values: language_code(values[0]),
     **dict.fromkeys(DATE_FIELDS, lambda values: min(map(iso_date, values))),
 }

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from indexer.errors import InputError
 MAX_EXPANSION = 200
 _ANY_EXPANSION_BYTES = 50_000_000
 _HEAD = 8192
+_BLOCK = 1 << 20
 _BZIP2 = re.compile(rb"BZh\d1AY&SY")
 _OTHER_PACKINGS = (b"\xfd7zXZ\0", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")
 # What Windows, macOS and Linux write for the supported languages, and for Chinese, Japanese,
@@ -47,7 +49,7 @@ def open_stream(origin: Path | IO[bytes]) -> Iterator[tuple[IO[bytes], bytes]]:
 
 def read_whole(stream: IO[bytes], limit: int, advice: str = "Split it.") -> bytes:
     data = bytearray()
-    while block := stream.read(1 << 20):
+    while block := stream.read(_BLOCK):
         data += block
         if len(data) > limit:
             raise too_large(limit, advice)
@@ -68,6 +70,15 @@ def decode(data: bytes) -> str:
         )
     text = data.decode(found["encoding"], "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
+def text_lines(stream: IO[bytes], head: bytes) -> Iterator[str]:
+    """As `decode` gives them, without holding the file."""
+    if not (wide := json.detect_encoding(head)).startswith("utf-8"):
+        yield from io.TextIOWrapper(stream, wide, errors="replace")
+        return
+    while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
+        yield from io.StringIO(decode(block))
 
 
 def _peek(stream: Any) -> tuple[IO[bytes], bytes]:

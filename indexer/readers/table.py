@@ -1,16 +1,18 @@
-"""CSV and TSV, as bibliographic databases, reference managers and spreadsheets save them."""
+"""Tables, as bibliographic databases, reference managers and spreadsheets save them."""
 
 import csv
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from features.language_files import column_names
 from indexer.errors import InputError
-from indexer.readers.fields import Fields
+from indexer.readers.dates import numeric_date_reader
+from indexer.readers.fields import DATE_FIELDS, DOCUMENT_FIELDS, TEXT_FIELDS, Fields
 from indexer.readers.input import MAX_BYTES, Item, Source, Unreadable
+from indexer.readers.sources import names_for
 from indexer.readers.streams import decode
 
 log = logging.getLogger(__name__)
@@ -19,21 +21,9 @@ _DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
-# Other names for our fields, best first: those of Scopus, Web of Science (in full and as tags),
-# Zotero, PubMed, IEEE Xplore and Lens. The language files have more.
-_OTHER_NAMES = {
-    "id": "eid key ut ut_unique_wos_id pmid display_key publication_number",
-    "title": "document_title article_title ti",
-    "abstract": "abstract_note ab",
-    "text": "full_text fulltext body content description",
-    "keywords": "author_keywords key_words manual_tags de",
-    "classes": "ipc ipcr_classifications",
-    "date": "publication_date year publication_year py",
-    "filing_date": "application_date",
-    "priority_date": "earliest_priority_date",
-    "language": "language_of_original_document la",
-}
 _NO_VALUE = frozenset(("", "[No abstract available]", "#N/A", "N/A", "NA", "NULL"))
+# Keeps a spreadsheet from taking the text for a number or a date.
+_AS_TEXT = re.compile(r'^="(.*)"$')
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,32 +35,80 @@ class _Row:
 
 @dataclass(frozen=True, slots=True)
 class _Header:
-    delimiter: str
     row: _Row
     columns: list[str]
+    delimiter: str = ""
 
 
 def read(source: Source) -> Iterator[Item]:
+    """CSV and TSV.
+
+    The header settles the delimiter. Dialect detectors go by the cells, and so take the commas of
+    prose for delimiters.
+    """
     text = decode(source.read())
-    header = _header(text[:_SAMPLE], source.fields)
-    content = {*source.fields.text_paths, *source.fields.paths["keywords"]}
-    for row in _rows(text, header.delimiter, quoted=not _quotes_are_text(text, header)):
-        if row.line <= header.row.line or row.cells == header.row.cells:
+    tried = (
+        _Header(row, _columns(row.cells, source.fields), delimiter)
+        for delimiter in _DELIMITERS
+        for row in islice(_rows(text[:_SAMPLE], delimiter), _ROWS_ABOVE_HEADER)
+    )
+    header = _best(tried, source.fields)
+    if header is None:
+        raise _no_header(text.strip().partition("\n")[0], source.fields)
+    rows = _rows(text, header.delimiter, not _quotes_are_text(text, header), len(header.columns))
+    yield from _items(source, header, list(rows), "line")
+
+
+def read_sheets(source: Source, sheets: Iterable[tuple[str, list[list[str]]]]) -> Iterator[Item]:
+    """Every sheet that has a header. Others hold the query, or notes."""
+    first, has_header = "", False
+    for name, cells in sheets:
+        rows = [_Row(number, row) for number, row in enumerate(cells, 1)]
+        first = first or next((", ".join(filter(None, row)) for row in cells if any(row)), "")
+        tried = (_Header(r, _columns(r.cells, source.fields)) for r in rows[:_ROWS_ABOVE_HEADER])
+        if header := _best(tried, source.fields):
+            has_header = True
+            yield from _items(source, header, rows, f'sheet "{name}", row')
+    if not has_header:
+        raise _no_header(first, source.fields)
+
+
+def _items(source: Source, header: _Header, rows: list[_Row], unit: str) -> Iterator[Item]:
+    rows = [row for row in rows if row.line > header.row.line and row.cells != header.row.cells]
+    date_names = names_for("table", DATE_FIELDS).union(DATE_FIELDS)
+    date_names.update(path for name in DATE_FIELDS for path in source.fields.paths[name])
+    dated = {n for n, name in enumerate(header.columns) if name in date_names}
+    as_date = numeric_date_reader(r.cells[n] for r in rows for n in dated if n < len(r.cells))
+    columns = frozenset(header.columns)
+    for row in rows:
+        position = f"{unit} {row.line}"
+        cells = _without_unnamed_funding(row.cells, header.columns)
+        if fault := row.fault or _overflow(cells, header.columns):
+            yield Unreadable(source.name, position, fault)
             continue
-        cells = zip(header.columns, row.cells, strict=False)
-        record = {name: cell for name, cell in cells if cell not in _NO_VALUE}
-        if fault := row.fault or _overflow(row.cells, header.columns):
-            yield Unreadable(source.name, f"line {row.line}", fault)
-        elif not content.isdisjoint(record):
-            yield source.record(f"line {row.line}", record)
-        elif record:  # a total, a row of units, a note under the table
-            log.warning("%s, line %d: skipped, as it has no text.", source.name, row.line)
+        record = {
+            name: as_date(cell) if n in dated else cell
+            for n, (name, cell) in enumerate(zip(header.columns, cells, strict=False))
+            if cell not in _NO_VALUE
+        }
+        for item in source.records(position, record, "table", columns, may_be_empty=True):
+            if isinstance(item, Unreadable) or item.characters or item.keywords:
+                yield item
+            elif record:  # a total, a row of units, a note under the table
+                log.warning("%s, %s: skipped, as it has no text.", source.name, position)
 
 
-def _rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[_Row]:
+def _rows(text: str, delimiter: str, quoted: bool = True, width: int = 0) -> Iterator[_Row]:
     csv.field_size_limit(MAX_BYTES)
+    last = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last
+        for line in _LINE.finditer(text):
+            yield (last := line[0])
+
     reader = csv.reader(
-        (line[0] for line in _LINE.finditer(text)),
+        lines(),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -79,32 +117,43 @@ def _rows(text: str, delimiter: str, quoted: bool = True) -> Iterator[_Row]:
     while True:
         line = reader.line_num + 1
         try:
-            yield _Row(line, [cell.strip() for cell in next(reader)])
-        except csv.Error:
-            last = reader.line_num
-            yield _Row(line, [], f"Quotation marks do not pair up by line {last}. Correct them.")
+            yield _Row(line, _tidy(next(reader)))
+        except csv.Error as error:
+            is_one_line = reader.line_num == line and "expected after" in str(error)
+            cells = _with_bare_quotes(last, delimiter) if is_one_line else []
+            if cells and len(cells) == width:
+                yield _Row(line, cells)
+            else:
+                fault = f"Quotation marks do not pair up by line {reader.line_num}. Correct them."
+                yield _Row(line, [], fault)
         except StopIteration:
             return
 
 
-def _header(start: str, fields: Fields) -> _Header:
-    """The row and the delimiter that name the most fields. Titles and notes may stand above it.
+def _with_bare_quotes(line: str, delimiter: str) -> list[str]:
+    """IEEE Xplore does not double the quotation marks inside a cell."""
+    between = re.escape(delimiter)
+    cell = rf'(?:^|{between})(?:"(.*?)"(?={between}|$)|([^{between}]*))'
+    return _tidy(quoted or plain for quoted, plain in re.findall(cell, line.rstrip("\n")))
 
-    Dialect detectors go by the cells, and so take the commas of prose for delimiters.
-    """
-    tried = [
-        _Header(delimiter, row, _columns(row.cells, fields))
-        for delimiter in _DELIMITERS
-        for row in islice(_rows(start, delimiter), _ROWS_ABOVE_HEADER)
-    ]
-    if found := [one for one in tried if not set(fields.text_paths).isdisjoint(one.columns)]:
-        known = set(fields.source_paths)
-        return max(found, key=lambda one: (len(known.intersection(one.columns)), -one.row.line))
-    first = start.strip().partition("\n")[0][:200]
+
+def _tidy(cells: Iterable[str]) -> list[str]:
+    return [_AS_TEXT.sub(r"\1", cell) if cell[:1] == "=" else cell.strip() for cell in cells]
+
+
+def _best(tried: Iterable[_Header], fields: Fields) -> _Header | None:
+    """The row that names the most fields. Titles and notes may stand above it."""
+    texts = names_for("table", set(TEXT_FIELDS) - fields.mapped.keys()).union(fields.text_paths)
+    known = names_for("table", (*DOCUMENT_FIELDS, "year")).union(fields.source_paths)
+    found = (one for one in tried if not texts.isdisjoint(one.columns))
+    return max(found, key=lambda h: (len(known.intersection(h.columns)), -h.row.line), default=None)
+
+
+def _no_header(first: str, fields: Fields) -> InputError:
     if not first:
-        raise InputError("The table is empty. Export it again.")
-    raise InputError(
-        f"No column is called {' or '.join(fields.text_paths)}. The table begins {first!r}. "
+        return InputError("The table is empty. Export it again.")
+    return InputError(
+        f"No column is called {' or '.join(fields.text_paths)}. The table begins {first[:200]!r}. "
         "Rename a column, or map one, as in: --field text=COLUMN"
     )
 
@@ -117,14 +166,14 @@ def _quotes_are_text(text: str, header: _Header) -> bool:
     return all(len(row.cells) >= len(header.columns) for row in rows if row.cells)
 
 
-def _columns(header: list[str], fields: Fields) -> list[str]:
-    """Each column's name in the record: a path that `fields` reads, or else a safe field name."""
+def _columns(header: Sequence[str], fields: Fields) -> list[str]:
+    """Each column's name in the record: a path that the user has mapped, or a safe field name."""
     columns: list[str] = []
     for number, cell in enumerate(header, 1):
         name = _plain(cell) or "column"
         columns.append(f"{name}_{number}" if name in columns or not cell else name)
     for path in fields.source_paths:
-        for name in (_plain(path), *_OTHER_NAMES.get(path, "").split(), *column_names(path)):
+        for name in (_plain(path), *column_names(path)):
             if name in columns and (name == path or name not in fields.source_paths):
                 columns[columns.index(name)] = path
                 break
@@ -133,6 +182,15 @@ def _columns(header: list[str], fields: Fields) -> list[str]:
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+
+
+def _without_unnamed_funding(cells: list[str], header: list[str]) -> list[str]:
+    """Scopus gives some rows more "Funding Text" cells than its header names."""
+    funding = [n for n, name in enumerate(header) if name.startswith("funding_text_")]
+    if not funding or (surplus := len(cells) - len(header)) <= 0:
+        return cells
+    start, end = funding[-1], funding[-1] + surplus + 1
+    return [*cells[:start], " ".join(cells[start:end]).strip(), *cells[end:]]
 
 
 def _overflow(cells: list[str], header: list[str]) -> str:

@@ -53,9 +53,8 @@ def test_a_gzip_file_cut_short_says_so(read):
     assert "cut short" in read("a.jsonl.gz", gzip.compress(LINES.encode())[:-10])[-1].reason
 
 
-def test_records_with_no_text_field_get_a_warning_that_lists_their_fields(read, caplog):
-    read("a.jsonl", '{"body": "Pump"}')
-    assert "'body'" in caplog.text
+def test_a_record_with_no_text_field_is_refused_with_its_fields(refusal):
+    assert "'body'" in refusal("a.jsonl", '{"body": "Pump"}')
 
 
 def test_a_json_field_in_another_case_gets_a_warning_until_it_is_mapped(read_one, caplog):
@@ -69,10 +68,8 @@ def test_a_json_field_in_another_case_gets_a_warning_until_it_is_mapped(read_one
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("RIS", "\ufeffTY  - JOUR\r\nTI  - Pumps\r\nER  - \r\n"),
-        ("MEDLINE", "\nPMID- 123\nTI  - Pumps\n"),
-        ("Web of Science", "FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\n"),
-        ("BibTeX", "% Saved today\n\n@article{a,\n  title = {Pumps}\n}\n"),
+        ("Scopus", "Scopus\nEXPORT DATE: 08 July 2023\n\nAnon.\nPumps\n"),
+        ("a tagged format", "UI  - 1\nAU  - Anon\nTI  - Pumps\nSO  - Pump World\n"),
         ("LaTeX", "\\documentclass[a4paper]{article}\n\\title{Pumps}\n"),
         ("RTF", "{\\rtf1\\ansi Pumps\\par}"),
     ],
@@ -141,4 +138,4 @@ def test_utf8_is_never_misread(read_one, text):
 
 
 def test_a_binary_file_is_refused(refusal):
-    assert "not text" in refusal("a.docx", b"PK\x03\x04" + bytes(range(256)))
+    assert "not text" in refusal("a.bin", b"\x89PNG" + bytes(range(256)))
