@@ -1,6 +1,7 @@
 """An index as retrieval sees it: which of its fields can be searched, and its hits as Documents."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -8,14 +9,12 @@ from features.document import Document
 from features.keys import KeyTerm
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, every
-from indexer.errors import FormatError, InputError, UsageError
+from indexer.errors import InputError, UsageError
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
 from indexer.stored.aliases import scope_of
 from indexer.stored.hits import FAMILY_FIELDS, document_of
 from indexer.stored.jobs import Job, job_for
 from indexer.stored.keyterms import (
-    FIELD,
-    FORMAT,
     FORMAT_FIELD,
     HAS_KEYTERMS,
     KEY_TERM_TEXT,
@@ -147,14 +146,11 @@ class Collection:
         return self.cluster.search(self.index, {**body, "_source": source}, params=params)["hits"]
 
     def _entry(self, hit: dict[str, Any], is_whole: bool) -> IndexedDocument:
-        try:
-            ours = stored_in(hit)
+        # `run` reports a document or an object that cannot be read, and it should fail no search.
+        ours, document = {}, Document(id=hit["_id"])
+        with suppress(InputError):
             document = document_of(hit, self.fields, self.cluster.settings.language)
-        except InputError as error:
-            if _is_from_newer_release(hit):
-                raise FormatError(f'Document "{hit["_id"]}": {error}') from None
-            # `run` reports any other such document, and it should fail no search.
-            ours, document = {}, Document(id=hit["_id"])
+            ours = stored_in(hit)
         return IndexedDocument(
             index=hit["_index"],
             document=document,
@@ -164,12 +160,6 @@ class Collection:
             score=hit["_score"] or 0.0,
             is_whole=is_whole,
         )
-
-
-def _is_from_newer_release(hit: dict[str, Any]) -> bool:
-    stored = hit.get("_source", {}).get(FIELD)
-    format = stored.get("format") if isinstance(stored, dict) else None
-    return isinstance(format, int) and format > FORMAT
 
 
 def _semantic_fields(cluster: Cluster, index: str, wanted: str) -> set[str]:

@@ -4,7 +4,7 @@ import pytest
 
 from indexer import Filters, Searcher
 from indexer.cluster import Action
-from indexer.errors import FormatError, UsageError
+from indexer.errors import UsageError
 
 
 def test_search_ranks_filters_and_highlights(fill, found, cli, cluster, index, papers):
@@ -220,5 +220,6 @@ def test_unusable_indices_are_refused_and_unusable_documents_are_not(fill, clust
         return Searcher.open(index, cluster).search("pump").hits
 
     assert [hit.id for hit in searched({"title": "Pump", "abstract": {"en": "A pump."}})] == ["2"]
-    with pytest.raises(FormatError, match="Upgrade"):
-        searched({"title": "Pump", "keyterms": {"format": 99, "text": "pump"}})
+    assert [hit.title for hit in searched({"title": "Pump", "keyterms": {"format": 99}})] == [
+        "Pump"
+    ]
