@@ -220,6 +220,5 @@ def test_unusable_indices_are_refused_and_unusable_documents_are_not(fill, clust
         return Searcher.open(index, cluster).search("pump").hits
 
     assert [hit.id for hit in searched({"title": "Pump", "abstract": {"en": "A pump."}})] == ["2"]
-    assert [hit.title for hit in searched({"title": "Pump", "keyterms": {"format": 99}})] == [
-        "Pump"
-    ]
+    (hit,) = searched({"title": "Pump", "keyterms": {"format": 99}})
+    assert hit.title == "Pump"
