@@ -1,0 +1,1 @@
+"""A document in the light of its collection: its nearest neighbours, and their labels."""
