@@ -231,11 +231,15 @@ class Index:
         distinctive: bool = False,
         prefix: str = "",
         top: int = 20,
+        within: Mapping[str, Any] | None = None,
     ) -> FacetPage:
-        """Count the labels of the documents that hold the query's words and have all `labels`."""
+        """Count the labels of the documents that hold the query's words and have all `labels`.
+
+        `within` is a filter of the caller's own, in the engine's query DSL.
+        """
         from indexer.retrieval.facets import Selection, facet_page
 
-        selection = Selection(query, (*_several(labels), *filter(None, [related])))
+        selection = Selection(query, (*_several(labels), *filter(None, [related])), filter=within)
         distinctive = distinctive or bool(related)
         return facet_page(self.cluster, self.name, selection, top, distinctive, prefix)
 

@@ -12,6 +12,7 @@ from indexer.labels.collections import collection_for, leave_collection
 from indexer.labels.registry import Proposal, Registry
 from indexer.labels.renewal import follow_filters, forget_collection
 from indexer.labels.rule_store import check_no_rule_is_lost, load_rules
+from indexer.labels.rules import Rules
 from indexer.stored.labelled import Alias, LabelledTerms
 
 if TYPE_CHECKING:
@@ -59,6 +60,16 @@ class Labeller:
         self._rules = load_rules(cluster, index)
         self._cache: OrderedDict[str, str] = OrderedDict()
         self._lock = Lock()
+        # Set while the cluster is out of reach. It gathers the labels given without a claim.
+        self.unclaimed: set[str] | None = None
+
+    @property
+    def collection(self) -> str:
+        return self._registry.collection
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
 
     def refresh(self) -> None:
         """Take up a change of the rules, or of an alias's filter, since the last call."""
@@ -83,7 +94,12 @@ class Labeller:
         with self._lock:
             labels = {key: self._cache.pop(key) for key in keys if key in self._cache}
             self._cache.update(labels)
-        claimed = self._registry.claim(self._proposals(documents, keys - labels.keys()))
+        proposals = self._proposals(documents, keys - labels.keys())
+        if self.unclaimed is not None:
+            own = {proposal.key: proposal.spelling for proposal in reversed(proposals)}
+            self.unclaimed.update(own.values())
+            return labels | own
+        claimed = self._registry.claim(proposals)
         with self._lock:
             self._cache.update(claimed)
             while len(self._cache) > _CACHED_KEYS:

@@ -9,7 +9,7 @@ from features.keys import fold
 from features.language import LANGUAGES
 from features.text.cleaning import tidy, unaccented
 from indexer.cluster import Cluster
-from indexer.cluster.documents import Query
+from indexer.cluster.documents import Query, every
 from indexer.errors import UsageError
 from indexer.labels.automatic import agreed_sense, definitions
 from indexer.labels.counts import EVERYTHING, LabelCounts, ValueCounts
@@ -29,10 +29,10 @@ _FORMS = {
 
 
 class Lookup:
-    def __init__(self, cluster: Cluster, destination: str) -> None:
+    def __init__(self, cluster: Cluster, destination: str, within: Query | None = None) -> None:
         self._cluster = cluster
         self._destination = destination
-        self._scope = scope_of(cluster, destination)
+        self._scope = every(scope_of(cluster, destination), within)
         self._counter = LabelCounts(cluster, destination, scope=self._scope)
         self._rules = load_rules(cluster, destination)
 

@@ -11,6 +11,7 @@ from indexer.errors import KeytermsError, UsageError
 from indexer.labels.counts import LabelCounts, ValueCounts
 from indexer.labels.lookup import Lookup
 from indexer.retrieval.collection import Collection
+from indexer.retrieval.own_filter import checked_filter
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import job_for
 from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, LABELS
@@ -26,10 +27,11 @@ _MIN_DOCUMENTS = 2
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """The documents that hold every word of `text`, and carry each of `labels`."""
+    """The documents that hold every word of `text`, carry each of `labels`, and pass `filter`."""
 
     text: str = ""
     labels: tuple[str, ...] = ()
+    filter: Query | None = None
 
     def __post_init__(self) -> None:
         if len(self.text.split()) > MAX_QUERY_WORDS or len(self.labels) > MAX_FILTERS:
@@ -73,17 +75,19 @@ def facet_page(
     if distinctive and not (selection.text.strip() or selection.labels):
         raise UsageError("Distinctive terms set some documents apart. Give a query or a label.")
     collection = job_for(cluster, index).destination
-    lookup, counter = Lookup(cluster, collection), LabelCounts(cluster, collection)
+    own = checked_filter(cluster, collection, selection.filter)
+    lookup, counter = Lookup(cluster, collection, own), LabelCounts(cluster, collection)
     chosen = [lookup.label(typed) or typed for typed in selection.labels]
     text = _text_query(cluster, index, lookup, selection.text.strip())
     scope = scope_of(cluster, collection)
-    query = every(scope, text, *(equal(LABELS, c) for c in chosen))
+    query = every(scope, own, text, *(equal(LABELS, c) for c in chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
     if not counts.values and not count(cluster, collection, every(scope, HAS_KEYTERMS)):
         raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
     counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
-    return _page(_by_distinction(counts, counter, every(scope)) if distinctive else counts, top)
+    whole = every(scope, own)
+    return _page(_by_distinction(counts, counter, whole) if distinctive else counts, top)
 
 
 def suggest(cluster: Cluster, index: str, prefix: str, top: int = 10) -> Sequence[FacetValue]:
@@ -102,9 +106,9 @@ def count_labels(cluster: Cluster, index: str, query: Query, top: int = 20) -> F
     return _page(LabelCounts(cluster, collection).commonest(meant, top), top)
 
 
-def label_filter(cluster: Cluster, index: str, typed: str) -> Query:
+def label_filter(cluster: Cluster, index: str, typed: str, within: Query | None = None) -> Query:
     """A filter by a label, given in any spelling, by a former name or by its acronym."""
-    lookup = Lookup(cluster, job_for(cluster, index).destination)
+    lookup = Lookup(cluster, job_for(cluster, index).destination, within)
     return equal(LABELS, lookup.label(typed) or typed)
 
 

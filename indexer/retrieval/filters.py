@@ -11,6 +11,7 @@ from indexer.cluster.documents import Query, any_of, every
 from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Collection, IndexedDocument, Layout
 from indexer.retrieval.facets import label_filter
+from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
 from indexer.stored.keyterms import CLASSES, DATE, class_levels, first_day
 
@@ -23,12 +24,14 @@ class Filters:
     """A hit has all of the `terms` and any of the `classes`.
 
     `since` and `until` are a year, a month or a day ("2019", "2019-03", "2019-03-07"), included.
+    `query` is a filter of the caller's own in the engine's query DSL, such as access rights.
     """
 
     terms: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     since: str = ""
     until: str = ""
+    query: Query | None = None
 
     def __post_init__(self) -> None:
         for period in filter(None, (self.since, self.until)):
@@ -42,7 +45,7 @@ class Filters:
             raise UsageError("A key-term or class to filter by is empty. Give one, or omit it.")
 
     def __bool__(self) -> bool:
-        return bool(self.terms or self.classes or self.since or self.until)
+        return bool(self.terms or self.classes or self.since or self.until or self.query)
 
 
 NO_FILTERS = Filters()
@@ -57,7 +60,11 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
             f'Index "{collection.index}" has no key-terms yet, and this filter needs the fields '
             f"that come with them. Add them with: keyterms run {collection.index}"
         )
-    clauses = [label_filter(collection.cluster, collection.index, term) for term in filters.terms]
+    cluster = collection.cluster
+    own = checked_filter(cluster, collection.index, filters.query)
+    clauses = [label_filter(cluster, collection.index, term, own) for term in filters.terms]
+    if own:
+        clauses.append(own)
     if collection.scope:
         clauses.append(collection.scope)
     if filters.classes:

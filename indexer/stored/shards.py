@@ -57,11 +57,6 @@ class ConcreteIndex:
         return str(self.settings["index.uuid"])
 
     @property
-    def identity(self) -> str:
-        """For fingerprints. An object written under another index or filter has other labels."""
-        return digest(self.uuid, self.filter) if self.filter else self.uuid
-
-    @property
     def has_moving_filter(self) -> bool:
         """Whether documents may enter the filter with no write, which no change feed shows."""
         return changes_without_writes(self.filter, self.mappings)

@@ -66,7 +66,7 @@ class Placed(NamedTuple):
     """A document, its `Destination.place`, and the fingerprint of the object that it has."""
 
     document: Document
-    place: object
+    place: object = None
     fingerprint: str | None = None
 
 
@@ -74,10 +74,7 @@ def keyterms_objects(
     context: RunContext, documents: Sequence[Placed]
 ) -> list[dict[str, Any] | InputError | None]:
     """Each document's object, or why it has none. None where the one that it has is current."""
-    method = context.method
-    fingerprints = [
-        digest(method, d.place, d.document.date, content(d.document)) for d in documents
-    ]
+    fingerprints = fingerprints_of(context, documents)
     changed = [n for n, placed in enumerate(documents) if placed.fingerprint != fingerprints[n]]
     analyse = partial(context.extractor.analyse, top=context.settings.top)
     results = each_or_error(analyse, [documents[n].document for n in changed])
@@ -92,6 +89,12 @@ def keyterms_objects(
     for (n, extraction), labels in zip(extractions.items(), labelled, strict=True):
         objects[n] = payload(documents[n].document, labels, extraction.language, fingerprints[n])
     return objects
+
+
+def fingerprints_of(context: RunContext, documents: Sequence[Placed]) -> list[str]:
+    """An object holds in any index of its collection, and in no other, which has other labels."""
+    method = context.method, context.labels.collection
+    return [digest(method, d.place, d.document.date, content(d.document)) for d in documents]
 
 
 def content(document: Document) -> tuple[object, ...]:

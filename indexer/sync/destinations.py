@@ -72,7 +72,7 @@ class Destination(ABC):
 
     @abstractmethod
     def place(self, shard: Shard, document: Document) -> object:
-        """For the fingerprint: an object that came from another index has other labels."""
+        """For the fingerprint: what else, beside the document, the written object depends on."""
 
     @abstractmethod
     def holders(self, shard: Shard, hits: list[Hit]) -> list[Hit]:
@@ -124,7 +124,7 @@ class InPlace(Destination):
         return ""  # the cursors already go by the UUIDs of the owner's indices
 
     def place(self, shard: Shard, document: Document) -> object:
-        return shard.index.identity
+        return None
 
     def holders(self, shard: Shard, hits: list[Hit]) -> list[Hit]:
         return hits

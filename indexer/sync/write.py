@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from indexer.cluster.documents import Hit, equal, pages
+from indexer.cluster.documents import Hit, equal, every, pages
 from indexer.cluster.state import StateIndex
 from indexer.errors import InputError, KeytermsError
 from indexer.labels.relabel import under_rules
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
 from indexer.stored.hits import document_of
-from indexer.stored.keyterms import stored_in
+from indexer.stored.keyterms import FLAGS, stored_in
 from indexer.stored.shards import Shard
 from indexer.sync.context import Placed, RunContext, keyterms_objects
 from indexer.sync.destinations import Item
@@ -84,6 +84,8 @@ def write_batch(context: RunContext, batch: Batch, *, method: str, forced: bool)
     holders = destination.holders(shard, hits)
     items = [read_item(context, *pair) for pair in zip(hits, holders, strict=True)]
     enrich_items(context, shard, items, forced)
+    if in_place:
+        _rewrite_unindexed(context, batch, items)
     destination.write(shard, items)
     report = _report(shard, items, in_place)
     record_failures(context.cluster, context.job.index, shard, hits, report.failures)
@@ -126,6 +128,17 @@ def _follow_rules(context: RunContext, items: list[Item]) -> None:
         if rules.rules or item.stored.get("rules"):
             change = under_rules(item.hit, item.stored, rules)
             item.fresh = change.keyterms if change.matters else None
+
+
+def _rewrite_unindexed(context: RunContext, batch: Batch, items: list[Item]) -> None:
+    """An object that the owner copied in before our mapping was there is only in `_source`."""
+    if not (kept := {item.hit["_id"]: item for item in items if not (item.fresh or item.error)}):
+        return
+    shard, unindexed = batch.shard, every(batch.query, but=[{"exists": {"field": FLAGS}}])
+    body = {"query": unindexed, "size": shard.index.largest_page, "_source": False}
+    for hit in context.cluster.search(shard.index.name, body, params=shard.params)["hits"]["hits"]:
+        if item := kept.get(hit["_id"]):
+            item.fresh = item.stored
 
 
 def _report(shard: Shard, items: list[Item], in_place: bool) -> Report:
