@@ -59,9 +59,11 @@ def make_node():
     """`make_node(options)` gives a LocalNode that is not started yet, and is removed at the end."""
     version = os.environ.get("KEYTERMS_TEST_ENGINE_VERSION") or Settings().engine_version
     nodes = []
+    # In a node's few minutes, the optimising compiler costs more than it saves.
+    quick = "-XX:TieredStopAtLevel=1"
 
     def make(options=None, heap="1g", kind=LocalNode, version=version):
-        nodes.append(kind(NODES_HOME, version, heap, _unique_name(), options or {}))
+        nodes.append(kind(NODES_HOME, version, heap, _unique_name(), options or {}, quick))
         return nodes[-1]
 
     yield make

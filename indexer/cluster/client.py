@@ -147,6 +147,8 @@ class Cluster:
             unread = f'Index "{index}" cannot be read ({kind}: {reason}).'
             if kind == "security_exception":
                 raise Refusal(unread, HTTPStatus.FORBIDDEN, kind)
+            if kind == "index_closed_exception":
+                raise Refusal(f"{unread}\nOpen it.", HTTPStatus.BAD_REQUEST, kind)
             raise Transient(ClusterError(f"{unread}\nCheck the cluster's health."))
 
         return self.retry(attempt)

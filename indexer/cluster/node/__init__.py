@@ -55,6 +55,7 @@ class LocalNode:
     heap: str
     name: str = "node"
     options: Mapping[str, Any] = field(default_factory=dict)
+    java_options: str = ""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -191,7 +192,7 @@ class LocalNode:
             "PATH_CONF": str(self.folder / "config"),
             # Relative, because the start script splits this one at spaces.
             "TMPDIR": os.path.relpath(self.folder / "tmp", programs.engine),
-            "JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap} -XX:-AlwaysPreTouch",
+            "JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap} -XX:-AlwaysPreTouch {self.java_options}",
         }
         return {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C.UTF-8"} | {
             f"{self.variable_prefix}_{name}": value for name, value in own.items()
