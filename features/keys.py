@@ -1,21 +1,30 @@
-"""The key of a term. Users' indices hold keys, so any change here needs a new KEY_VERSION."""
+"""The key of a term: the one identity of a concept, in documents, labels, rules and lists.
+
+Two phrases have the same key if they differ only in case, number, hyphens, spacing, or British and
+American spelling. The rules are in the [key] table of each language's file. Users' indices hold
+keys, so any change here or there needs a new KEY_VERSION.
+"""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from features.language import LANGUAGES, Language, rules_of
+from features.language_files import LANGUAGE_FILES
 from features.text.cleaning import tidy, unaccented
-from features.text.stemming import stems
 
-KEY_VERSION = 1
+KEY_VERSION = 2
 CACHED_WORDS = 1 << 15
 # Up to this length, a word that ends in a capital S is no plural: "GPS", "QoS".
 LONGEST_WITH_OWN_S = 4
+LONGEST_ENDING = 4
 
 _WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'[sS]\b")
+# Capitals that are no run of acronyms: "HEAT MAPS", but not "RF MEMS".
+_SHOUTED = re.compile(r"[A-Z]{4}.*[ -]")
+# "1-2" is not "12".
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w.]+(?=\d)")
 
 
 class KeyTerm(NamedTuple):
@@ -29,51 +38,89 @@ class KeyTerm(NamedTuple):
         return {"term": self.term, "key": self.key, "score": self.score}
 
 
-def stem(word: str, language: Language) -> str:
-    return stems([word.lower()], language)[0]
+class _Rewrite(NamedTuple):
+    letters: str  # looking for these first is far cheaper than the pattern
+    pattern: re.Pattern[str]
+    replacement: str
 
 
-def _singular(word: str, language: Language) -> str:
-    lower = word.lower()
-    if not language.singular_rules:
-        return stem(word, language)
-    if word.endswith("s") and word[:-1].isupper() and len(word) > 2:  # "GPUs"
-        return lower[:-1]
-    if word.endswith("S") and len(word) <= LONGEST_WITH_OWN_S:
-        return lower
-    if lower.endswith(("s", "x")):
-        for pattern, replacement in language.singular_rules:
-            if pattern.search(lower):
-                return unaccented(pattern.sub(replacement, lower))
-    return unaccented(lower)
+def _rewrites(rules: Sequence[Mapping[str, str]], before: str) -> list[_Rewrite]:
+    return [
+        _Rewrite(
+            rule["from"],
+            re.compile(
+                f"({rule.get('after', '')}){rule['from']}{rule.get('and', '')}"
+                f"(?={rule.get('before', before)})",
+                re.VERBOSE,
+            ),
+            rf"\g<1>{rule.get('to', rule['from'])}",
+        )
+        for rule in rules
+    ]
 
 
-def _remembered(form: Callable[..., str]) -> dict[Language, Callable[[str], str]]:
-    return {
-        rules: lru_cache(CACHED_WORDS)(partial(form, language=rules))
-        for rules in LANGUAGES.values()
-    }
+class _KeyRules:
+    """A language's [key] table, which en.toml explains."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        singular = _rewrites(table.get("singular", ()), "$")
+        modifier = _rewrites(table["modifier"], "$") if "modifier" in table else None
+        self._spelling = _rewrites(table.get("spelling", ()), "")
+        self._unaccented = re.compile(f"(?!{table.get('kept_accents', '(?!)')})[^ -~]")
+        self.no_plural_alone = frozenset(table.get("no_plural_alone", "").split())
+        cached = lru_cache(CACHED_WORDS)
+        self.head = cached(lambda word: self._form(word, singular))
+        self.modifier = cached(lambda word: self._form(word, modifier)) if modifier else self.head
+
+    def _form(self, word: str, endings: Sequence[_Rewrite]) -> str:
+        form = word.casefold()
+        if word[-1] == "s" and len(word) > 2 and word[:-1].isupper():  # "GPUs"
+            form = form[:-1]
+        elif word[-1] != "S" or len(word) > LONGEST_WITH_OWN_S:
+            end = form[-LONGEST_ENDING:]
+            for letters, pattern, replacement in endings:
+                if letters in end and pattern.search(form):
+                    form = pattern.sub(replacement, form, 1)
+                    break
+        if not form.isascii():
+            form = self._unaccented.sub(lambda letter: unaccented(letter[0]), form)
+        for letters, pattern, replacement in self._spelling:
+            if letters in form:
+                form = pattern.sub(replacement, form)
+        return form
 
 
-_STEM_IN, _SINGULAR_IN = _remembered(stem), _remembered(_singular)
+@lru_cache(64)
+def _rules_of(language: str) -> _KeyRules:
+    """English stands in for a language that is not supported."""
+    if language not in LANGUAGE_FILES:
+        return _rules_of("en")
+    return _KeyRules(LANGUAGE_FILES[language]["key"])
 
 
-def _words(phrase: str) -> list[str]:
+def words_of(phrase: str) -> list[str]:
     if not phrase.isascii():
         phrase = tidy(phrase)
-    elif phrase.replace(" ", "").isalnum():
+    elif phrase.replace(" ", "").isalpha():
         return phrase.split()
-    return _WORD.findall(_POSSESSIVE.sub("", phrase) if "'" in phrase else phrase)
+    if "'" in phrase:
+        phrase = _POSSESSIVE.sub("", phrase)
+    return _WORD.findall(_BETWEEN_DIGITS.sub("_", phrase))
 
 
 def term_key(phrase: str, language: str = "en") -> str:
-    """A phrase's stems. A word alone is only made singular: "animal" is not "animation"."""
-    rules, words = rules_of(language), _words(phrase)
-    if len(words) == 1:
-        return _SINGULAR_IN[rules](words[0])
-    return " ".join(map(_STEM_IN[rules], words))
+    """Gives "tumorcell" for "Tumour Cells"."""
+    rules, words = _rules_of(language), words_of(phrase)
+    if not words:
+        return ""
+    last = words.pop()
+    if not words:
+        return last.lower() if last.lower() in rules.no_plural_alone else rules.head(last)
+    if last[-1] == "S" and phrase.isupper() and _SHOUTED.search(phrase):
+        last = last.lower()
+    return "".join(map(rules.modifier, words)) + rules.head(last)
 
 
-def fold(phrase: str, language: str = "en") -> str:
-    """The same for spellings that differ in case, plural, hyphens or spacing."""
-    return "".join(map(_SINGULAR_IN[rules_of(language)], _words(phrase)))
+def keys_of(phrase: str) -> dict[str, str]:
+    """Its key in each language, for a phrase whose language is unknown, as a typed one's is."""
+    return {language: term_key(phrase, language) for language in LANGUAGE_FILES}

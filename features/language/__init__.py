@@ -55,7 +55,6 @@ class Language:
     patent_kinds: dict[str, Kind]
     not_noun: re.Pattern[str]
     stop_pattern: re.Pattern[str] | None
-    singular_rules: tuple[tuple[re.Pattern[str], str], ...]
     headings: dict[str, str]
     elides: bool
     head_first: bool
@@ -80,9 +79,6 @@ def _language(code: str, spec: dict[str, Any]) -> Language:
         patent_kinds=_kinds(spec["patent_words"]),
         not_noun=re.compile(spec.get("not_noun", "(?!)"), re.VERBOSE),
         stop_pattern=re.compile(spec["stop_pattern"]) if "stop_pattern" in spec else None,
-        singular_rules=tuple(
-            (re.compile(rule["pattern"]), rule["replace"]) for rule in spec.get("singular", ())
-        ),
         headings=spec["headings"],
         elides=spec.get("elides", False),
         head_first=spec.get("head_first", False),

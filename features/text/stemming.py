@@ -1,7 +1,13 @@
-"""Stems, which keys and ids are made of: a change here needs a new KEY_VERSION."""
+"""Stems, which the ids in statistics are made of: a change here needs a new STEM_VERSION."""
 
 from features.language import Language
 from features.text.cleaning import unaccented
+
+STEM_VERSION = 1
+
+
+def stem(word: str, language: Language) -> str:
+    return stems([word.lower()], language)[0]
 
 
 def stems(words: list[str], language: Language) -> list[str]:

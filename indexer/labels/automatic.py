@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from features.keys import fold, term_key
+from features.keys import term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
 from indexer.labels.counts import EVERYTHING, MAX_VALUES, LabelCounts
@@ -12,7 +12,6 @@ from indexer.labels.registry import Registry
 from indexer.labels.renewal import serves_other_indices
 from indexer.labels.rule_store import change_rules
 from indexer.labels.rules import Rule, Rules
-from indexer.labels.variants import folded
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import ALIASES, FIELD, LABELS, LANGUAGE, TERMS
@@ -55,9 +54,9 @@ def update_automatic_rules(cluster: Cluster, destination: str, full: bool) -> Ru
         }
         if full and sees_all:
             ended.update(_unused_respellings(cluster, destination, current))
-        named = {folded(rule.term) for rule in current.rules if rule not in ended}
-        named |= {folded(rule.target) for rule in current.rules if rule.action != "link"}
-        return current.changed([r for r in found if folded(r.term) not in named], remove=ended)
+        named = {term_key(rule.term) for rule in current.rules if rule not in ended}
+        named |= {term_key(rule.target) for rule in current.rules if rule.action != "link"}
+        return current.changed([r for r in found if term_key(r.term) not in named], remove=ended)
 
     return change_rules(cluster, destination, updated)
 
@@ -89,10 +88,10 @@ def agreed_sense(senses: Senses) -> str | None:
 
 
 def _senses_by_acronym(cluster: Cluster, index: str) -> Mapping[str, Senses]:
-    """By the folded acronym, so that "GPU" and "GPUs" count together."""
+    """By the acronym's key, so that "GPU" and "GPUs" count together."""
     senses: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for alias, count in definitions(cluster, index, scope_of(cluster, index)).items():
-        senses[fold(alias.acronym)][alias.label] += count
+        senses[term_key(alias.acronym)][alias.label] += count
     return dict(senses)
 
 
@@ -110,23 +109,23 @@ def _find_links(registry: Registry, senses: Mapping[str, Senses]) -> list[Rule]:
         for acronym, labels in registry.find(meanings).items()
         for bare in labels
         # "MAP" may have become the label "map", which has other senses.
-        if fold(bare) == acronym and any(map(str.isupper, bare[1:]))
+        if term_key(bare) == acronym and any(map(str.isupper, bare[1:]))
     ]
 
 
 def _is_undefined(link: Rule, senses: Mapping[str, Senses], rules: Rules) -> bool:
     """No document defines it any more. A block of the long form only hides the definitions."""
-    return fold(link.term) not in senses and rules.curate(link.target, "en").label is not None
+    return term_key(link.term) not in senses and rules.curate(link.target, "en").label is not None
 
 
 def _is_disputed(link: Rule, senses: Mapping[str, Senses]) -> bool:
     """Other senses have broken the agreement."""
-    own = senses.get(fold(link.term))
+    own = senses.get(term_key(link.term))
     return own is not None and agreed_sense(own) != link.target
 
 
 def _find_respellings(cluster: Cluster, index: str) -> list[Rule]:
-    """As "augment reality" to "augmented reality". Case and plural are let be."""
+    """As "heat-pump" to "heat pumps". Case and plural are let be."""
     source = {"includes": [TERMS, LANGUAGE]}
     sample = {"size": _DOCUMENTS_READ, "_source": source}
     labels = {"field": LABELS, "size": _LABELS_CHECKED, "min_doc_count": MIN_DOCUMENTS}
@@ -160,7 +159,7 @@ def _better(label: str, hits: list[Any]) -> str | None:
 
 
 def _form(spelling: str) -> str:
-    return "-".join(map(fold, spelling.split("-")))
+    return "-".join(map(term_key, spelling.split("-")))
 
 
 def _spellings(label: str, hits: list[Any]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from features.keys import term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import may_refresh
 from indexer.errors import ClusterError, UsageError
@@ -16,12 +17,12 @@ from indexer.labels.automatic import (
     update_automatic_rules,
 )
 from indexer.labels.lookup import Lookup
+from indexer.labels.migration import migrate
 from indexer.labels.overlap import check_other_names
 from indexer.labels.relabel import Change, changes, relabel
 from indexer.labels.renewal import follow_filters
 from indexer.labels.rule_store import change_rules, load_rules
 from indexer.labels.rules import Rule, Rules
-from indexer.labels.variants import are_variants, folded
 from indexer.readers.records import values_at
 from indexer.stored.jobs import job_for, list_jobs, saved_job
 from indexer.stored.safety import check_shards
@@ -142,6 +143,7 @@ def settle(cluster: Cluster, destination: str, since: int | None = None, full: b
 def _checked_destination(cluster: Cluster, index: str) -> str:
     """Raises if the index has become unsafe to update. Of several, `relabel` skips such a one."""
     destination = collection_of(cluster, index)
+    migrate(cluster, destination)
     if (job := saved_job(cluster, destination)) and not job.into:
         check_other_names(cluster, job)
         follow_filters(cluster, destination)
@@ -153,8 +155,8 @@ def _checked_destination(cluster: Cluster, index: str) -> str:
 
 def _with_added(current: Rules, new: Sequence[Rule]) -> Rules:
     """A curator's rule about an acronym replaces the automatic link for it."""
-    named = {folded(rule.term) for rule in new}
-    links = [r for r in current.rules if r.action == "link" and folded(r.term) in named]
+    named = {term_key(rule.term) for rule in new}
+    links = [r for r in current.rules if r.action == "link" and term_key(r.term) in named]
     return current.changed(new, remove=links)
 
 
@@ -173,7 +175,7 @@ def _new_rules(
 def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
     """The rule, spelled with the collection's own labels. Raises if an earlier rule covers it."""
     result = curated.curate(rule.term, "en")
-    if result.label is None or not are_variants(result.label, rule.term):
+    if result.label is None or term_key(result.label) != term_key(rule.term):
         raise _overruled(rule.term, result.rules, curated)
     if rule.target and (target := curated.curate(rule.target, "en")).label is None:
         raise _overruled(rule.target, target.rules, curated)
@@ -183,7 +185,7 @@ def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
         return rule
     label = lookup.label(rule.target) or rule.target
     # Merging back the other way is a change of mind.
-    return rule if are_variants(label, rule.term) else replace(rule, target=label)
+    return rule if term_key(label) == term_key(rule.term) else replace(rule, target=label)
 
 
 def _overruled(phrase: str, numbers: Sequence[int], rules: Rules) -> UsageError:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from string import ascii_lowercase
 
-from features.keys import fold
+from features.keys import term_key
 from features.language import LANGUAGES
 from features.text.cleaning import tidy, unaccented
 from indexer.cluster import Cluster
@@ -65,7 +65,7 @@ class Lookup:
         senses: dict[str, int] = defaultdict(int)
         pattern = f"{_loose(acronym.removesuffix('s'))}[sS]?"
         for alias, count in self._definitions(pattern).items():
-            if fold(alias.acronym) in (fold(acronym), fold(acronym.upper())):
+            if term_key(alias.acronym) in (term_key(acronym), term_key(acronym.upper())):
                 for label in self._curated([alias.label]):
                     senses[label] += count
         return dict(senses)

@@ -1,26 +1,26 @@
-"""The one spelling of each concept in a collection, kept in the cluster. The first writer wins.
+"""The one label of each key in a collection, kept in the cluster. The first writer wins.
 
-A spelling is claimed under its folded form, so no two labels differ only by case, plural, hyphen or
-spacing. The winner is then claimed under the key, so equal keys have one label. Entries never
-change, which is why workers may cache them.
+Entries never change, which is why workers may cache them.
 """
 
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from hashlib import blake2b
 from http import HTTPStatus
 from typing import NamedTuple
 
-from features.keys import KEY_VERSION
+from features.keys import KEY_VERSION, keys_of
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import equal, refused_write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 from indexer.labels.collections import collection_for, join_collection
-from indexer.labels.variants import Variants, names_of
+from indexer.labels.version_1 import delete_old_labels, old_labels
 from indexer.retry import Transient, retry
 
 _REPLICA_SECONDS = 10
+_AT_ONCE = 5000
 
 
 class Proposal(NamedTuple):
@@ -30,7 +30,13 @@ class Proposal(NamedTuple):
 
 
 def delete_labels(cluster: Cluster, collection: str) -> None:
-    StateIndex(cluster, "labels").delete_matching(equal("collection", collection))
+    delete_old_labels(cluster, collection)
+    StateIndex(cluster, "labels").delete_matching(equal("collection", _versioned(collection)))
+
+
+def _versioned(collection: str) -> str:
+    """No index has a slash in its name."""
+    return f"{collection}/{KEY_VERSION}"
 
 
 class Registry:
@@ -41,68 +47,85 @@ class Registry:
         self.collection = collection_for(cluster, name)
         self._has_joined = False
         self._dry_run = dry_run
-        self._pretended: dict[str, str] = {}
+        self._pretended: dict[str, Proposal] = {}
 
     def claim(self, proposals: Sequence[Proposal]) -> dict[str, str]:
         """The label of each key. Among rival proposals the earlier wins."""
-        if proposals and not (self._dry_run or self._has_joined):
-            self.collection = join_collection(self._cluster, self._name)
-            self._has_joined = True
-        variants: dict[str, Variants] = {}
-        spellings: dict[str, str] = {}
-        for key, spelling, language in proposals:
-            if key not in variants:
-                variants[key] = Variants.of(spelling, language, key)
-                spellings.setdefault(variants[key].folded, spelling)
-        labels = self._claim_names(spellings)
-        winners: dict[str, str] = {}
-        for folded, stemmed in variants.values():
-            if stemmed not in labels:
-                winners.setdefault(stemmed, labels[folded])
-        labels |= self._claim_names(winners)
-        return {key: labels[names.stemmed] for key, names in variants.items()}
-
-    def find(self, phrases: Iterable[str]) -> dict[str, list[str]]:
-        """For each phrase, the labels that are variants of it, the closest first."""
-        names = {phrase: names_of(phrase) for phrase in phrases}
-        labels = self._read(list({name for own in names.values() for name in own}))
-        return {
-            phrase: list(dict.fromkeys(labels[name] for name in own if name in labels))
-            for phrase, own in names.items()
-        }
-
-    def _claim_names(self, wanted: Mapping[str, str]) -> dict[str, str]:
+        wanted = {proposal.key: proposal for proposal in reversed(proposals)}
         if not wanted:
             return {}
         if self._dry_run:
-            self._pretended = {**wanted, **self._pretended, **self._read(list(wanted))}
-            return {name: self._pretended[name] for name in wanted}
-        index = self._labels.create()
+            self._pretended = wanted | self._pretended | self._known(list(wanted))
+            return {key: self._pretended[key].spelling for key in wanted}
+        if not self._has_joined:
+            self.collection = join_collection(self._cluster, self._name)
+            self._has_joined = True
+        winners = wanted | retry(partial(self._winners, self._create(wanted)), _REPLICA_SECONDS)
+        return {key: winner.spelling for key, winner in winners.items()}
+
+    def find(self, phrases: Iterable[str]) -> dict[str, list[str]]:
+        """For each typed phrase, the labels that it is a spelling of, the closest first."""
+        # "mems" is read as a plural, and "MEMS" is not.
+        readings = {p: [keys_of(p), *([keys_of(p.upper())] * p.islower())] for p in phrases}
+        wanted = {key for own in readings.values() for keys in own for key in keys.values()}
+        known = self._known(list(wanted))
+        return {
+            phrase: list(
+                dict.fromkeys(
+                    known[key].spelling
+                    for keys in own
+                    for language, key in keys.items()
+                    if key in known and known[key].language == language
+                )
+            )
+            for phrase, own in readings.items()
+        }
+
+    def is_empty(self) -> bool:
+        self._labels.refresh()
+        return not self._labels.count(equal("collection", _versioned(self.collection)))
+
+    def _create(self, wanted: Mapping[str, Proposal]) -> list[str]:
+        """Returns the keys that had a label already."""
+        index, entry = self._labels.create(), {"collection": _versioned(self.collection)}
         outcomes = self._cluster.bulk(
-            Action("create", index, self._id(name), {"collection": self.collection, "label": label})
-            for name, label in wanted.items()
+            Action("create", index, self._id(key), entry | {"label": label, "language": language})
+            for key, label, language in wanted.values()
         )
         lost = []
-        for name, outcome in zip(wanted, outcomes, strict=True):
+        for key, outcome in zip(wanted, outcomes, strict=True):
             if outcome.status == HTTPStatus.CONFLICT:
-                lost.append(name)
+                lost.append(key)
             elif not outcome.ok:
                 raise refused_write(index, outcome)
-        return {**wanted, **retry(lambda: self._winners(lost), _REPLICA_SECONDS)}
+        return lost
 
-    def _winners(self, names: Sequence[str]) -> dict[str, str]:
+    def _winners(self, keys: Sequence[str]) -> dict[str, Proposal]:
         """A replica may not have the winner's write yet when the loser hears of it."""
-        labels = self._read(names)
-        if len(labels) < len(names):
+        found = self._read(keys)
+        if len(found) < len(keys):
             raise Transient(ClusterError("Labels were removed during the run. Run it again."))
-        return labels
+        return found
 
-    def _read(self, names: Sequence[str]) -> dict[str, str]:
-        ids = {name: self._id(name) for name in names}
-        found = self._labels.get_many(list(ids.values()))
-        return {name: found[id]["_source"]["label"] for name, id in ids.items() if id in found}
+    def _known(self, keys: Sequence[str]) -> dict[str, Proposal]:
+        return {key: self._old[key] for key in keys if key in self._old} | self._read(keys)
 
-    def _id(self, name: str) -> str:
-        text = f"{KEY_VERSION}\0{self.collection}\0{name}".encode(errors="replace")
+    @cached_property
+    def _old(self) -> dict[str, Proposal]:
+        """The labels that are not migrated yet, for those who may only read."""
+        found = old_labels(self._cluster, self._name, self.collection)
+        return {entry[0]: Proposal(*entry) for entry in reversed(found)}
+
+    def _read(self, keys: Sequence[str]) -> dict[str, Proposal]:
+        found = {}
+        for start in range(0, len(keys), _AT_ONCE):
+            by_id = {self._id(key): key for key in keys[start : start + _AT_ONCE]}
+            for id, hit in self._labels.get_many(list(by_id)).items():
+                entry = hit["_source"]
+                found[by_id[id]] = Proposal(by_id[id], entry["label"], entry["language"])
+        return found
+
+    def _id(self, key: str) -> str:
+        text = f"{KEY_VERSION}\0{self.collection}\0{key}".encode(errors="replace")
         # The engines store an id in base64 as its bytes.
         return urlsafe_b64encode(blake2b(text, digest_size=12).digest()).decode()

@@ -153,10 +153,11 @@ def _possibly_outdated(cluster: Cluster, destination: str, rules: Rules) -> Quer
         FORMAT_1_RULES: gone,
         LABELS: _outdated_labels(cluster, destination, rules),
         KEYS: {
-            term_key(rule.term, language)
+            term_key(phrase, language)
             for rule in rules.rules
+            for phrase in rule.phrases
             for language in LANGUAGES
-            if rules.curate(rule.term, language).label is None
+            if rules.curate(phrase, language).label is None
         },
     }
     return any_of(*({"terms": {field: list(values)}} for field, values in wanted.items() if values))
@@ -165,7 +166,7 @@ def _possibly_outdated(cluster: Cluster, destination: str, rules: Rules) -> Quer
 def _outdated_labels(cluster: Cluster, destination: str, rules: Rules) -> set[str]:
     # An automatic rule names its label exactly.
     exact = {rule.term for rule in rules.rules if rule.is_automatic}
-    typed = {p for r in rules.rules if not r.is_automatic for p in (r.term, r.target) if p}
+    typed = {p for r in rules.rules if not r.is_automatic for p in r.phrases}
     variants = Registry(cluster, destination).find(typed).values()
     return {
         label

@@ -14,7 +14,7 @@ from indexer.labels.collections import collection_for, collections_for, join_col
 from indexer.labels.rules import Rule, Rules
 from indexer.retry import Transient, retry
 
-FORMAT = 1
+FORMAT = 2
 MAX_RULES = 20_000
 MAX_FILE_BYTES = 20_000_000
 
@@ -125,6 +125,7 @@ def export_rules(rules: Iterable[Rule]) -> str:
     entries = (
         {"action": rule.action, "term": rule.term}
         | ({"target": rule.target} if rule.target else {})
+        | ({"also": rule.also} if rule.also else {})
         for rule in rules
         if not rule.is_automatic
     )
@@ -164,8 +165,9 @@ def _entries(data: bytes, source: str) -> Sequence[Any]:
 def _rule_from(entry: Any) -> Rule:
     if not (
         isinstance(entry, dict)
-        and {"action", "term"} <= entry.keys() <= {"action", "term", "target"}
-        and all(isinstance(value, str) for value in entry.values())
+        and {"action", "term"} <= entry.keys() <= {"action", "term", "target", "also"}
+        and isinstance(also := entry.get("also", []), list)
+        and all(isinstance(text, str) for text in (*(entry | {"also": ""}).values(), *also))
     ):
         raise InputError(f"Write it like {_EXAMPLE}.")
     if (rule := Rule(**entry)).is_automatic:

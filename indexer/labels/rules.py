@@ -6,15 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from secrets import randbits
-from typing import TYPE_CHECKING
 
-from features.keys import term_key
+from features.keys import KeyTerm, term_key
 from indexer.errors import InputError
-from indexer.labels.variants import Variants
 from indexer.stored.labelled import LabelledTerms
-
-if TYPE_CHECKING:
-    from indexer.extractor import KeyTerm
 
 MAX_TERM_CHARACTERS = 200
 _CACHED_LABELS = 20_000
@@ -34,17 +29,22 @@ _DESCRIPTIONS = {
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """`term` stands for all its variants. A number is given on saving, and never used again."""
+    """`term` stands for all spellings with its key, and so does each phrase in `also`.
+
+    A number is given on saving, and never used again.
+    """
 
     action: str
     term: str
     target: str = ""
     number: int = 0
+    also: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.action not in _DESCRIPTIONS:
             raise InputError(f'"{self.action}" is not an action. Use block, merge or rename.')
         object.__setattr__(self, "term", _tidy(self.term, "term"))
+        object.__setattr__(self, "also", tuple(_tidy(each, "term") for each in self.also))
         if "{target}" in _DESCRIPTIONS[self.action]:
             object.__setattr__(self, "target", _tidy(self.target, "target"))
         elif self.target:
@@ -54,8 +54,14 @@ class Rule:
     def is_automatic(self) -> bool:
         return self.action in _AUTOMATIC
 
+    @property
+    def phrases(self) -> tuple[str, ...]:
+        """A rule also takes in its target's spellings, or a rename could split a concept."""
+        return tuple(filter(None, (self.term, self.target, *self.also)))
+
     def describe(self) -> str:
-        return _DESCRIPTIONS[self.action].format(term=self.term, target=self.target)
+        terms = '" and "'.join((self.term, *self.also))
+        return _DESCRIPTIONS[self.action].format(term=terms, target=self.target)
 
 
 def _tidy(text: str, role: str) -> str:
@@ -94,7 +100,6 @@ class Curated:
 
 @dataclass(frozen=True, slots=True)
 class _Step:
-    position: int
     target: str | None
     result: Curated
 
@@ -102,29 +107,26 @@ class _Step:
 class _Outcomes:
     """Where the rules take any label of one language, worked out from the last rule to the first.
 
-    A rule does nothing to a label that is its target already. So two rules matter for each name:
+    A rule does nothing to a label that is its target already. So two rules matter for each key:
     its first, and its first with another target.
     """
 
     def __init__(self, rules: Sequence[Rule], language: str) -> None:
         self._steps: dict[str, list[_Step]] = {}
-        for position, rule in reversed(list(enumerate(rules))):
+        for rule in reversed(rules):
             if rule.action == "keep":
                 continue
-            names, rest = set(Variants.of(rule.term, language)), Curated(None)
+            rest = Curated(None)
             if rule.target:
-                # A rule also takes in its target's variants, or a rename could split a concept.
-                variants = Variants.of(rule.target, language)
-                names.update(variants)
-                rest = self.of(rule.target, variants)
-            step = _Step(position, rule.target or None, Curated(rest.label, rule.number, rest))
-            for name in names:
-                others = [s for s in self._steps.get(name, ()) if s.target != step.target]
-                self._steps[name] = [step, *others[:1]]
+                rest = self.of(rule.target, term_key(rule.target, language))
+            step = _Step(rule.target or None, Curated(rest.label, rule.number, rest))
+            for key in {term_key(phrase, language) for phrase in rule.phrases}:
+                others = [s for s in self._steps.get(key, ()) if s.target != step.target]
+                self._steps[key] = [step, *others[:1]]
 
-    def of(self, label: str, variants: Variants) -> Curated:
-        steps = [s for name in variants for s in self._steps.get(name, ()) if s.target != label]
-        return min(steps, key=lambda step: step.position).result if steps else Curated(label)
+    def of(self, label: str, key: str) -> Curated:
+        results = (step.result for step in self._steps.get(key, ()) if step.target != label)
+        return next(results, None) or Curated(label)
 
 
 class Rules:
@@ -175,9 +177,8 @@ class Rules:
         if not self._blocks:
             return ()
         # An acronym that the document defines has its long form's key, and goes with that alone.
-        spelling = term.term if term_key(term.term, language) == term.key else ""
-        result = self._outcomes(language).of(term.term, Variants.of(spelling, language, term.key))
+        result = self._outcomes(language).of(term.term, term.key)
         return () if result.label else result.rules
 
     def _curate(self, label: str, language: str) -> Curated:
-        return self._outcomes(language).of(label, Variants.of(label, language))
+        return self._outcomes(language).of(label, term_key(label, language))

@@ -37,28 +37,17 @@ def select(context: Context, scores: Floats, top: int, min_score: float) -> Iter
         for row, score, start, stop, definition in zip(*own, strict=True):
             if score < min_score:
                 break
-            term, key, solid = _forms(text[start:stop], language)
+            term = tidy(text[start:stop])
             long_form = acronym = ""
             if definition >= 0:
                 long_form, acronym = _defined_pair(terms, definition)
-                _, key, solid = _forms(long_form, language)
-            if key not in seen and solid not in seen:
+            key = term_key(long_form or term, language)
+            if key not in seen:
                 seen.add(key)
-                seen.add(solid)
                 winners[row] = KeyTerm(term, key, score, long_form, acronym)
                 if len(winners) == top:
                     break
         yield winners
-
-
-def _forms(spelling: str, language: str) -> tuple[str, str, str]:
-    """The term, its key, and a form that "waste water" shares with "wastewater".
-
-    That form is cruder and cheaper than `fold`, and serves only within one document's list.
-    """
-    term = tidy(spelling)
-    solid = term.lower().replace("-", "").replace(" ", "").removesuffix("s")
-    return term, term_key(term, language), solid
 
 
 def _defined_pair(terms: Candidates, definition: int) -> tuple[str, str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain
 
-from features.keys import stem
 from features.language import Language
 from features.language_files import in_any_language
 from features.text.cleaning import tidy
+from features.text.stemming import stem
 
 # Cut where the engines' standard tokenizer cuts, so that "802.11ax" and "Node.js" stay whole.
 # A longer run is cut into pieces: in a script without spaces it would be a whole sentence.

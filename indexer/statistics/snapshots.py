@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from features.keys import KEY_VERSION
 from features.statistics import COUNTS, MIN_COUNT, Statistics
+from features.text.stemming import STEM_VERSION
 from indexer import archive
 from indexer.cluster import Cluster, Refusal
 from indexer.cluster.blobs import delete_blob, find_blob, get_blob, put_blob
@@ -88,7 +88,7 @@ def load_statistics(cluster: Cluster, name: str) -> Statistics | None:
     if data is None:
         return None
     arrays, details = archive.unpack("snapshot", FORMAT, data, f'The snapshot of "{name}"')
-    return Statistics.from_arrays(arrays) if details["keys"] == KEY_VERSION else None
+    return Statistics.from_arrays(arrays) if details["keys"] == STEM_VERSION else None
 
 
 def delete_snapshot(cluster: Cluster, name: str) -> None:
@@ -140,7 +140,7 @@ def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
         census=census,
         sizes={table: len(ids) for table, (ids, _) in tables.items()},
     )
-    data = archive.pack("snapshot", FORMAT, statistics.to_arrays(), keys=KEY_VERSION)
+    data = archive.pack("snapshot", FORMAT, statistics.to_arrays(), keys=STEM_VERSION)
     put_blob(cluster, PREFIX + name, data, **snapshot.to_json())
     return snapshot
 

@@ -16,9 +16,10 @@ from typing import Any, Protocol
 
 from es_templates import load_template
 from features.document import Document
+from features.keys import term_key
 from indexer.cluster.documents import Hit, any_of
 from indexer.errors import InputError
-from indexer.stored.labelled import LabelledTerms
+from indexer.stored.labelled import Alias, LabelledTerms
 
 FIELD = "keyterms"
 FORMAT = 2
@@ -190,7 +191,20 @@ def _tidied(stored: Mapping[str, Any]) -> dict[str, Any]:
         tidy["uncurated"] = _tidied(tidy["uncurated"])
     if not _is_readable(tidy):
         return {"format": FORMAT}
-    return tidy
+    return _with_current_keys(tidy) if _format(tidy) == 1 else tidy
+
+
+def _with_current_keys(stored: dict[str, Any], language: str = "") -> dict[str, Any]:
+    """Format 1 has keys of version 1."""
+    language = stored.get("language", language)
+    long_forms = {a.acronym: a.label for a in map(Alias.parse, stored.get("aliases", ()))}
+    terms = [
+        term | {"key": term_key(long_forms.get(term["term"], term["term"]), language)}
+        for term in stored.get("terms", ())
+    ]
+    if stored.get("uncurated"):
+        stored = stored | {"uncurated": _with_current_keys(stored["uncurated"], language)}
+    return stored | {"terms": terms}
 
 
 def _is_readable(stored: Mapping[str, Any]) -> bool:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from indexer.extractor import KeyTerm
+from features.keys import KeyTerm
 
 _EQUALS = " = "
 
@@ -55,9 +54,6 @@ class LabelledTerms:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> LabelledTerms:
-        # Browsing facets needs aliases alone, and should not wait for the extractor to load.
-        from indexer.extractor import KeyTerm
-
         return cls(
             terms=[KeyTerm(t["term"], t["key"], t["score"]) for t in stored.get("terms", ())],
             labels=stored.get("labels", []),

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from features.document import Document
-from features.keys import KEY_VERSION
 from features.language import language_of
 from features.statistics import Tally, tally_documents, tally_keywords
+from features.text.stemming import STEM_VERSION
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import digest, write
 from indexer.cluster.state import StateIndex
@@ -104,7 +104,7 @@ def _due(document: Document, share: float) -> _Due | None:
     sampled = rank < share and document.characters > 0
     if not sampled and not document.keywords:
         return None
-    fingerprint = digest(KEY_VERSION, sampled, document.keywords, content(document))
+    fingerprint = digest(STEM_VERSION, sampled, document.keywords, content(document))
     return _Due(document, rank if sampled else None, fingerprint)
 
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from features.keys import KEY_VERSION
+from features.text.stemming import STEM_VERSION
 from indexer.cluster import Cluster
-from indexer.cluster.documents import Interrupted, digest, equal, refresh
-from indexer.cluster.state import StateIndex
+from indexer.cluster.documents import Interrupted, digest, refresh
 from indexer.errors import KeytermsError
-from indexer.labels.collections import collection_for
+from indexer.labels.registry import Registry
 from indexer.statistics.records import sample_share
 from indexer.statistics.snapshots import (
     RecordScope,
@@ -97,7 +96,7 @@ class Planner:
         """They name the state indices that each pass fills, so a deleted one is filled again."""
         self.state.update(context)
         uuids = self.state.uuids
-        reading = digest(KEY_VERSION, context.job.fields.to_json(), context.settings.language)
+        reading = digest(STEM_VERSION, context.job.fields.to_json(), context.settings.language)
         writing = ""
         if self.run.writes:
             filled = uuids["failures"], uuids["labels"], uuids["rules"]
@@ -185,10 +184,8 @@ class Planner:
         """If so, every document is extracted again, or new ones would get other spellings."""
         if not inputs.writing or all(held.cursor(s).writing == inputs.writing for s in shards):
             return False
-        labels = StateIndex(context.cluster, "labels")
-        labels.refresh()
-        own = equal("collection", collection_for(context.cluster, context.job.destination))
-        return self.state.labels_were_deleted or not labels.count(own)
+        registry = Registry(context.cluster, context.job.destination)
+        return self.state.labels_were_deleted or registry.is_empty()
 
 
 def _after_waiting(context: RunContext, shards: list[Shard], refreshable: bool) -> list[Shard]:

@@ -10,6 +10,7 @@ from typing import TypeVar
 from indexer.cluster import Cluster, Refusal
 from indexer.cluster.documents import Interrupted, may_refresh
 from indexer.errors import ClusterError, KeytermsError
+from indexer.labels.migration import migrate
 from indexer.labels.renewal import follow_indices
 from indexer.settings import Settings
 from indexer.statistics.snapshots import Snapshot, current_snapshot
@@ -108,6 +109,7 @@ def perform(
         rounds = Rounds(run, context, workers, cancel, progress or (lambda _: None), full)
         stack.callback(rounds.close)
         try:
+            migrate(cluster, job.destination)
             shards = _restarting(rounds.surveyed_shards, cancel)
             follow_indices(cluster, job, full)
             if not known:

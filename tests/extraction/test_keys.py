@@ -2,32 +2,79 @@
 
 import pytest
 
-from features.keys import fold, term_key
+from features.keys import term_key
 from features.text.words import term_ids
+
+# Between semicolons, the spellings of one concept. No two concepts may share a key.
+CONCEPTS = {
+    "en": """
+        communication network, Communication Networks; community networks; animal models;
+        animation models; generative model; general model; ICS, ics; IC, ICs; logistics; logistic;
+        waste water, wastewater, Waste-Waters; tumour growth, tumor growth; GPUs, GPU, gpus;
+        topology optimisation, topology optimization; self-organising maps, selforganizing map;
+        HEAT MAPS, heat map, heatmaps; RF MEMS, RF-MEMS; GPS, gps; GP, GPs; AIDS, aids; aid;
+        hearing aids, hearing aid; topics, topic; antibiotics, antibiotic; physics; physic;
+        approaches, approach; caches, cache; headaches, headache; viruses, virus; causes, cause;
+        analyses, analysis; matrices, matrix; leaves, leaf; children, child; women, woman;
+        criteria, criterion; porous media, porous medium; bacteria, bacterium; fungi, fungus;
+        larvae, larva; tomatoes, tomato; shoes, shoe; movies, movie; policies, policy; gases, gas;
+        news; new; humanities; humanity; species; specie; degrees of freedom, degree of freedom;
+        data centres, datacenter; fibre optics, fiber optics; water colour, watercolors; contour;
+        haemoglobin, hemoglobin; anaemia, anemia; oestrogen, estrogen; paediatrics, pediatrics;
+        modelling, modeling; filling; filing; defence, defense; catalogues, catalog; four; for;
+        sulphur, sulfur; programmes, program; analyser, analyzer; ageing, aging; timbre; timber;
+        Alzheimer’s disease, Alzheimer disease; naïve Bayes, naive bayes; IL-12, IL12; IL-1-2;
+        C; C++; C#; Windows; window""",
+    "fr": """
+        réseaux de neurones, Réseau de neurones; entités nommées, entité nommée; marché; marche;
+        travaux, travail; matériaux, matériau; journaux, journal; jeux vidéo, jeu-vidéo; cours;
+        cour; État, Etats; défis, défi; élus, élu; communication; communauté;
+        œuvres, oeuvre""",
+    "de": """
+        neuronales Netz, neuronale Netze, neuronalen Netzen; Datenanalyse, Daten-Analysen; Druck;
+        Drucker, Druckern; Bild, Bilder, Bildern; Bildung; Wörterbuch, Wörterbücher; Städte, Stadt;
+        Algorithmus, Algorithmen; Ergebnis, Ergebnisse; Lehrerin, Lehrerinnen; Straße, Strassen;
+        Topic Modeling, Topic-Modeling; große Sprachmodelle, großes Sprachmodell;
+        Editionen, Edition""",
+    "es": """
+        redes sociales, red social; educación, educaciones; luces, luz; índices, índice; años, año;
+        ano; países, país; clases, clase; imágenes, imagen; comunicación; comunidad; leyes, ley;
+        auto-estima, autoestima; política; político; sedes, sede; intereses, interés""",
+    "pt": """
+        redes sociais, rede social; educação, educações; professores, professor; homens, homem;
+        níveis, nível; fósseis, fóssil; perfis, perfil; países, país; pais, pai; leis, lei;
+        mães, mãe; árvores, árvore; comunicação; comunidade;
+        ensino-aprendizagem, ensino aprendizagem""",
+}
+
+
+@pytest.mark.parametrize("language", CONCEPTS)
+def test_a_key_joins_the_spellings_of_a_concept_and_no_others(language):
+    seen = {}
+    for concept in CONCEPTS[language].split(";"):
+        keys = {term_key(spelling, language) for spelling in concept.split(",")}
+        assert len(keys) == 1, concept
+        assert seen.setdefault(keys.pop(), concept) == concept
 
 
 @pytest.mark.parametrize(
     ("phrase", "language", "key"),
     [
-        ("Recommender Systems", "en", "recommend system"),
-        ("peer-to-peer networks", "en", "peer to peer network"),
-        ("Alzheimer’s disease", "en", "alzheim diseas"),
+        ("Recommender Systems", "en", "recommendersystem"),
+        ("peer-to-peer networks", "en", "peertopeernetwork"),
+        ("Behavioural Optimisation", "en", "behavioraloptimization"),
         ("ontologies", "en", "ontology"),
-        ("analyses", "en", "analysis"),
         ("robotics", "en", "robotics"),
-        ("animals", "en", "animal"),
-        ("animation", "en", "animation"),
-        ("GPUs", "en", "gpu"),
-        ("GPS", "en", "gps"),
-        ("C++", "en", "c++"),
         ("H.264", "en", "h.264"),
-        ("E. coli", "en", "e coli"),
+        ("E. coli", "en", "ecoli"),
+        ("?", "en", ""),
         ("réseaux", "fr", "reseau"),
-        ("entités nommées", "fr", "entit nomm"),
-        ("neuronalen Netzen", "de", "neuronal netz"),
+        ("neuronalen Netzen", "de", "neuronalnetz"),
+        ("redes sociales", "es", "redsocial"),
+        ("redes sociais", "pt", "redesocial"),
     ],
 )
-def test_keys_of_version_1(phrase, language, key):
+def test_keys_of_version_2(phrase, language, key):
     assert term_key(phrase, language) == key
 
 
@@ -35,7 +82,3 @@ def test_ids_of_version_1():
     assert term_ids(["Neural-Networks", "neural network", "?"]).tolist() == [
         6016282887341380742
     ] * 2 + [0]
-
-
-def test_spacing_variants_fold_together():
-    assert fold("Waste Waters") == fold("wastewater") == fold("waste-water") != fold("water")

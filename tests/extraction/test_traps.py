@@ -7,7 +7,7 @@ import re
 import pytest
 
 from features.document import MAX_CHARACTERS, Document
-from features.keys import fold, term_key
+from features.keys import term_key
 from indexer import Extractor
 from indexer.errors import InputError, UsageError
 
@@ -48,7 +48,7 @@ def test_spellings_of_a_term_share_a_key_and_a_readable_label(spelling):
     extractor = Extractor()
     best = extractor.extract(f"We train {spelling}. Of {spelling}, much is said.")[0]
     assert best.key == term_key("neural network")
-    assert fold(extractor.readable(best.term)) == "neuralnetwork"
+    assert term_key(extractor.readable(best.term)) == "neuralnetwork"
     assert extractor.readable(best.term).islower()
 
 
@@ -239,7 +239,7 @@ def test_german_terms_end_in_a_noun():
     )
     (found,) = Extractor().analyse([text])
     assert found.language == "de"
-    assert {t.key for t in found.terms[:2]} == {term_key("neuronales Netz", "de"), "bilderkenn"}
+    assert {t.key for t in found.terms[:2]} == {term_key("neuronales Netz", "de"), "bilderkennung"}
     assert all(t.term.split()[-1][0].isupper() for t in found.terms)
 
 

@@ -120,7 +120,7 @@ def test_mistakes_are_named_and_change_nothing(shelf, cli):
     ("content", "message"),
     [
         ('{"format": 1, "rules": [{"action": "block", "te', "not valid JSON"),
-        ('{"format": 2, "rules": {}}', "Upgrade keyterms"),
+        ('{"format": 3, "rules": {}}', "Upgrade keyterms"),
         ("[]", "not a file of rules"),
         ('{"format": 1, "rules": [{"action": "block", "term": "a"}, 42]}', "rule 2"),
         ('{"format": 1, "rules": [{"action": "merge", "term": "a"}]}', "target"),

@@ -7,19 +7,19 @@ from indexer.labels.curation import settle
 
 
 def test_variants_get_the_first_spelling_whichever_worker_meets_them(shelf):
-    shelf.add("neural networks; waste water; recommender systems")
-    shelf.add("Neural-Network; wastewater; recommendation system")
-    shelf.add("NEURAL NETWORKS; waste-waters; recommender system")
-    assert shelf.labels() == [["neural networks", "waste water", "recommender systems"]] * 3
+    shelf.add("neural networks; waste water; tumour growth")
+    shelf.add("Neural-Network; wastewater; tumor growth")
+    shelf.add("NEURAL NETWORKS; waste-waters; Tumor Growth")
+    assert shelf.labels() == [["neural networks", "waste water", "tumour growth"]] * 3
 
 
 def test_a_batch_chooses_its_commonest_spelling_and_keeps_other_words_apart(shelf):
-    shelf.add("recommended system", "recommender systems", "recommender systems; animal; animation")
+    shelf.add("recommender-system", "recommender systems", "recommender systems; animal; animation")
     assert shelf.facets() == {"recommender systems": 3, "animal": 1, "animation": 1}
 
 
 def test_workers_that_race_agree_on_every_label(shelf, extraction):
-    spellings = ["topic{} maps", "topic{}-map", "topic{}map", "Topic{} mapping"]
+    spellings = ["topic{} maps", "topic{}-map", "topic{}map", "Topic{} Map"]
 
     def assign(spelling):
         batch = [extraction(spelling.format(number)) for number in range(200)]
@@ -27,13 +27,8 @@ def test_workers_that_race_agree_on_every_label(shelf, extraction):
 
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(assign, spellings))
-    assert results[0] == results[1] == results[3]
+    assert results == [results[0]] * 4
     assert [assign(spelling) for spelling in spellings] == results
-    folded = {
-        label.lower().replace(" ", "").replace("-", "").rstrip("s")
-        for label in results[0] + results[2]
-    }
-    assert len(folded) == len({*results[0], *results[2]})
 
 
 def test_a_label_survives_leaving_the_cache(shelf, monkeypatch):
@@ -80,19 +75,23 @@ def test_forgetting_a_collection_drops_its_labels_and_rules_and_no_others(shelf,
     assert other("heat pumps") == ["heat-pump"]
 
 
-def test_a_word_in_ics_and_its_adjective_are_one_value(shelf):
-    shelf.add("haptics")
-    shelf.add("haptic")
-    assert shelf.facets() == {"haptics": 2}
+def test_other_concepts_with_the_same_stems_have_their_own_labels_and_rules(shelf):
+    one = "communication networks; animal models; generative models; IC; logistic"
+    other = "community networks; animation models; general models; ICS; logistics"
+    shelf.add(one, other)
+    assert shelf.labels() == [one.split("; "), other.split("; ")]
+    for label in one.split("; "):
+        shelf.curate("block", label)
+    assert shelf.labels() == [[], other.split("; ")]
 
 
 def test_a_stray_first_spelling_gives_way_to_the_collections_once_and_can_be_kept(shelf):
-    shelf.add("augment reality; heat-pump")
+    shelf.add("augmented-reality; heat-pump")
     shelf.add(*["Augmented Reality; heat pumps"] * MIN_DOCUMENTS)
     settle(shelf.cluster, shelf.index)
-    shelf.add("augment reality; heat pump")
+    shelf.add("augmented-reality; heat pump")
     assert shelf.facets() == {"augmented reality": 7, "heat pumps": 7}
     for number in (1, 2):
         shelf.curate("undo", number)
     settle(shelf.cluster, shelf.index)
-    assert shelf.facets() == {"augment reality": 7, "heat-pump": 7}
+    assert shelf.facets() == {"augmented-reality": 7, "heat-pump": 7}

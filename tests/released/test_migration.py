@@ -64,6 +64,32 @@ def test_a_run_moves_it_to_format_2_with_its_fields_and_rules(released, cli):
     assert json.loads(cli("run", released.name, "--json").stdout)["written"] == 0
 
 
+def test_labels_keep_their_spelling_and_rules_the_labels_that_they_reached_by_stems(
+    released, cli, cluster
+):
+    id, stored = next(
+        (id, d) for id, d in RECORDED["state"]["rules"]["documents"].items() if "rules" in d
+    )
+    added = [
+        {"action": "rename", "term": "reversed osmosis", "target": "RO", "number": 4},
+        {"action": "respell", "term": "carbon dioxide", "target": "carbonate dioxide", "number": 5},
+    ]
+    Owner(cluster, f"{cluster.settings.state_prefix}-rules").put(
+        {id: stored | {"rules": RULES + added, "last_number": 5}}
+    )
+    assert cli("facets", released.name, "--label", "Lithium ion battery").exit_code == 0
+    new = {"name": "A lithium-ion battery", "summary": "The lithium-ion battery is safe."}
+    released.put({"new": new})
+    assert cli("run", released.name).exit_code == 0
+
+    sources = released.sources()
+    found = set().union(*labels(sources).values())
+    assert {"RO", "carbon dioxide"} <= found and "reverse osmosis" not in found
+    assert "lithium-ion batteries" in labels(sources)["new"]
+    assert "lithiumionbattery" in sources["new"]["keyterms"]["keys"]
+    assert '"also": ["reverse osmosis"]' in cli("curate", "export", released.name).stdout
+
+
 def test_undo_removes_its_objects(released, cli):
     assert cli("undo", released.name).exit_code == 0
     assert released.sources() == {

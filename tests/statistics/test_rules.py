@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from features.keys import term_key
 from indexer.labels.rules import Rule, Rules
-from indexer.labels.variants import Variants
 
 PHRASES = ["solar cell", "Solar cells", "solar-cell", "wind", "winds", "GPS", "gps", "tide", "heat"]
 SHAPES = {
@@ -17,8 +17,7 @@ SHAPES = {
 def one_by_one(rules, label):
     numbers = []
     for rule in rules:
-        names = {name for p in (rule.term, rule.target) if p for name in Variants.of(p, "en")}
-        if names.isdisjoint(Variants.of(label, "en")):
+        if term_key(label) not in (term_key(rule.term), term_key(rule.target)):
             continue
         if rule.action == "block":
             return None, (*numbers, rule.number)

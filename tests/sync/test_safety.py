@@ -94,7 +94,7 @@ def test_the_owners_dynamic_templates_do_not_reach_our_fields(papers_index, run)
     def matches(field, value):
         return owner.request("POST", "_count", body={"query": {"term": {field: {"value": value}}}})
 
-    assert matches("keyterms.keys", "heat pump")["count"] == 1
+    assert matches("keyterms.keys", "heatpump")["count"] == 1
     assert matches("all", "pump")["count"] == 0
 
 
