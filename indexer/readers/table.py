@@ -17,7 +17,7 @@ from indexer.readers.streams import decode
 
 log = logging.getLogger(__name__)
 
-_DELIMITERS = "\t;,|"
+DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
@@ -27,7 +27,7 @@ _AS_TEXT = re.compile(r'^="(.*)"$')
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class Row:
     line: int
     cells: list[str]
     fault: str = ""
@@ -35,7 +35,7 @@ class _Row:
 
 @dataclass(frozen=True, slots=True)
 class _Header:
-    row: _Row
+    row: Row
     columns: list[str]
     delimiter: str = ""
 
@@ -49,13 +49,13 @@ def read(source: Source) -> Iterator[Item]:
     text = decode(source.read())
     tried = (
         _Header(row, _columns(row.cells, source.fields), delimiter)
-        for delimiter in _DELIMITERS
-        for row in islice(_rows(text[:_SAMPLE], delimiter), _ROWS_ABOVE_HEADER)
+        for delimiter in DELIMITERS
+        for row in islice(read_rows(text[:_SAMPLE], delimiter), _ROWS_ABOVE_HEADER)
     )
     header = _best(tried, source.fields)
     if header is None:
         raise _no_header(text.strip().partition("\n")[0], source.fields)
-    rows = _rows(text, header.delimiter, not _quotes_are_text(text, header), len(header.columns))
+    rows = read_rows(text, header.delimiter, not _quotes_are_text(text, header), len(header.columns))
     yield from _items(source, header, list(rows), "line")
 
 
@@ -63,7 +63,7 @@ def read_sheets(source: Source, sheets: Iterable[tuple[str, list[list[str]]]]) -
     """Every sheet that has a header. Others hold the query, or notes."""
     first, has_header = "", False
     for name, cells in sheets:
-        rows = [_Row(number, row) for number, row in enumerate(cells, 1)]
+        rows = [Row(number, row) for number, row in enumerate(cells, 1)]
         first = first or next((", ".join(filter(None, row)) for row in cells if any(row)), "")
         tried = (_Header(r, _columns(r.cells, source.fields)) for r in rows[:_ROWS_ABOVE_HEADER])
         if header := _best(tried, source.fields):
@@ -73,7 +73,7 @@ def read_sheets(source: Source, sheets: Iterable[tuple[str, list[list[str]]]]) -
         raise _no_header(first, source.fields)
 
 
-def _items(source: Source, header: _Header, rows: list[_Row], unit: str) -> Iterator[Item]:
+def _items(source: Source, header: _Header, rows: list[Row], unit: str) -> Iterator[Item]:
     rows = [row for row in rows if row.line > header.row.line and row.cells != header.row.cells]
     date_names = names_for("table", DATE_FIELDS).union(DATE_FIELDS)
     date_names.update(path for name in DATE_FIELDS for path in source.fields.paths[name])
@@ -98,7 +98,7 @@ def _items(source: Source, header: _Header, rows: list[_Row], unit: str) -> Iter
                 log.warning("%s, %s: skipped, as it has no text.", source.name, position)
 
 
-def _rows(text: str, delimiter: str, quoted: bool = True, width: int = 0) -> Iterator[_Row]:
+def read_rows(text: str, delimiter: str, quoted: bool = True, width: int = 0) -> Iterator[Row]:
     csv.field_size_limit(MAX_BYTES)
     last = ""
 
@@ -117,15 +117,15 @@ def _rows(text: str, delimiter: str, quoted: bool = True, width: int = 0) -> Ite
     while True:
         line = reader.line_num + 1
         try:
-            yield _Row(line, _tidy(next(reader)))
+            yield Row(line, _tidy(next(reader)))
         except csv.Error as error:
             is_one_line = reader.line_num == line and "expected after" in str(error)
             cells = _with_bare_quotes(last, delimiter) if is_one_line else []
             if cells and len(cells) == width:
-                yield _Row(line, cells)
+                yield Row(line, cells)
             else:
                 fault = f"Quotation marks do not pair up by line {reader.line_num}. Correct them."
-                yield _Row(line, [], fault)
+                yield Row(line, [], fault)
         except StopIteration:
             return
 
@@ -160,9 +160,9 @@ def _no_header(first: str, fields: Fields) -> InputError:
 
 def _quotes_are_text(text: str, header: _Header) -> bool:
     """Web of Science, and many scripts, write whole rows with tabs and quote nothing."""
-    if header.delimiter != "\t" or not any(row.fault for row in _rows(text, "\t")):
+    if header.delimiter != "\t" or not any(row.fault for row in read_rows(text, "\t")):
         return False
-    rows = islice(_rows(text, "\t", quoted=False), header.row.line, None)
+    rows = islice(read_rows(text, "\t", quoted=False), header.row.line, None)
     return all(len(row.cells) >= len(header.columns) for row in rows if row.cells)
 
 

@@ -16,19 +16,19 @@ from indexer.errors import InputError
 from indexer.readers.elements import language_of, name_of
 from indexer.readers.streams import open_stream
 from indexer.statistics.lexicons import terminologies, wikipedia
-from indexer.statistics.lexicons.terminologies import LexiconTerm
+from indexer.statistics.lexicons.terminologies import TERMS, Statement
 from indexer.statistics.lexicons.xml_records import root_of
 
 Item = TypeVar("Item")
 Report = Callable[[int, int | None], None]
 
 _WIKIPEDIA = "Wikipedia anchors"
-_TERM_READERS: dict[str, Callable[[IO[bytes]], Iterator[LexiconTerm]]] = {
-    "SKOS": terminologies.skos_xml_terms,
-    "SKOS (Turtle)": terminologies.skos_turtle_terms,
-    "MeSH": terminologies.mesh_terms,
-    "OBO": terminologies.obo_terms,
-    "list": terminologies.listed_terms,
+READERS: dict[str, Callable[[IO[bytes]], Iterator[Statement]]] = {
+    "SKOS": terminologies.read_skos_xml,
+    "SKOS (Turtle)": terminologies.read_skos_turtle,
+    "MeSH": terminologies.read_mesh,
+    "OBO": terminologies.read_obo,
+    "list": terminologies.read_list,
 }
 _KIND_BY_ROOT = {
     "RDF": "SKOS",
@@ -45,7 +45,7 @@ _KIND_BY_START = {
 }
 _FORMATS = "Give SKOS (RDF/XML or Turtle), OBO, MeSH XML, a MediaWiki dump or a list of terms."
 # Thesauri tell senses apart in brackets, which no text repeats: "Mercury (planet)".
-_QUALIFIER = re.compile(r" \([^()]*\)$")
+QUALIFIER = re.compile(r" \([^()]*\)$")
 _BATCH = 20_000
 
 
@@ -57,13 +57,15 @@ class Built(NamedTuple):
 def build_lexicon(path: Path, language: str, report: Report = lambda done, total: None) -> Built:
     """`language` is that of the terms for which the file states none."""
     try:
-        kind = _kind(path)
+        kind = kind_of(path)
+        if kind != _WIKIPEDIA and kind not in READERS:
+            raise InputError(f"It is {kind}. {_FORMATS}")
         if kind == _WIKIPEDIA:
             lexicon = wikipedia.keyphraseness(
-                lambda: _stream(path, wikipedia.articles, report), _dump_language(path, language)
+                lambda: read_file(path, wikipedia.articles, report), _dump_language(path, language)
             )
         else:
-            lexicon = _terminology(_stream(path, _TERM_READERS[kind], report), _supported(language))
+            lexicon = _terminology(read_file(path, READERS[kind], report), _supported(language))
         if not len(lexicon):
             raise InputError(f"Read as {kind}, it has no terms in a supported language. {_FORMATS}")
     except InputError as error:
@@ -75,7 +77,8 @@ def build_lexicon(path: Path, language: str, report: Report = lambda done, total
     return Built(kind, lexicon)
 
 
-def _kind(path: Path) -> str:
+def kind_of(path: Path) -> str:
+    """A key of READERS, or else what the file is instead."""
     if path.exists() and not path.is_file():
         raise InputError("It is a folder or a pipe. Give a file.")
     with open_stream(path) as (stream, head):
@@ -86,8 +89,6 @@ def _kind(path: Path) -> str:
         if kind == "XML":
             root = name_of(root_of(stream))
             kind = _KIND_BY_ROOT.get(root, f"XML with the root <{root}>")
-    if kind != _WIKIPEDIA and kind not in _TERM_READERS:
-        raise InputError(f"It is {kind}. {_FORMATS}")
     return kind
 
 
@@ -103,7 +104,7 @@ def _supported(language: str) -> str:
     return language
 
 
-def _stream(
+def read_file(
     path: Path, read: Callable[[IO[bytes]], Iterable[Item]], report: Report
 ) -> Iterator[Item]:
     with open_stream(path) as (stream, _):
@@ -113,10 +114,11 @@ def _stream(
             yield item
 
 
-def _terminology(terms: Iterator[LexiconTerm], default_language: str) -> Lexicon:
+def _terminology(statements: Iterator[Statement], default_language: str) -> Lexicon:
+    terms = (statement for statement in statements if statement.says in TERMS)
     ids = [np.empty(0, np.int64)]
     while batch := list(islice(terms, _BATCH)):
         for language in LANGUAGES:
-            own = (term.text for term in batch if (term.language or default_language) == language)
-            ids.append(term_ids([_QUALIFIER.sub("", text.strip()) for text in own], language))
+            own = (term.value for term in batch if (term.language or default_language) == language)
+            ids.append(term_ids([QUALIFIER.sub("", text.strip()) for text in own], language))
     return Lexicon.of_terms(np.concatenate(ids))
