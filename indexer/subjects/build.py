@@ -15,7 +15,7 @@ from indexer.errors import InputError
 from indexer.statistics.lexicons.build import READERS, Report, kind_of, read_file
 from indexer.statistics.lexicons.terminologies import Says, Statement
 from indexer.subjects.table import read_table
-from indexer.subjects.vocabulary import Vocabulary, links
+from indexer.subjects.vocabulary import Summary, Vocabulary, links
 
 MAX_STATEMENTS = 20_000_000
 # Longer ones would not be indexed in a keyword field.
@@ -24,28 +24,6 @@ _FORMATS = "Give SKOS (RDF/XML or Turtle), OBO, MeSH XML, or a table of URIs and
 _LABELS = {Says.PREFERRED: Says.PREFERRED_RESOURCE, Says.ALTERNATIVE: Says.ALTERNATIVE_RESOURCE}
 
 Said = dict[Says, list[Statement]]
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What `vocabulary show` prints."""
-
-    file: str
-    kind: str
-    concepts: int
-    labels: int
-    languages: list[str]
-    # The language in which subjects are shown.
-    language: str
-    deprecated: int
-    # Links to a broader concept that were left out.
-    missing_parents: int
-    cyclic_links: int
-    # The documents with subjects among their keywords that the last run learned from.
-    examples: int = 0
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def build_vocabulary(

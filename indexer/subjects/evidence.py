@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from features.kernels import Column, Floats
-from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
+from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS
+from indexer.ranking.model import Model
 from indexer.subjects.matching import expand
 from indexer.subjects.reading import Reading
 from indexer.subjects.sample import Sample, cells_of, ranks, values_at
@@ -36,12 +37,12 @@ class Evidence:
         self,
         reading: Reading,
         vocabulary: Vocabulary,
-        background: Statistics,
         sample: Sample,
         own_rows: Column | None = None,
     ) -> None:
         self._reading, self._vocabulary, self._sample = reading, vocabulary, sample
-        self._background, self._own_rows = background, own_rows
+        self._background = Model.packaged().background.statistics
+        self._own_rows = own_rows
         self._shape = len(reading.positions), len(vocabulary)
         document, concept = np.divmod(reading.cells, len(vocabulary))
         mentions = reading.mentions

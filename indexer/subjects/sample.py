@@ -4,7 +4,7 @@ An example is a document whose keywords name concepts of the vocabulary.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -52,6 +52,11 @@ class Sample:
             vectors.append(_vectors(reading, stems)[is_example])
         stacked = vstack(subjects, "csr"), vstack(vectors, "csr")
         return cls(len(assigned), mentioned, offered, chosen, stems, *stacked)
+
+    def without_examples(self) -> Self:
+        """For where they are too few to learn from."""
+        empty = self.of([], [], len(self.mentioned))
+        return replace(empty, documents=self.documents, mentioned=self.mentioned)
 
     @property
     def examples(self) -> int:

@@ -1,7 +1,7 @@
 """A controlled vocabulary: concepts with their labels and links, as arrays."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +14,28 @@ from features.statistics.tables import Table
 from indexer.archive import Arrays
 
 _TEXTS = ("uris", "names", "labels", "codes")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `vocabulary show` prints."""
+
+    file: str
+    kind: str
+    concepts: int
+    labels: int
+    languages: list[str]
+    # The language in which subjects are shown.
+    language: str
+    deprecated: int
+    # Links to a broader concept that were left out.
+    missing_parents: int
+    cyclic_links: int
+    # The documents with subjects among their keywords that the last run learned from.
+    examples: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 @dataclass(frozen=True, eq=False)
