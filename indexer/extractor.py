@@ -67,7 +67,7 @@ class Extractor:
         """The same as `extract` for each, but faster. It reads only a batch ahead."""
         if isinstance(documents, str):
             raise InputError("extract_many takes several texts. For one, call extract.")
-        for chunk in in_chunks(map(_checked, documents)):
+        for chunk in in_chunks(map(checked, documents)):
             for extraction in self.analyse(chunk, top, min_score):
                 yield extraction.terms
 
@@ -77,9 +77,7 @@ class Extractor:
         """Each document's terms and language."""
         found: dict[int, Extraction] = {}
         # Steps 1 and 2: structure and candidates.
-        for positions, language, terms in find_candidates(
-            map(_checked, documents), _shortlist(top)
-        ):
+        for positions, language, terms in find_candidates(map(checked, documents), _shortlist(top)):
             lists = self._rank(terms, top, min_score).winners if terms else [{}] * len(positions)
             for position, winners in zip(positions, lists, strict=True):
                 found[position] = Extraction(language, terms is not None, list(winners.values()))
@@ -87,7 +85,7 @@ class Extractor:
 
     def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
         """The terms of `extract`, each with its occurrences and the features that moved it."""
-        (batch,) = find_candidates([_checked(document)], _shortlist(top))
+        (batch,) = find_candidates([checked(document)], _shortlist(top))
         if not batch.terms:
             return []
         columns, first_scores, (winners,) = self._rank(batch.terms, top, 0.0)
@@ -121,7 +119,7 @@ def _shortlist(top: int) -> int:
     return max(SHORTLIST, 2 * top)
 
 
-def _checked(document: str | Document) -> Document:
+def checked(document: str | Document) -> Document:
     if isinstance(document, str):
         document = Document(text=document)
     elif not isinstance(document, Document):

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from indexer.statistics.extractors import CurrentExtractor
     from indexer.statistics.snapshots import Snapshot
     from indexer.stored.load import Loaded
+    from indexer.subjects.assign import Subject
+    from indexer.subjects.vocabulary import Summary
     from indexer.sync.doctor import Finding
     from indexer.sync.failures import Failure
     from indexer.sync.history import Run
@@ -227,6 +229,7 @@ class Index:
         query: str = "",
         *,
         labels: str | Iterable[str] = (),
+        subjects: str | Iterable[str] = (),
         related: str = "",
         distinctive: bool = False,
         prefix: str = "",
@@ -240,6 +243,7 @@ class Index:
         from indexer.retrieval.facets import Selection, facet_page
 
         selection = Selection(query, (*_several(labels), *filter(None, [related])), filter=within)
+        selection = replace(selection, subjects=_several(subjects))
         distinctive = distinctive or bool(related)
         return facet_page(self.cluster, self.name, selection, top, distinctive, prefix)
 
@@ -291,6 +295,41 @@ class Index:
     def topic_for(self, id: str) -> Topic:
         """The topic description of a document in the index."""
         return self.topic(self.searcher().collection.get(id).document)
+
+    # Controlled subjects
+
+    def set_vocabulary(
+        self,
+        file: str | Path,
+        *,
+        language: str | None = None,
+        progress: Callable[[int, int | None], None] = lambda done, total: None,
+    ) -> Summary:
+        """The next run gives every document its subjects. They are shown in `language`."""
+        from indexer.subjects.build import build_vocabulary
+        from indexer.subjects.store import require_stored, save_vocabulary
+
+        built = build_vocabulary(Path(file), language, progress)
+        save_vocabulary(self.cluster, self.name, *built)
+        return require_stored(self.cluster, self.name).summary
+
+    def vocabulary(self) -> Summary | None:
+        from indexer.subjects.store import find_stored
+
+        stored = find_stored(self.cluster, self.name)
+        return stored.summary if stored else None
+
+    def remove_vocabulary(self) -> None:
+        """The next run takes the subjects out of the documents."""
+        from indexer.subjects.store import delete_vocabulary, require_stored
+
+        delete_vocabulary(self.cluster, require_stored(self.cluster, self.name))
+
+    def subjects(self, document: Document | str, top: int | None = None) -> list[Subject]:
+        """Those that a run would give it. There are none without a vocabulary."""
+        from indexer.subjects.store import subjects_of
+
+        return subjects_of(self.cluster, self.name, document, top or self.settings.top)
 
     # Curation
 

@@ -21,6 +21,7 @@ COMMAND_MODULES = (
     "health",
     "facets",
     "curate",
+    "vocabulary",
     "search",
     "serve",
     "models",

@@ -1,5 +1,6 @@
 """`keyterms facets`: the labels of an index, or of the documents that match a query."""
 
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from indexer.cli.output import documents, note, print_csv, print_json, print_tab
 
 if TYPE_CHECKING:
     from indexer.settings import Settings
+    from indexer.subjects.tree import SubjectCount
 
 app = typer.Typer()
 
@@ -32,6 +34,12 @@ def facets(
         list[str] | None,
         typer.Option("--label", metavar="LABEL", help="Drill down to this label. Repeatable."),
     ] = None,
+    subject: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--subject", metavar="SUBJECT", help="Drill down to this URI or label. Repeatable."
+        ),
+    ] = None,
     distinctive: Annotated[
         bool, typer.Option("--distinctive", help="Rank by what sets these documents apart.")
     ] = False,
@@ -44,9 +52,15 @@ def facets(
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many values.")] = 20,
     output: Annotated[Format, typer.Option("--format")] = Format.TABLE,
 ) -> None:
-    """Count the labels of an index, or of the documents that match a query."""
+    """Count the labels and subjects of an index, or of the documents that match a query."""
     page = open_index(index, settings).facets(
-        query, labels=label or (), related=related, distinctive=distinctive, prefix=prefix, top=top
+        query,
+        labels=label or (),
+        subjects=subject or (),
+        related=related,
+        distinctive=distinctive,
+        prefix=prefix,
+        top=top,
     )
     rows = [(value.label, value.count) for value in page.values]
     if output is Format.JSON:
@@ -57,3 +71,11 @@ def facets(
         print_table(["Label", "Documents"], rows, title=documents(page.total))
     else:
         note(f"No labels to show for the {documents(page.total)} selected.")
+    if output is Format.TABLE and page.subjects:
+        print_table(["Subject", "Documents"], _indented(page.subjects))
+
+
+def _indented(tree: "Sequence[SubjectCount]", depth: int = 0) -> Iterator[tuple[str, int]]:
+    for subject in tree:
+        yield "· " * depth + subject.label, subject.count
+        yield from _indented(subject.narrower, depth + 1)

@@ -31,7 +31,9 @@ def set_(
 ) -> None:
     """Set SKOS, OBO, MeSH XML or a table of URIs and labels, in place of any before it."""
     with progress("Reading") as report:
-        summary = open_index(index, settings).set_vocabulary(file, progress=report)
+        summary = open_index(index, settings).set_vocabulary(
+            file, language=language, progress=report
+        )
     _print(summary, as_json)
     note(f"To give the documents their subjects: keyterms run {index}")
 

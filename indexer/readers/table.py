@@ -55,7 +55,9 @@ def read(source: Source) -> Iterator[Item]:
     header = _best(tried, source.fields)
     if header is None:
         raise _no_header(text.strip().partition("\n")[0], source.fields)
-    rows = read_rows(text, header.delimiter, not _quotes_are_text(text, header), len(header.columns))
+    rows = read_rows(
+        text, header.delimiter, not _quotes_are_text(text, header), len(header.columns)
+    )
     yield from _items(source, header, list(rows), "line")
 
 

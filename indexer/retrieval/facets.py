@@ -15,6 +15,7 @@ from indexer.retrieval.own_filter import checked_filter
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import job_for
 from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, LABELS
+from indexer.subjects.tree import SubjectCount, subject_filters, subject_tree
 
 MAX_TOP = 10_000
 MAX_QUERY_WORDS = 64
@@ -32,9 +33,14 @@ class Selection:
     text: str = ""
     labels: tuple[str, ...] = ()
     filter: Query | None = None
+    # Each takes in its narrower subjects.
+    subjects: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.text.split()) > MAX_QUERY_WORDS or len(self.labels) > MAX_FILTERS:
+        if (
+            len(self.text.split()) > MAX_QUERY_WORDS
+            or len(self.labels + self.subjects) > MAX_FILTERS
+        ):
             raise UsageError(
                 f"Facets take up to {MAX_QUERY_WORDS} words and {MAX_FILTERS} labels. Give fewer."
             )
@@ -52,9 +58,11 @@ class FacetPage:
 
     total: int
     values: Sequence[FacetValue]
+    # Where the index has a vocabulary.
+    subjects: Sequence[SubjectCount] | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 def facet_page(
@@ -72,7 +80,7 @@ def facet_page(
     """
     if not 0 < top <= MAX_TOP:
         raise UsageError(f"Ask for 1 to {MAX_TOP:,} facet values.")
-    if distinctive and not (selection.text.strip() or selection.labels):
+    if distinctive and not (selection.text.strip() or selection.labels or selection.subjects):
         raise UsageError("Distinctive terms set some documents apart. Give a query or a label.")
     collection = job_for(cluster, index).destination
     own = checked_filter(cluster, collection, selection.filter)
@@ -80,14 +88,18 @@ def facet_page(
     chosen = [lookup.label(typed) or typed for typed in selection.labels]
     text = _text_query(cluster, index, lookup, selection.text.strip())
     scope = scope_of(cluster, collection)
-    query = every(scope, own, text, *(equal(LABELS, c) for c in chosen))
+    subjects = subject_filters(cluster, index, selection.subjects)
+    query = every(scope, own, text, *subjects, *(equal(LABELS, c) for c in chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
     if not counts.values and not count(cluster, collection, every(scope, HAS_KEYTERMS)):
         raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
     counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
     whole = every(scope, own)
-    return _page(_by_distinction(counts, counter, whole) if distinctive else counts, top)
+    page = _page(_by_distinction(counts, counter, whole) if distinctive else counts, top)
+    if distinctive or prefix:
+        return page
+    return replace(page, subjects=subject_tree(cluster, index, query, top, selection.subjects))
 
 
 def suggest(cluster: Cluster, index: str, prefix: str, top: int = 10) -> Sequence[FacetValue]:

@@ -14,6 +14,7 @@ from indexer.retrieval.facets import label_filter
 from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.topics import Topic, family_id, relatives
 from indexer.stored.keyterms import CLASSES, DATE, class_levels, first_day
+from indexer.subjects.tree import subject_filters
 
 # EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
 _KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")
@@ -32,6 +33,8 @@ class Filters:
     since: str = ""
     until: str = ""
     query: Query | None = None
+    # It has all of these, or subjects that are narrower.
+    subjects: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for period in filter(None, (self.since, self.until)):
@@ -39,13 +42,15 @@ class Filters:
                 raise UsageError(
                     f'"{period}" is not a date. Write it like 2019, 2019-03 or 2019-03-07.'
                 )
-        if any(isinstance(names, str) for names in (self.terms, self.classes)):
+        if any(isinstance(names, str) for names in (self.terms, self.classes, self.subjects)):
             raise UsageError('Give terms and classes as a list, as in: terms=["neural network"]')
         if not all(name.strip() for name in (*self.terms, *self.classes)):
             raise UsageError("A key-term or class to filter by is empty. Give one, or omit it.")
 
     def __bool__(self) -> bool:
-        return bool(self.terms or self.classes or self.since or self.until or self.query)
+        return bool(
+            self.subjects or self.terms or self.classes or self.since or self.until or self.query
+        )
 
 
 NO_FILTERS = Filters()
@@ -65,6 +70,7 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
     clauses = [label_filter(cluster, collection.index, term, own) for term in filters.terms]
     if own:
         clauses.append(own)
+    clauses += subject_filters(collection.cluster, collection.index, filters.subjects)
     if collection.scope:
         clauses.append(collection.scope)
     if filters.classes:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MODEL = "model"
+# No extractor depends on these.
+SUBJECT_BLOBS = "subjects/"
 
 
 def extractor_for(
@@ -53,7 +55,7 @@ class CurrentExtractor:
         self._stored = {
             name: digest
             for name, digest in digests(self._cluster).items()
-            if name == snapshot or not name.startswith(PREFIX)
+            if name == snapshot or not name.startswith((PREFIX, SUBJECT_BLOBS))
         }
         self.has_snapshot = snapshot in self._stored
 

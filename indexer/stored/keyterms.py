@@ -33,6 +33,9 @@ ALIASES = f"{FIELD}.aliases"
 KEY_TERM_TEXT = f"{FIELD}.text"
 DATE = f"{FIELD}.date"
 CLASSES = f"{FIELD}.classes"
+SUBJECT_URIS = f"{FIELD}.subject_uris"
+# Only where the index has a vocabulary.
+SUBJECT_KEYS = ("subjects", "subject_labels", "subject_tree", "subject_uris")
 LANGUAGE = f"{FIELD}.language"
 FLAGS = f"{FIELD}.flags"
 RULE_FLAG = "_rule="
@@ -43,7 +46,7 @@ HAS_KEYTERMS = any_of({"exists": {"field": FLAGS}}, {"exists": {"field": FORMAT_
 
 _KEYS = {*PROPERTIES, "format", "fingerprint", "language", "rules"}
 _HALLMARKS = {"format", "fingerprint", "terms", "keys", "labels"}
-_LISTS = ("terms", "keys", "labels", "aliases", "rules", "classes", "flags")
+_LISTS = ("terms", "keys", "labels", "aliases", "rules", "classes", "flags", *SUBJECT_KEYS)
 _TERM: dict[str, type] = {"term": str, "key": str, "score": Real}
 
 # The engine weighs a word by its count, so a term is repeated once for each step of its score.
@@ -125,6 +128,11 @@ def blank() -> dict[str, Any]:
 def for_format_1_mapping(keyterms: Mapping[str, Any]) -> dict[str, Any]:
     """A mapping cannot stop indexing a number, but it can be told to pass over a quoted one."""
     return {**keyterms, "format": str(FORMAT), "rules": list(map(str, keyterms["rules"]))}
+
+
+def for_partial_update(keyterms: Mapping[str, Any], hit: Hit) -> dict[str, Any]:
+    """It would keep the subjects of a vocabulary that has been removed."""
+    return {**{key: [] for key in SUBJECT_KEYS if key in stored_in(hit)}, **keyterms}
 
 
 def is_our_key(name: str) -> bool:

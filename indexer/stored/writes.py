@@ -19,7 +19,7 @@ from indexer.cluster.documents import Hit, refused_write
 from indexer.errors import ClusterError
 from indexer.retry import Transient
 from indexer.stored import safety
-from indexer.stored.keyterms import FIELD, for_format_1_mapping
+from indexer.stored.keyterms import FIELD, for_format_1_mapping, for_partial_update
 from indexer.stored.shards import ConcreteIndex, replaced, uuid_of
 from indexer.stored.source_text import (
     decimal_indexed_as_text,
@@ -173,8 +173,9 @@ def _planned(
     if safety.needs_partial_updates(index):
         if harm := harm_of_update(current["_source"]):
             return _left_alone(f"This index takes only partial updates, and one would {harm}")
+        update = keyterms and for_partial_update(keyterms, hit)
         by_script = keyterms is None and safety.takes_scripts(index)
-        body = _REMOVAL if by_script else {"doc": {FIELD: keyterms}}
+        body = _REMOVAL if by_script else {"doc": {FIELD: update}}
         return conditional._replace(operation="update", body=body)
     whole = with_object(current["_source"], keyterms)
     # A data stream takes no external versions, neither its owner's nor ours.

@@ -31,9 +31,7 @@ class SubjectAssigner:
         """For each document, its keys of the `keyterms` object."""
         return [self._fields(scored, top) for scored in self._scored(documents, top)]
 
-    def _scored(
-        self, documents: Sequence[Document], top: int
-    ) -> list[list[Scored]]:
+    def _scored(self, documents: Sequence[Document], top: int) -> list[list[Scored]]:
         """Those that a document's own keywords name come first."""
         found = best_subjects(self.reader, self.learned, documents, top)
         return [

@@ -9,21 +9,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
+from features.document import Document
 from indexer import archive
 from indexer.cluster import Cluster
 from indexer.cluster.blobs import Blob, delete_blob, get_blob, list_blobs, put_blob
 from indexer.cluster.documents import Interrupted
 from indexer.errors import KeytermsError
+from indexer.extractor import checked
 from indexer.labels.collections import collection_for, is_in_use
+from indexer.statistics.extractors import SUBJECT_BLOBS
 from indexer.stored.jobs import list_jobs
-from indexer.subjects.assign import SubjectAssigner
+from indexer.subjects.assign import Subject, SubjectAssigner
 from indexer.subjects.reading import Reader
 from indexer.subjects.scoring import Learned, fingerprint
 from indexer.subjects.vocabulary import Summary, Vocabulary
 
 FORMAT = 1
-PREFIX = "subjects/"
-_VOCABULARY, _LEARNED = f"{PREFIX}vocabulary/", f"{PREFIX}learned/"
+_VOCABULARY, _LEARNED = f"{SUBJECT_BLOBS}vocabulary/", f"{SUBJECT_BLOBS}learned/"
 _CACHED = 6
 
 Built = TypeVar("Built")
@@ -54,7 +56,7 @@ class Stored:
 
 def find_stored(cluster: Cluster, index: str) -> Stored | None:
     """Where no index has a vocabulary, this takes one small request."""
-    blobs = {blob.name: blob for blob in list_blobs(cluster, PREFIX)}
+    blobs = {blob.name: blob for blob in list_blobs(cluster, SUBJECT_BLOBS)}
     for name in _names_for(cluster, index) if blobs else ():
         if vocabulary := blobs.get(_VOCABULARY + name):
             stored, learned = Stored(name, vocabulary, None), blobs.get(_LEARNED + name)
@@ -140,11 +142,19 @@ def load_assigner(cluster: Cluster, stored: Stored) -> SubjectAssigner:
     return SubjectAssigner(reader, learned)
 
 
+def subjects_of(cluster: Cluster, index: str, document: Document | str, top: int) -> list[Subject]:
+    stored, document = find_stored(cluster, index), checked(document)
+    document = document.assuming(cluster.settings.language)
+    return load_assigner(cluster, stored).subjects([document], top)[0] if stored else []
+
+
 _loaded: dict[str, Any] = {}
 _loading = threading.Lock()
 
 
-def _load(cluster: Cluster, blob: Blob, kind: str, build: Callable[[archive.Arrays], Built]) -> Built:
+def _load(
+    cluster: Cluster, blob: Blob, kind: str, build: Callable[[archive.Arrays], Built]
+) -> Built:
     """A process keeps the last few that it used, for any run or request."""
     with _loading:
         if blob.digest not in _loaded:

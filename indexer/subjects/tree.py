@@ -45,21 +45,24 @@ def subject_names(cluster: Cluster, index: str, subjects: Sequence[str]) -> dict
 
 
 def subject_tree(
-    cluster: Cluster, index: str, query: Query, top: int, below: str = ""
+    cluster: Cluster, index: str, query: Query, top: int, chosen: Sequence[str] = ()
 ) -> list[SubjectCount] | None:
-    """The `top` commonest subjects of the matching documents. None if there is no vocabulary."""
+    """The `top` commonest subjects of the matching documents. None if there is no vocabulary.
+
+    Where subjects were `chosen`, it is the tree from the last of them down.
+    """
     stored = find_stored(cluster, index)
     if stored is None:
         return None
     vocabulary = load_reader(cluster, stored).vocabulary
     counter = LabelCounts(cluster, job_for(cluster, index).destination, SUBJECT_URIS)
     # A subject and its ancestors often tie, and the ancestors must not be the ones cut off.
-    found = counter.commonest(query, _COUNTED_BELOW if below else 2 * top + _DEEPEST).values
+    found = counter.commonest(query, _COUNTED_BELOW if chosen else 2 * top + _DEEPEST).values
     concepts = vocabulary.find(list(found)).tolist()
     # Until the next run, documents may have the subjects of an earlier vocabulary.
     pairs = zip(concepts, found.items(), strict=True)
     counts = {c: count for c, (uri, count) in pairs if c >= 0 and vocabulary.uris[c] == uri}
-    return as_tree(vocabulary, counts, top, _concepts(vocabulary, [below])[0] if below else None)
+    return as_tree(vocabulary, counts, top, *_concepts(vocabulary, chosen[-1:]))
 
 
 def as_tree(

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from features.document import Document
 from features.keys import KEY_VERSION
@@ -16,6 +16,7 @@ from indexer.settings import Settings
 from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import FORMAT, payload
+from indexer.subjects.store import find_stored, load_assigner
 from indexer.sync.destinations import destination_of
 
 Result = TypeVar("Result")
@@ -45,9 +46,10 @@ class RunContext:
         return self._extractor.has_snapshot
 
     def update(self) -> None:
-        """Take up a new model, lexicon, snapshot or curation rule."""
+        """Take up a new model, lexicon, snapshot, curation rule or vocabulary."""
         self._extractor.check()
         self.labels.refresh()
+        self.vocabulary = find_stored(self.cluster, self.job.index)
 
     @property
     def extractor(self) -> Extractor:
@@ -56,7 +58,8 @@ class RunContext:
     @property
     def method(self) -> str:
         """A digest of what, beside the text and the statistics, decides a document's key-terms."""
-        return digest(FORMAT, KEY_VERSION, self.extractor.fingerprint, self.settings.top)
+        subjects = self.vocabulary and self.vocabulary.method
+        return digest(FORMAT, KEY_VERSION, subjects, self.extractor.fingerprint, self.settings.top)
 
     def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)
@@ -88,13 +91,24 @@ def keyterms_objects(
     labelled = context.labels.assign([*extractions.values()])
     for (n, extraction), labels in zip(extractions.items(), labelled, strict=True):
         objects[n] = payload(documents[n].document, labels, extraction.language, fingerprints[n])
+    if context.vocabulary and extractions:
+        assigner = load_assigner(context.cluster, context.vocabulary)
+        assign = partial(assigner.fields, top=context.settings.top)
+        subjects = each_or_error(assign, [documents[n].document for n in extractions])
+        for n, own in zip(extractions, subjects, strict=True):
+            objects[n] = (
+                own if isinstance(own, InputError) else cast(dict[str, Any], objects[n]) | own
+            )
     return objects
 
 
 def fingerprints_of(context: RunContext, documents: Sequence[Placed]) -> list[str]:
     """An object holds in any index of its collection, and in no other, which has other labels."""
     method = context.method, context.labels.collection
-    return [digest(method, d.place, d.document.date, content(d.document)) for d in documents]
+    return [
+        digest(method, d.place, d.document.date, d.document.keywords, content(d.document))
+        for d in documents
+    ]
 
 
 def content(document: Document) -> tuple[object, ...]:

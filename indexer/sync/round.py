@@ -9,12 +9,13 @@ from indexer.statistics.snapshots import (
     Snapshot,
 )
 from indexer.stored.shards import Shard, indices_in
+from indexer.subjects.learning import Learner
 from indexer.sync.context import RunContext
 from indexer.sync.count import Snapshotter, count_pass
 from indexer.sync.history import Counts, Run
 from indexer.sync.leases import Holding, holding
 from indexer.sync.left_out import LeftOut, Members, members_of
-from indexer.sync.pipeline import Pipeline, Progress
+from indexer.sync.pipeline import Pipeline, Progress, Stopped
 from indexer.sync.plan import Planner
 from indexer.sync.survey import Survey
 from indexer.sync.sweep import Sweeper
@@ -45,6 +46,7 @@ class Rounds:
         self.sweeper = Sweeper(full or not run.writes, run.mode == "watch", cancel)
         self._planner = Planner(run, self.keeper, state, self.sweeper, rewinds=full)
         self._snapshotter = Snapshotter(cluster, full, always=not run.writes)
+        self._learner = Learner(cluster, full)
         self._settler = Settler(state, full)
 
     def surveyed_shards(self) -> list[Shard]:
@@ -68,7 +70,8 @@ class Rounds:
         self._first = False
         return counts
 
-    def _steps(self, held: Holding, shards: list[Shard], members: Members) -> Counts:
+    def _steps(self, held: Holding, shards: list[Shard], members: Members) -> Counts | None:
+        """None if what was learned of the subjects calls for another plan."""
         run, first, destination = self.run, self._first, self.context.destination
         watching = run.mode == "watch" and not first
         pipeline = Pipeline(self.context, self._workers, held, self.cancel, self._progress)
@@ -88,6 +91,8 @@ class Rounds:
             if not run.writes:
                 run.counts.add(counted)
                 return Counts()
+            if plan.shards and self._learn_subjects(shards):
+                return None
             # Step 6: extract, label and write.
             destination.put_mappings(indices_in(plan.shards))
             if run.mode == "retry" and first:
@@ -101,6 +106,21 @@ class Rounds:
             destination.keep_only(members.shard_keys)
             self._settler.settle(self.context, run.counts, self._snapshotter.taken, first)
         return written
+
+    def _learn_subjects(self, shards: list[Shard]) -> bool:
+        """Whether that has changed the method, so that every document is to be written again."""
+
+        def report(read: int) -> None:
+            if self.cancel.is_set():
+                raise Stopped
+            self._progress(Progress("learning the subjects", read))
+
+        context, stored = self.context, self.context.vocabulary
+        if not stored or not self._learner.update(context.job, stored, indices_in(shards), report):
+            return False
+        before = context.method
+        context.update()
+        return context.method != before
 
     def close(self) -> None:
         self._snapshotter.close()

@@ -14,6 +14,7 @@ from indexer.stored.shards import (
     ConcreteIndex,
     resolve_indices,
 )
+from indexer.subjects.store import find_stored, forget_vocabulary
 from indexer.sync.destinations import destination_of
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
@@ -57,7 +58,9 @@ def _forget(cluster: Cluster, job: Job, keys: set[str]) -> None:
     drop_state(cluster, keys)
     forget_runs(cluster, job.index)
     delete_snapshot(cluster, job.destination)
+    vocabulary = find_stored(cluster, job.index)
     forget(cluster, job.destination)
+    forget_vocabulary(cluster, vocabulary)
     delete_job(cluster, job.index)
     # Last, since a run that has been waiting starts as soon as they are gone.
     delete_leases(cluster, keys)

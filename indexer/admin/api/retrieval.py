@@ -24,6 +24,8 @@ Names = Annotated[list[str], Field(default_factory=list, max_length=MAX_FILTERS)
 class Narrowing(Input):
     label: Names
     """A hit has all of these, given in any spelling."""
+    subject: Names
+    """A hit has all of these or narrower ones, given by URI or label."""
     classes: Names
     """A hit has any of these."""
     since: str = ""
@@ -33,7 +35,13 @@ class Narrowing(Input):
     offset: Annotated[int, Field(ge=0)] = 0
 
     def filters(self) -> Filters:
-        return Filters(tuple(self.label), tuple(self.classes), self.since, self.until)
+        return Filters(
+            tuple(self.label),
+            tuple(self.classes),
+            self.since,
+            self.until,
+            subjects=tuple(self.subject),
+        )
 
 
 class Search(Narrowing):
@@ -46,6 +54,8 @@ class Facets(Input):
     """Count the documents that hold all of these words."""
     label: Names
     """Count the documents that have all of these."""
+    subject: Names
+    """And all of these subjects, or narrower ones. The tree starts at the last."""
     prefix: str = ""
     """Type-ahead: only labels with a word or an acronym that starts so."""
     distinctive: bool = False
@@ -95,8 +105,13 @@ def search(index: str, query: Search) -> dict[str, Any]:
 @api.endpoint("GET", "/api/indices/<index>/facets", FacetPage)
 def facets(index: str, query: Facets) -> dict[str, Any]:
     """Labels with their counts: top values, drill-down, type-ahead and related terms."""
-    options = query.model_dump(exclude={"q", "label"})
-    return service().index(index).facets(query.q, labels=query.label, **options).to_json()
+    options = query.model_dump(exclude={"q", "label", "subject"})
+    return (
+        service()
+        .index(index)
+        .facets(query.q, labels=query.label, subjects=query.subject, **options)
+        .to_json()
+    )
 
 
 @api.endpoint("POST", "/api/topic", TopicDescription)

@@ -16,10 +16,12 @@ from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.facets import count_labels, related
 from indexer.retrieval.highlights import Fragment, with_terms_marked
 from indexer.retrieval.searcher import DEEPEST_HIT
+from indexer.subjects.tree import subject_names, subject_tree
 
 pages = Blueprint("browse", __name__)
 
 FACET_VALUES = 20
+SUBJECTS = 30
 RELATED_TERMS = 8
 SIMILAR_DOCUMENTS = 5
 # All fifteen would cover most of an abstract.
@@ -46,6 +48,8 @@ def search(index: str) -> ResponseReturnValue:
             "query": query,
             "results": results,
             "facets": [value for value in values if value.label not in query.label],
+            "subjects": subject_tree(cluster, index, results.query, SUBJECTS, query.subject),
+            "chosen_subjects": subject_names(cluster, index, query.subject),
             "related": related(cluster, index, query.label[-1], RELATED_TERMS) if has_terms else (),
             "has_more": query.offset + 2 * query.top <= DEEPEST_HIT
             and query.offset + query.top < results.total,
