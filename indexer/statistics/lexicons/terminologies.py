@@ -130,7 +130,7 @@ def _name(node: etree._Element, attribute: str) -> str:
         name = f"#{fragment}"
     if name is None:
         return f"_:node-{local}" if (local := node.get(f"{{{_RDF}}}nodeID")) else ""
-    return urljoin(node.base, name) if ":" not in name and ":" in (node.base or "") else name
+    return name if ":" in name else urljoin(node.base or "", name)
 
 
 def _iri(name: object) -> str:
