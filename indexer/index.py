@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from indexer.cluster import Cluster, connect
-from indexer.errors import InputError, KeytermsError
+from indexer.errors import InputError, KeytermsError, UsageError
 from indexer.parallel import place_kernels
 from indexer.readers.fields import Fields
 from indexer.settings import Settings, load_settings
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from indexer.labels.curation import RuleOutcome, RulePreview
     from indexer.labels.rules import Rule
     from indexer.readers import Unreadable
+    from indexer.retrieval.comparison import Comparison
     from indexer.retrieval.facets import FacetPage
     from indexer.retrieval.filters import Filters
     from indexer.retrieval.results import Results
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from indexer.subjects.assign import Subject
     from indexer.subjects.vocabulary import Summary
     from indexer.sync.doctor import Finding
+    from indexer.sync.enrich import Enricher
     from indexer.sync.failures import Failure
     from indexer.sync.history import Run
     from indexer.sync.preview import Preview
@@ -57,6 +59,7 @@ class Index:
         self.settings = settings
         self._cluster = cluster
         self._extractor: CurrentExtractor | None = None
+        self._enricher: Enricher | None = None
 
     @classmethod
     def open(cls, name: str, url: str | None = None, **settings: Any) -> Self:
@@ -91,14 +94,24 @@ class Index:
             )
         return totals
 
-    def job(self, fields: FieldMapping = None, into: str | None = None) -> Job:
+    def fields(self) -> Fields:
+        return job_for(self.cluster, self.name).fields
+
+    def job(
+        self, fields: FieldMapping = None, into: str | None = None, like: str | None = None
+    ) -> Job:
         """The saved fields and target, with these in their place. A target stays until `undo`."""
         job = job_for(self.cluster, self.name)
         if job.into and not into:
             log.info(
                 'The key-terms of "%s" go to "%s", as in its earlier runs.', self.name, job.into
             )
-        return replace(job, fields=_fields(fields) or job.fields, into=into or job.into)
+        job = replace(job, fields=_fields(fields) or job.fields, into=into or job.into)
+        if like is None:
+            return job
+        from indexer.sync.rebuild import job_like
+
+        return job_like(self.cluster, job, like, _fields(fields))
 
     def configure(self, *, fields: FieldMapping = None, into: str | None = None) -> Job:
         """Save the fields and target for later runs. Refuses what a run would refuse."""
@@ -108,17 +121,21 @@ class Index:
         preview(self.settings, self.cluster, job, size=1)
         return save_job(self.cluster, job)
 
-    def preview(self, *, fields: FieldMapping = None, into: str | None = None) -> Preview:
+    def preview(
+        self, *, fields: FieldMapping = None, into: str | None = None, like: str | None = None
+    ) -> Preview:
         """What `run` would do, worked out on a sample. Nothing is written."""
         from indexer.sync.preview import preview
 
-        return preview(self.settings, self.cluster, self.job(fields, into))
+        model = job_for(self.cluster, like) if like else None
+        return preview(self.settings, self.cluster, self.job(fields, into, like), like=model)
 
     def run(
         self,
         *,
         fields: FieldMapping = None,
         into: str | None = None,
+        like: str | None = None,
         full: bool = False,
         watch: bool = False,
         dask: str | None = None,
@@ -129,13 +146,23 @@ class Index:
         """Give new and changed documents their key-terms; with `full`, all documents.
 
         `watch` goes on until `cancel` is set. `settings`, such as `top`, hold for this run.
+        A rebuilt index takes the fields, statistics, labels and rules of the one that it is `like`.
         """
         from indexer.sync.run import run_index
 
         own = load_settings(**dict(self.settings) | settings) if settings else self.settings
-        cluster, job = self._start(own, cancel, fields, into)
+        cluster, job = self._start(own, cancel, fields, into, like)
+        model = job_for(cluster, like) if like else None
         return run_index(
-            own, cluster, job, full=full, watch=watch, dask=dask, progress=progress, cancel=cancel
+            own,
+            cluster,
+            job,
+            full=full,
+            watch=watch,
+            dask=dask,
+            progress=progress,
+            cancel=cancel,
+            like=model,
         )
 
     def retry(
@@ -171,16 +198,44 @@ class Index:
         cancel: threading.Event | None,
         fields: FieldMapping = None,
         into: str | None = None,
+        like: str | None = None,
     ) -> tuple[Cluster, Job]:
         """A run has a connection of its own, whose retries `cancel` cuts short."""
         own = Index(self.name, settings, connect(settings, cancel))
-        return own.cluster, own.job(fields, into)
+        return own.cluster, own.job(fields, into, like)
 
     def undo(self, *, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
         """Remove the key-terms and all state, rules included. Returns the number of documents."""
         from indexer.sync.undo import undo
 
         return undo(self.cluster, self.name, progress)
+
+    # Ingest
+
+    def enricher(self) -> Enricher:
+        from indexer.sync.enrich import Enricher
+
+        self._enricher = self._enricher or Enricher(self.settings, self.name)
+        return self._enricher
+
+    def enrich(self, source: Mapping[str, Any]) -> dict[str, Any]:
+        """The `keyterms` object that a run would write into this `_source`. Raises InputError."""
+        return self.enricher().one(source)
+
+    def enrich_many(
+        self, sources: Iterable[Mapping[str, Any]], on_failure: Callable[[str], None] = log.warning
+    ) -> Iterator[dict[str, Any] | None]:
+        """An object for each source, in order. One that cannot be used is reported, and gets None.
+
+        It is faster than `enrich`, and reads only a batch ahead.
+        """
+        return self.enricher().each(sources, on_failure)
+
+    def enrich_lines(self, stream: IO[bytes], on_failure: Callable[[str], None]) -> Iterator[bytes]:
+        """JSON Lines, each with its object added. One that is reported stays as it is."""
+        from indexer.sync.enrich_lines import enriched_lines
+
+        return enriched_lines(stream, self.enricher, on_failure)
 
     # Health
 
@@ -248,14 +303,15 @@ class Index:
         return facet_page(self.cluster, self.name, selection, top, distinctive, prefix)
 
     def extractor(self) -> Extractor:
-        """The one that a run would use now, with the index's statistics if it has any."""
+        """The one that a run would use now, with the index's statistics and rules."""
+        from indexer.labels.curated import curated
         from indexer.statistics.extractors import CurrentExtractor
 
         current, destination = self._extractor, job_for(self.cluster, self.name).destination
         if current is None or current.destination != destination:
             current = self._extractor = CurrentExtractor(self.settings, self.cluster, destination)
         current.check()
-        return current.get()
+        return curated(current.get(), self.cluster, destination)
 
     def searcher(self) -> Searcher:
         """For many searches in a row: it reads the mapping and the statistics only once."""
@@ -330,6 +386,24 @@ class Index:
         from indexer.subjects.store import subjects_of
 
         return subjects_of(self.cluster, self.name, document, top or self.settings.top)
+
+    def compare(
+        self, queries: str | Path | None = None, qrels: str | Path | None = None
+    ) -> Comparison:
+        """Score BM25, BM25 with key-terms, and `search`: by judgements, else by held-out titles."""
+        from indexer.readers import read_documents
+        from indexer.retrieval.comparison import JudgedQuery, compare, judged_queries
+        from indexer.sync.held_out import without_titles
+
+        if queries and qrels:
+            judged = judged_queries(read_documents(queries), Path(qrels))
+            return compare(self.searcher(), judged, "judgements")
+        if queries or qrels:
+            raise UsageError("Give both --queries and --qrels, or neither.")
+        with without_titles(self.settings, self.cluster, self.name) as (trial, titles):
+            judged = [JudgedQuery(title, frozenset(ids)) for title, ids in titles.items()]
+            searcher = Index(trial, self.settings, self.cluster).searcher()
+            return compare(searcher, judged, "held-out titles")
 
     # Curation
 

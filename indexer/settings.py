@@ -61,6 +61,7 @@ class Settings(BaseModel):
     grobid_url: str | None = None
     hal_url: str = "https://api.archives-ouvertes.fr/search/"
     admin_token: SecretStr | None = None
+    client_token: SecretStr | None = None
 
     @field_validator("language")
     @classmethod

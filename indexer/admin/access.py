@@ -1,4 +1,4 @@
-"""Who gets in: the token, sessions that were opened with it, and a limit on guessing."""
+"""Who gets in: the two tokens, sessions opened with the first, and a limit on guessing."""
 
 import hashlib
 import os
@@ -6,8 +6,9 @@ import secrets
 import threading
 import time
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from flask import Flask, abort, redirect, request, session, url_for
+from flask import Flask, abort, g, redirect, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
@@ -20,16 +21,28 @@ MOST_GUESSES = 5
 GUESS_SECONDS = 60
 SESSION_SECONDS = 12 * 3600
 _PUBLIC = {"static", "monitoring.health"}
+# The blueprints that the client token opens.
+_FOR_CLIENTS = {"extraction", "enrichment", "retrieval"}
 _LOGIN = "login.login"
 _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 
 
-def token_file(settings: Settings) -> Path:
-    return settings.home / "admin-token"
+class Token(NamedTuple):
+    value: str
+    # The variable or the file that it is in.
+    place: str
+    is_generated: bool
 
 
-def configured_token(settings: Settings) -> str:
-    return settings.admin_token.get_secret_value().strip() if settings.admin_token else ""
+def token_for(settings: Settings, holder: Literal["admin", "client"]) -> Token:
+    variable, file = f"KEYTERMS_{holder.upper()}_TOKEN", settings.home / f"{holder}-token"
+    secret = settings.admin_token if holder == "admin" else settings.client_token
+    if configured := secret and secret.get_secret_value().strip():
+        return Token(configured, variable, is_generated=False)
+    # A server whose admin token is configured may have no folder to write to.
+    if holder == "client" and not token_for(settings, "admin").is_generated:
+        return Token("", variable, is_generated=False)
+    return Token(generated_token(file), str(file), is_generated=True)
 
 
 def generated_token(file: Path) -> str:
@@ -90,8 +103,11 @@ class _Cookies(SecureCookieSessionInterface):
 class Gate:
     """Every request passes here. Sessions live in this process, so a restart ends them."""
 
-    def __init__(self, app: Flask, token: str) -> None:
+    def __init__(self, app: Flask, token: str, client_token: str = "") -> None:
+        if _digest(client_token) == _digest(token):
+            raise UsageError("The client token is the same as the admin token. Give it another.")
         self._token = _digest(token)
+        self._client_token = _digest(client_token or secrets.token_urlsafe())
         self._sessions: dict[str, float] = {}
         # Apart, so that someone fumbling at the form does not stop an ingest pipeline.
         self._form_guesses, self._bearer_guesses = _Guesses(), _Guesses()
@@ -126,9 +142,14 @@ class Gate:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             # A client that keeps sending one outdated token is not guessing, and locks nobody out.
-            if self._bearer_guesses.judge(self._is_right(token), _digest(token)):
-                return None
-            raise _unauthorized("That is not the token.")
+            is_client = secrets.compare_digest(_digest(token), self._client_token)
+            if not self._bearer_guesses.judge(is_client or self._is_right(token), _digest(token)):
+                raise _unauthorized("That is not the token.")
+            # Without a rule, the answer is 404 or 405.
+            if is_client and request.url_rule and request.blueprint not in _FOR_CLIENTS:
+                abort(403, "The client token may only extract, enrich and search.")
+            g.is_client = is_client
+            return None
         if request.endpoint != _LOGIN and not self.is_logged_in():
             if is_for_programs():
                 raise _unauthorized("This needs the token.")

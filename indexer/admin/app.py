@@ -5,14 +5,14 @@ from werkzeug.exceptions import HTTPException
 
 from indexer.admin import problems
 from indexer.admin.access import Gate
-from indexer.admin.api import extraction, openapi, operations, retrieval
+from indexer.admin.api import enrichment, extraction, openapi, operations, retrieval
 from indexer.admin.monitoring import monitor
 from indexer.admin.pages import adding, browse, curation, indices, login, suggest
 from indexer.admin.pages.formats import FILTERS
 from indexer.admin.service import Service
 from indexer.errors import KeytermsError
 
-_APIS = (extraction.api, retrieval.api, operations.api)
+_APIS = (extraction.api, enrichment.api, retrieval.api, operations.api)
 _PAGES = (indices, adding, browse, curation, suggest)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-def create_app(service: Service, token: str) -> Flask:
+def create_app(service: Service, token: str, client_token: str = "") -> Flask:
     app = Flask(__name__)
     app.extensions["keyterms"] = service
     most_bytes = problems.MOST_MEGABYTES * 10**6
@@ -32,7 +32,7 @@ def create_app(service: Service, token: str) -> Flask:
     app.jinja_env.filters.update(FILTERS)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     monitor(app, service)
-    app.register_blueprint(login.pages_for(Gate(app, token)))
+    app.register_blueprint(login.pages_for(Gate(app, token, client_token)))
     for module in _PAGES:
         app.register_blueprint(module.pages)
     for api in _APIS:

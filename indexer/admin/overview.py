@@ -10,14 +10,14 @@ from indexer.errors import KeytermsError
 from indexer.index import Index
 from indexer.schedules.runner import Active
 from indexer.schedules.schedule import Schedule, list_schedules
-from indexer.stored.jobs import Job, list_jobs
+from indexer.stored.jobs import Job, current_jobs
 from indexer.sync.history import Run
 from indexer.sync.status import Status
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Where there is no `status`, as for an index that was deleted, `trouble` says why."""
+    """Where there is no `status`, as for an index that is closed, `trouble` says why."""
 
     job: Job
     status: Status | None
@@ -62,4 +62,4 @@ def summary_of(service: Service, job: Job) -> Summary:
 
 
 def summaries(service: Service) -> list[Summary]:
-    return [summary_of(service, job) for job in list_jobs(service.cluster)]
+    return [summary_of(service, job) for job in current_jobs(service.cluster)]

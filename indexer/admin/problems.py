@@ -13,6 +13,7 @@ from indexer.admin.service import service
 from indexer.cluster import Refusal
 from indexer.cluster.link import is_outage
 from indexer.errors import ClusterError, FormatError, InputError, KeytermsError, UsageError
+from indexer.sync.enrich import NotSetUp
 
 MOST_MEGABYTES = 25
 _PASSED_ON = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
@@ -23,6 +24,8 @@ def status_of(error: KeytermsError) -> HTTPStatus:
         return HTTPStatus.SERVICE_UNAVAILABLE
     if isinstance(error, Refusal) and error.status in _PASSED_ON:
         return HTTPStatus(error.status)
+    if isinstance(error, NotSetUp):
+        return HTTPStatus.NOT_FOUND
     if isinstance(error, ClusterError):
         return HTTPStatus.BAD_GATEWAY
     if isinstance(error, FormatError):

@@ -33,11 +33,15 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(
-    settings: Settings, listener: socket.socket, token: str, on_ready: Callable[[], None]
+    settings: Settings,
+    listener: socket.socket,
+    token: str,
+    client_token: str,
+    on_ready: Callable[[], None],
 ) -> None:
     """Until Ctrl-C or SIGTERM, which stops the runs under way in good order."""
     service = Service.of(settings)
-    app = create_app(service, token)
+    app = create_app(service, token, client_token)
     # A browser sends a host's cookies to all of its ports.
     app.config["SESSION_COOKIE_NAME"] = f"keyterms-{listener.getsockname()[1]}"
     server = create_server(

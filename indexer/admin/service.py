@@ -1,6 +1,6 @@
 """What the pages and the API share: the connection, extractors, scheduler and look-ups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, cast
 
 from flask import abort, current_app
@@ -8,10 +8,12 @@ from flask import abort, current_app
 from features.document import Document
 from indexer.admin.extractors import Extractors
 from indexer.cluster import Cluster
+from indexer.cluster.documents import Query, every
 from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
 from indexer.index import Index
 from indexer.retrieval.collection import IndexedDocument
+from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic, describe_topic
 from indexer.schedules.runner import Active, Runner
@@ -63,9 +65,13 @@ class Service:
     def searcher(self, index: str) -> Searcher:
         return self.index(index).searcher()
 
-    def entry(self, index: str, id: str) -> IndexedDocument:
+    def entry(self, index: str, id: str, within: Query | None = None) -> IndexedDocument:
+        """One that the caller's own filter hides is not found."""
+        collection = self.searcher(index).collection
+        if own := checked_filter(self.cluster, collection.index, within):
+            collection = replace(collection, scope=every(collection.scope, own))
         try:
-            return self.searcher(index).collection.get(id)
+            return collection.get(id)
         except InputError as error:
             abort(404, str(error))
 

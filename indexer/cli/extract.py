@@ -61,7 +61,7 @@ def extract(
     from features.candidates.batches import in_chunks
     from indexer.parallel import on_all_cores
 
-    documents = Usable(settings, files, field)
+    documents = Usable(settings, files, field, index)
     work = partial(_rendered, extractor_from(settings, index), settings.top, min_score, format)
     for text, notes in on_all_cores(work, in_chunks(documents), settings.workers):
         for remark in notes:
@@ -107,7 +107,7 @@ def explain(
     language: LanguageOption = None,
 ) -> None:
     """Show where each key-term occurs, and which features raised or lowered it."""
-    documents = Usable(settings, files, field)
+    documents = Usable(settings, files, field, index)
     extractor = extractor_from(settings, index)
     for document in documents:
         explanations = extractor.explain(document, settings.top)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from indexer.cli.options import open_index
 from indexer.cli.output import note
 
 if TYPE_CHECKING:
@@ -17,7 +18,11 @@ if TYPE_CHECKING:
 
 StatisticsOption = Annotated[
     str | None,
-    typer.Option("--index", metavar="NAME", help="Use this index's statistics, as `run` does."),
+    typer.Option(
+        "--index",
+        metavar="NAME",
+        help="Use this index's fields, statistics and rules, as `run` does.",
+    ),
 ]
 
 
@@ -28,12 +33,16 @@ class Usable:
     settings: "Settings"
     files: list[Path]
     field: list[str] | None
+    # Without `field`, records in this index's own shape are read through its saved fields.
+    index: str | None = None
     failed: int = 0
 
     def __iter__(self) -> Iterator["Document"]:
         from indexer.readers import Fields, read_documents
 
         fields, settings = Fields.parse(self.field or []), self.settings
+        if self.index and not self.field:
+            fields = Fields(preferred=open_index(self.index, settings).fields())
         for document in read_documents(self.files, fields, settings.grobid_url, self._report):
             yield document.assuming(settings.language)
 
@@ -51,8 +60,6 @@ def extractor_from(settings: "Settings", index: str | None) -> "Extractor":
 
     if index is None:
         return extractor_for(settings)
-    from indexer.cluster import connect
-
-    cluster = connect(settings)
-    require_snapshot(cluster, index)
-    return extractor_for(settings, cluster, index)
+    opened = open_index(index, settings)
+    require_snapshot(opened.cluster, index)
+    return opened.extractor()

@@ -48,6 +48,13 @@ def run(
     full: Annotated[bool, _flag("--full", "Extract again for unchanged documents too.")] = False,
     into: IntoOption = None,
     field: FieldOption = None,
+    like: Annotated[
+        str | None,
+        typer.Option(
+            metavar="INDEX",
+            help="Take its fields, statistics, labels, rules and vocabulary.",
+        ),
+    ] = None,
     as_json: JsonOption = False,
     top: TopOption = None,
     model: ModelOption = None,
@@ -72,14 +79,15 @@ def run(
         )
     opened = open_index(index, settings)
     if dry_run:
-        job = opened.job(field, into)
-        shown = opened.preview(fields=job.fields, into=job.into)
+        job = opened.job(field, into, like)
+        shown = opened.preview(fields=job.fields, into=job.into, like=like)
         print_json(shown.to_json()) if as_json else _print_preview(job, shown)
         return
     with stopping_on_signals() as cancel, phases() as report:
         done = opened.run(
             fields=field,
             into=into,
+            like=like,
             full=full,
             watch=watch,
             dask=dask,

@@ -132,7 +132,11 @@ def similar(
             highlight=format.shows_passages,
         )
 
-    _each(Usable(settings, files or [], field), _indexed(searcher, ids), _printer(answer, format))
+    _each(
+        Usable(settings, files or [], field, index),
+        _indexed(searcher, ids),
+        _printer(answer, format),
+    )
 
 
 @app.command()
@@ -176,7 +180,7 @@ def topic(
         else:
             print_json({"query": engine_query(layout, described, [scope] if scope else [])})
 
-    _each(Usable(settings, files or [], field), indexed, show)
+    _each(Usable(settings, files or [], field, index), indexed, show)
 
 
 def _require_documents(files: list[Path] | None, ids: list[str] | None) -> None:

@@ -31,23 +31,25 @@ def serve(
 ) -> None:
     """Serve the admin UI and the HTTP API, and fire the schedules.
 
-    The token is KEYTERMS_ADMIN_TOKEN, or else one made at the first start.
+    The token is KEYTERMS_ADMIN_TOKEN, or else one made at the first start. A second one,
+    KEYTERMS_CLIENT_TOKEN, may only extract, enrich and search.
     """
     from indexer.admin import access, server
 
     listener = server.listen(host, port)
     bound, port = listener.getsockname()[:2]
-    configured, file = access.configured_token(settings), access.token_file(settings)
-    token = configured or access.generated_token(file)
+    admin, client = access.token_for(settings, "admin"), access.token_for(settings, "client")
 
     def announce() -> None:
         say(f"Serving on http://{f'[{bound}]' if ':' in bound else bound}:{port}")
         sys.stdout.flush()
         # A terminal may show the token; a log may not.
-        shown = f": {token}" if sys.stderr.isatty() and not configured else "."
-        note(f"Log in with the token in {'KEYTERMS_ADMIN_TOKEN' if configured else file}{shown}")
+        shown = f": {admin.value}" if sys.stderr.isatty() and admin.is_generated else "."
+        note(f"Log in with the token in {admin.place}{shown}")
+        if client.value:
+            note(f"The token for pipelines and front ends is in {client.place}.")
         if not ip_address(bound).is_loopback:
             note("This is plain HTTP, open to the network. Put a proxy with TLS in front of it.")
 
     with listener:
-        server.serve(settings, listener, token, announce)
+        server.serve(settings, listener, admin.value, client.value, announce)

@@ -16,6 +16,7 @@ from es_templates import compose, load_template
 from indexer.cluster import refusals, transport
 from indexer.cluster.bulk import Action, Outcome, guard_against_creating, requests_of
 from indexer.cluster.refusals import Refusal
+from indexer.cluster.subfields import OUR_FIELDS, Subfields
 from indexer.cluster.transport import Reply, Request, Sender
 from indexer.errors import ClusterError, FormatError, UsageError
 from indexer.retry import Transient, retry
@@ -30,6 +31,9 @@ _NO_ROOT = (403, 404, 405)
 # OpenSearch with `awareness.balance`, as on Amazon's domains with a standby zone.
 _NEEDS_A_COPY_PER_ZONE = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
 _NO_INDEX = "index_not_found_exception"
+_NAMES_OUR_FIELD = b'"' + OUR_FIELDS.removesuffix("*").encode()
+# The search that follows says why.
+_NOT_SHOWN = (400, 403, 404)
 # What a bulk would give as one item's outcome.
 _ITEM_STATUSES = (400, 403, 404, 409, 413)
 
@@ -54,6 +58,7 @@ class Cluster:
         self._has_answered = False
         self._early_drops = count()
         self._checked_state: set[str] = set()
+        self._subfields = Subfields(self._our_fields)
 
     @cached_property
     def kind(self) -> EngineKind:
@@ -125,9 +130,29 @@ class Cluster:
         target = _target(
             path(index, "_search"), {"allow_partial_search_results": False, **(params or {})}
         )
-        request = Request("POST", target, transport.encode({"track_total_hits": True, **body}))
-        reply = self._exchange(self._send, request, allow, repeatable=True)
+        whole = {"track_total_hits": True, **body}
+
+        def send() -> Reply:
+            data = transport.encode(whole)
+            if (
+                _NAMES_OUR_FIELD in data
+                and (own := self._subfields.rewritten(index, whole)) != whole
+            ):
+                data = transport.encode(own)
+            return self._exchange(self._send, Request("POST", target, data), allow, repeatable=True)
+
+        try:
+            reply = send()
+        except Refusal as refusal:
+            if "fielddata" not in str(refusal).lower() or not self._subfields.doubt(index):
+                raise
+            reply = send()
         return None if reply.status in allow else self._parsed(reply)
+
+    def _our_fields(self, index: str) -> Mapping[str, Any]:
+        params = {"fields": OUR_FIELDS}
+        found = self.request("GET", path(index, "_field_caps"), params=params, allow=_NOT_SHOWN)
+        return dict(found["fields"]) if found else {}
 
     def get_many(
         self, index: str, body: Mapping[str, Any], *, params: Params | None = None

@@ -11,7 +11,7 @@ from indexer.settings import Settings
 
 log = logging.getLogger(__name__)
 
-# Someone is waiting for a page, so these are shorter than a run's.
+# Someone is waiting for the answer, so these are shorter than a run's.
 TIMEOUT_SECONDS = 20.0
 RETRY_SECONDS = 1.0
 _SECONDS_BEHIND_ANOTHER = 0.5
@@ -24,15 +24,19 @@ def is_outage(error: Exception) -> bool:
     return error.status in _OUTAGES if isinstance(error, Refusal) else type(error) is ClusterError
 
 
+def impatient(settings: Settings) -> Settings:
+    shorter = {
+        "timeout": min(settings.timeout, TIMEOUT_SECONDS),
+        "retry_seconds": min(settings.retry_seconds, RETRY_SECONDS),
+    }
+    return settings.model_copy(update=shorter)
+
+
 class Link:
     """While the cluster is away one thread at a time tries it, so the rest stay free to extract."""
 
     def __init__(self, settings: Settings) -> None:
-        impatient = {
-            "timeout": min(settings.timeout, TIMEOUT_SECONDS),
-            "retry_seconds": min(settings.retry_seconds, RETRY_SECONDS),
-        }
-        self._settings = settings.model_copy(update=impatient)
+        self._settings = impatient(settings)
         self._cluster: Cluster | None = None
         self._outage = ""
         self._trying = threading.Lock()

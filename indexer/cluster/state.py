@@ -25,6 +25,7 @@ STATE_INDICES = (
     "statistics",
     "blobs",
     "failures",
+    "objects",
     "labels",
     "rules",
     "runs",

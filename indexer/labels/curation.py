@@ -6,6 +6,7 @@ new documents (`assign`). Both get its effect on a document from `Rules.apply`.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -19,8 +20,8 @@ from indexer.labels.automatic import (
 from indexer.labels.lookup import Lookup
 from indexer.labels.migration import migrate
 from indexer.labels.overlap import check_other_names
-from indexer.labels.relabel import Change, changes, relabel
-from indexer.labels.renewal import follow_filters
+from indexer.labels.relabel import Change, Relabelled, changes, relabel
+from indexer.labels.renewal import follow_filters, jobs_elsewhere
 from indexer.labels.rule_store import change_rules, load_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.readers.records import values_at
@@ -100,7 +101,7 @@ def add_rules(
     new = _new_rules(cluster, destination, rules, as_written)
     saved = change_rules(cluster, destination, lambda current: _with_added(current, new))
     numbered = {_unnumbered(rule): rule for rule in saved.rules}
-    done = relabel(cluster, destination)
+    done = _relabel_collection(cluster, index, destination)
     return RuleOutcome([numbered[rule] for rule in new], done.documents, done.skipped)
 
 
@@ -111,7 +112,7 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
         raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
     keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
     change_rules(cluster, destination, lambda current: current.changed(keep, remove=undone))
-    done = relabel(cluster, destination)
+    done = _relabel_collection(cluster, index, destination)
     return RuleOutcome(undone, done.documents, done.skipped)
 
 
@@ -138,6 +139,15 @@ def settle(cluster: Cluster, destination: str, since: int | None = None, full: b
     done = relabel(cluster, destination)
     check_none_skipped(done.skipped)
     return done.revision
+
+
+def _relabel_collection(cluster: Cluster, index: str, destination: str) -> Relabelled:
+    """A rebuilt index shares the rules, and must follow them before an alias is moved to it."""
+    done = relabel(cluster, destination)
+    for other in jobs_elsewhere(cluster, job_for(cluster, index)):
+        with suppress(ClusterError):  # its own next run reports it
+            relabel(cluster, other.destination)
+    return done
 
 
 def _checked_destination(cluster: Cluster, index: str) -> str:

@@ -7,7 +7,7 @@ import logging
 from dataclasses import replace
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import digest, equal, every
+from indexer.cluster.documents import digest, equal, every, index_uuids
 from indexer.cluster.state import StateIndex
 from indexer.labels.collections import (
     collection_for,
@@ -85,9 +85,17 @@ def follow_indices(cluster: Cluster, job: Job, full: bool) -> None:
         StateIndex(cluster, "rules").put(_id(collection), {"uuids": origins})
 
 
+def labels_generation(cluster: Cluster, collection: str) -> object:
+    """Changes whenever the collection's labels may have been deleted, and so begun afresh."""
+    origins = StateIndex(cluster, "rules").get(_id(collection))
+    labels = index_uuids(cluster, StateIndex(cluster, "labels").name)
+    return origins and origins["_seq_no"], labels
+
+
 def forget_collection(cluster: Cluster, collection: str) -> None:
     delete_labels(cluster, collection)
     delete_rules(cluster, collection)
+    StateIndex(cluster, "objects").delete_matching(equal("collection", collection))
     state = StateIndex(cluster, "rules")
     if state.get(_id(collection)):
         state.delete(_id(collection))
@@ -106,14 +114,20 @@ def _assumed_origins(cluster: Cluster, job: Job, current: set[str]) -> list[str]
 
 def serves_other_indices(cluster: Cluster, job: Job) -> bool:
     """Whether the job's collection also labels indices that the job does not reach."""
+    return bool(jobs_elsewhere(cluster, job))
+
+
+def jobs_elsewhere(cluster: Cluster, job: Job) -> list[Job]:
+    """Those of the job's collection that reach other indices, such as a rebuild before its swap."""
     current = _uuids(cluster, job.index)
     collection, jobs = collection_for(cluster, job.destination), list_jobs(cluster)
     memberships = memberships_of(cluster, [other.destination for other in jobs])
-    return any(
-        membership.collection == collection and not _uuids(cluster, other.index) <= current
+    return [
+        other
         for other in jobs
         if other.index != job.index and (membership := memberships.get(other.destination))
-    )
+        if membership.collection == collection and not _uuids(cluster, other.index) <= current
+    ]
 
 
 def _uuids(cluster: Cluster, name: str) -> set[str]:

@@ -38,13 +38,17 @@ def check_no_rule_is_lost(cluster: Cluster, name: str) -> None:
     """A new name for several collections takes the rules of the first, and would undo the rest."""
     names = list(collections_for(cluster, name))
     for other in names[1:]:
-        if _curated(cluster, other) - _curated(cluster, names[0]):
-            raise KeytermsError(
-                f'"{name}" would follow the curation rules of "{names[0]}", and undo those of '
-                f'"{other}".\nNothing was written. To keep both: '
-                f"keyterms curate export {other} > rules.json, "
-                f"then keyterms curate import {names[0]} rules.json"
-            )
+        check_rules_are_kept(cluster, name, follows=names[0], of=other)
+
+
+def check_rules_are_kept(cluster: Cluster, name: str, *, follows: str, of: str) -> None:
+    if _curated(cluster, of) - _curated(cluster, follows):
+        raise KeytermsError(
+            f'"{name}" would follow the curation rules of "{follows}", and undo those of '
+            f'"{of}".\nNothing was written. To keep both: '
+            f"keyterms curate export {of} > rules.json, "
+            f"then keyterms curate import {follows} rules.json"
+        )
 
 
 def _curated(cluster: Cluster, name: str) -> set[str]:

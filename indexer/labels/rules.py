@@ -143,6 +143,10 @@ class Rules:
         self._outcomes = lru_cache(maxsize=None)(partial(_Outcomes, self.rules))
         self.curate = lru_cache(maxsize=_CACHED_LABELS)(self._curate)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process gets the rules without their caches."""
+        return Rules, (self.rules, self.revision, self.last_number)
+
     def changed(self, add: Sequence[Rule] = (), remove: Collection[Rule] = ()) -> Rules:
         """The next revision. It is random, so that none recurs after `undo` clears the rules."""
         added = [replace(rule, number=n) for n, rule in enumerate(add, self.last_number + 1)]

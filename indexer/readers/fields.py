@@ -21,6 +21,8 @@ class Fields:
     """
 
     mapped: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # An index's saved fields, which are read in place of these from a record in its shape.
+    preferred: "Fields | None" = None
 
     def __post_init__(self) -> None:
         for name in self.mapped:

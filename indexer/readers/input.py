@@ -9,7 +9,7 @@ from features.document import MAX_CHARACTERS, Document
 from indexer.errors import InputError
 from indexer.readers import streams
 from indexer.readers.fields import Fields
-from indexer.readers.records import document_from_record, values_at
+from indexer.readers.records import document_from_record, suited, values_at
 from indexer.readers.sources import Lookup, Record, translated
 
 # For what is held in memory whole: one document with its markup or images, a table, a JSON array.
@@ -54,14 +54,15 @@ class Source:
         may_be_empty: bool = False,
     ) -> Iterator[Item]:
         """The record's document, or why there is none. One such as an attachment gives nothing."""
+        fields = suited(self.fields, record)
         try:
-            if (ours := translated(record, format, self.fields, columns, lookup)) is None:
+            if (ours := translated(record, format, fields, columns, lookup)) is None:
                 return
-            record, document = ours, document_from_record(ours, self.fields)
+            record, document = ours, document_from_record(ours, fields)
             if not (document.characters or document.keywords or may_be_empty):
-                raise InputError(no_text(self.fields, document.extra))
+                raise InputError(no_text(fields.preferred or fields, document.extra))
         except InputError as error:
-            for path in self.fields.paths["id"]:
+            for path in fields.paths["id"]:
                 position += "".join(f", id {id!r}" for id in values_at(record, path))
             yield Unreadable(self.name, position, str(error))
         else:

@@ -65,6 +65,14 @@ def document_from_record(
     return finished(document)
 
 
+def suited(fields: Fields, record: Mapping[str, Any]) -> Fields:
+    """The preferred fields, unless the record has none of the text paths that they map."""
+    if (preferred := fields.preferred) is None:
+        return fields
+    own = set(preferred.text_paths).difference(fields.text_paths)
+    return fields if own and not any(values_at(dict(record), path) for path in own) else preferred
+
+
 def finished(document: Document) -> Document:
     """The last step of every reader: the size limit, and the document's own keyword line."""
     check_length(document.characters)

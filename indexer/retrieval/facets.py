@@ -13,7 +13,7 @@ from indexer.labels.lookup import Lookup
 from indexer.retrieval.collection import Collection
 from indexer.retrieval.own_filter import checked_filter
 from indexer.stored.aliases import scope_of
-from indexer.stored.jobs import job_for
+from indexer.stored.jobs import job_for, state_keys_of
 from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, LABELS
 from indexer.subjects.tree import SubjectCount, subject_filters, subject_tree
 
@@ -92,7 +92,9 @@ def facet_page(
     query = every(scope, own, text, *subjects, *(equal(LABELS, c) for c in chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
-    if not counts.values and not count(cluster, collection, every(scope, HAS_KEYTERMS)):
+    # After its owner has indexed every document again, an index is bare until its next run.
+    is_new = not counts.values and not state_keys_of(cluster, index)
+    if is_new and not count(cluster, collection, every(scope, HAS_KEYTERMS)):
         raise KeytermsError(f'"{index}" has no key-terms yet. Add them with: keyterms run {index}')
     counts = replace(counts, values={k: n for k, n in counts.values.items() if k not in chosen})
     whole = every(scope, own)

@@ -70,10 +70,13 @@ class Searcher:
     def extractor(self) -> Extractor:
         """Loaded on first use, since `search` needs none."""
         if self._extractor is None:
+            from indexer.labels.curated import curated
             from indexer.statistics.extractors import extractor_for
 
-            cluster = self.collection.cluster
-            self._extractor = extractor_for(cluster.settings, cluster, self.collection.index)
+            cluster, index = self.collection.cluster, self.collection.index
+            self._extractor = curated(
+                extractor_for(cluster.settings, cluster, index), cluster, index
+            )
         return self._extractor
 
     def search(

@@ -22,6 +22,7 @@ from indexer.schedules.schedule import (
     list_schedules,
 )
 from indexer.settings import Settings
+from indexer.stored.aliases import is_deleted
 from indexer.stored.jobs import list_jobs, saved_job
 from indexer.sync.history import Run
 
@@ -98,6 +99,10 @@ class Scheduler:
     def _fire_if_due(self, cluster: Cluster, schedule: Schedule) -> None:
         """One that cannot start stays due, for the look that follows the end of each run."""
         if schedule.is_due and (job := saved_job(cluster, schedule.index)):
+            if is_deleted(cluster, job.index):
+                if claim(cluster, schedule):
+                    log.warning('A schedule is passed over, since "%s" does not exist.', job.index)
+                return
             with self.runner.lock:
                 if not self.runner.obstacle(job.index) and claim(cluster, schedule):
                     self.runner.start(job, Run(job.index, schedule.mode, trigger="schedule"))

@@ -5,7 +5,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from features.statistics import Statistics
-from indexer.errors import FormatError, KeytermsError
+from indexer.errors import ClusterError, FormatError, KeytermsError
 from indexer.extractor import Extractor
 from indexer.ranking.model import Model
 from indexer.settings import Settings
@@ -70,6 +70,9 @@ class CurrentExtractor:
                     if self._extractor is None:
                         raise
                     log.warning("%s\nWhat was loaded before stays in use.", error)
+                except ClusterError:
+                    self._stored = self._loaded  # until the next `check`
+                    raise
                 self._loaded = stored
             return self._extractor
 

@@ -71,6 +71,8 @@ class Snapshot:
     taken: str
     census: Census
     sizes: dict[str, int]
+    # Whether it was taken of the index that this one is a rebuild of.
+    inherited: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -91,6 +93,12 @@ def load_statistics(cluster: Cluster, name: str) -> Statistics | None:
     return Statistics.from_arrays(arrays) if details["keys"] == STEM_VERSION else None
 
 
+def inherit_snapshot(cluster: Cluster, name: str, heir: str) -> None:
+    snapshot, data = current_snapshot(cluster, name), get_blob(cluster, PREFIX + name)
+    if snapshot and data:
+        put_blob(cluster, PREFIX + heir, data, **snapshot.to_json() | {"inherited": True})
+
+
 def delete_snapshot(cluster: Cluster, name: str) -> None:
     delete_blob(cluster, PREFIX + name)
 
@@ -102,6 +110,8 @@ def is_outdated(cluster: Cluster, name: str, scope: RecordScope, change: float) 
         return True
     then = snapshot.census
     now, fresh = _census(cluster, scope, since=then.newest)
+    if snapshot.inherited:  # it serves while the rebuilt index is being filled
+        return not change or now.records >= (1 - change) * then.records
     # An edit counts once on each side.
     gone = then.records + fresh - now.records
     changed = max(fresh, gone, abs(now.records - then.records))

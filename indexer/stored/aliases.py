@@ -13,6 +13,8 @@ from indexer.errors import KeytermsError
 
 # In the `_meta` of an index that `--into` created.
 MADE_FOR_COPIES = "keyterms_copies"
+# In that of any target of `--into`: the name that was run.
+COPIES_OF = "keyterms_copies_of"
 
 # A role that may only search cannot look a name up, and a name may outlive its indices.
 _UNKNOWN = (403, 404)
@@ -135,6 +137,18 @@ def closed_indices(cluster: Cluster, name: str) -> list[str]:
     return sorted(index for index, entry in (found or {}).items() if CLOSED in entry["settings"])
 
 
+def is_deleted(cluster: Cluster, name: str) -> bool:
+    """Whether the name stands for no index, open or closed."""
+    target, params = path(name, "_settings", "index.uuid"), {"expand_wildcards": "open,closed"}
+    try:
+        return not cluster.request("GET", target, params=params)
+    except Refusal as refusal:
+        if refusal.status not in _UNKNOWN:
+            raise
+        # One missing name in a list does not speak for the others.
+        return refusal.status == HTTPStatus.NOT_FOUND and "," not in name
+
+
 def filters_digest(indices: Iterable[IndexMetadata], name: str) -> str:
     """Empty for a name with no filter. It stays when an alias is moved with its filter."""
     filters = {digest(query) for index in indices if (query := index.filter_for(name))}
@@ -175,7 +189,18 @@ def changes_without_writes(query: object, mappings: Mapping[str, Any]) -> bool:
         return any(changes_without_writes(each, mappings) for each in query)
     if not isinstance(query, Mapping):
         return False
-    is_terms_lookup = {"index", "path"} <= query.keys()
-    if is_terms_lookup or not query.keys().isdisjoint(_READS_MORE | scripted):
+    if _reads_more(query) or not query.keys().isdisjoint(scripted):
         return True
     return changes_without_writes(list(query.values()), mappings)
+
+
+def reads_beyond_the_document(query: object) -> bool:
+    """Whether any clause runs a script, reads other documents, or hides what it holds."""
+    if isinstance(query, Mapping):
+        return _reads_more(query) or reads_beyond_the_document(list(query.values()))
+    return isinstance(query, list) and any(map(reads_beyond_the_document, query))
+
+
+def _reads_more(clause: Mapping[str, Any]) -> bool:
+    is_terms_lookup = {"index", "path"} <= clause.keys()
+    return is_terms_lookup or not clause.keys().isdisjoint(_READS_MORE)

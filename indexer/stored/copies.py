@@ -22,7 +22,7 @@ from indexer.cluster.documents import (
 )
 from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
-from indexer.stored.aliases import MADE_FOR_COPIES
+from indexer.stored.aliases import COPIES_OF, MADE_FOR_COPIES
 from indexer.stored.hits import FAMILY_FIELDS
 from indexer.stored.jobs import Job, list_jobs
 from indexer.stored.keyterms import FIELD
@@ -90,7 +90,7 @@ def prepare_target(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> 
     # With the same shards and routing, ids that differ only in routing stay apart.
     own = {
         "settings": {"number_of_shards": max(concrete.shards for concrete in indices)},
-        "mappings": {"_meta": {MADE_FOR_COPIES: True}},
+        "mappings": {"_meta": {MADE_FOR_COPIES: True, COPIES_OF: job.index}},
     }
     try:
         cluster.create_index(job.into, compose(new_index_template(), own))
@@ -101,6 +101,22 @@ def prepare_target(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> 
         raise
     (target,) = resolve_indices(cluster, Job(job.into))
     put_mapping(cluster, target)
+    if (meta := target.mappings.get("_meta", {})).get(COPIES_OF) != job.index:
+        named = {"_meta": meta | {COPIES_OF: job.index}}
+        cluster.request("PUT", path(job.into, "_mapping"), body=named)
+
+
+def check_has_no_copies(cluster: Cluster, index: str) -> None:
+    """For a name with no saved job. If that was lost, its owner still wants it left untouched."""
+    params = {"filter_path": f"*.mappings._meta.{COPIES_OF}"}
+    found = cluster.request("GET", "/_mapping", params=params, allow=(403,)) or {}
+    for target, entry in sorted(found.items()):
+        if entry["mappings"]["_meta"][COPIES_OF] == index and count(cluster, target, IS_COPY):
+            raise UsageError(
+                f'The key-terms of "{index}" have been going to "{target}", and that choice is no '
+                f"longer saved.\nNothing was written. To go on, add --into {target} and any "
+                f'--field options again. To write in place, delete "{target}" first.'
+            )
 
 
 def remove_target(cluster: Cluster, target: str) -> int:

@@ -8,7 +8,7 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, digest, index_uuids
 from indexer.cluster.state import StateIndex
 from indexer.readers.fields import DEFAULT_FIELDS, Fields
-from indexer.stored.aliases import have_same_filters, meant_indices, uuids_of
+from indexer.stored.aliases import have_same_filters, is_deleted, meant_indices, uuids_of
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ def fields_for(cluster: Cluster, index: str) -> Fields:
 
 def list_jobs(cluster: Cluster, query: Query | None = None) -> list[Job]:
     return [_job(hit["_source"]) for hit in StateIndex(cluster, "jobs").find(query, sort=["index"])]
+
+
+def current_jobs(cluster: Cluster) -> list[Job]:
+    """Less those of deleted indices, which stay saved for a successor."""
+    return [job for job in list_jobs(cluster) if not is_deleted(cluster, job.index)]
 
 
 def save_job(cluster: Cluster, job: Job, indices: Mapping[str, str] | None = None) -> Job:

@@ -9,7 +9,7 @@ and `classes` have the same form on every index.
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date
 from numbers import Real
 from typing import Any, Protocol
@@ -160,6 +160,16 @@ def stored_in(hit: Hit) -> dict[str, Any]:
     if stored and (source.get(FIELD) is None or sum(map(is_our_key, source)) > 1):
         stored.pop("fingerprint", None)
     return stored
+
+
+def fingerprint_in(stored: Mapping[str, Any]) -> str | None:
+    """None for an object that has lost its terms."""
+    return stored.get("fingerprint") if "terms" in stored else None
+
+
+def are_our_keys(keys: Set[str]) -> bool:
+    """Whether a mapping with these fields was made by documents that held our object."""
+    return {"format", "fingerprint", "language"} <= keys <= _KEYS
 
 
 def has_foreign_field(hit: Hit) -> bool:

@@ -8,7 +8,8 @@ from es_templates import compose, load_template
 from indexer.cluster import Action, Cluster, Refusal
 from indexer.cluster.documents import Hit, refused_write
 from indexer.errors import KeytermsError
-from indexer.stored.keyterms import FIELD, MAPPING, PROPERTIES, has_foreign_field
+from indexer.stored.aliases import IndexMetadata
+from indexer.stored.keyterms import FIELD, MAPPING, PROPERTIES, are_our_keys, has_foreign_field
 from indexer.stored.privileges import hides_fields
 from indexer.stored.shards import ConcreteIndex, Shard, indices_in
 
@@ -30,15 +31,28 @@ def unsafe(index: ConcreteIndex, cause: str) -> Unsafe:
     )
 
 
-def has_our_mapping(index: ConcreteIndex) -> bool:
+def has_our_mapping(index: ConcreteIndex | IndexMetadata) -> bool:
     mapped = _mapped(index).get("properties", {})
     is_keyword = mapped.get("labels", {}).get("type") == "keyword"
     return is_keyword and mapped.get("terms", {}).get("enabled") is False
 
 
-def has_format_1_mapping(index: ConcreteIndex) -> bool:
+def has_format_1_mapping(index: ConcreteIndex | IndexMetadata) -> bool:
     """It indexed our bookkeeping, and no field can be taken out of a mapping."""
     return has_our_mapping(index) and "format" in _mapped(index)["properties"]
+
+
+def has_dynamic_mapping(index: ConcreteIndex) -> bool:
+    """Whether our objects came before our mapping, and the one that they got can serve."""
+    mapped = _mapped(index).get("properties", {})
+    exact = (mapped[k] for k in mapped if PROPERTIES.get(k, {}).get("type") == "keyword")
+    return (
+        not has_our_mapping(index)
+        and are_our_keys(mapped.keys())
+        and all(
+            each.get("fields", {}).get("keyword", each).get("type") == "keyword" for each in exact
+        )
+    )
 
 
 def lacks_mapping(index: ConcreteIndex) -> bool:
@@ -48,6 +62,10 @@ def lacks_mapping(index: ConcreteIndex) -> bool:
 def mapping_for(index: ConcreteIndex) -> dict[str, Any]:
     if has_format_1_mapping(index):
         return compose(MAPPING, load_template("keyterms_from_format_1"))
+    if has_dynamic_mapping(index):
+        mapped = _mapped(index)["properties"]
+        lacking = {name: entry for name, entry in PROPERTIES.items() if name not in mapped}
+        return {"properties": {FIELD: {"dynamic": False, "properties": lacking}}}
     return MAPPING
 
 
@@ -80,7 +98,7 @@ def may_hold_our_field(index: ConcreteIndex) -> bool:
     return index.has_source and (bool(_mapped(index)) or not shows_all)
 
 
-def _mapped(index: ConcreteIndex) -> dict[str, Any]:
+def _mapped(index: ConcreteIndex | IndexMetadata) -> dict[str, Any]:
     return dict(index.mappings.get("properties", {}).get(FIELD, {}))
 
 
@@ -97,7 +115,7 @@ def check_mapping(index: ConcreteIndex) -> None:
     check_updatable(index)
     if index.mappings.get("enabled") is False:
         raise unsafe(index, "has its mapping switched off, so key-terms could not be searched")
-    if _mapped(index) and not has_our_mapping(index):
+    if _mapped(index) and not (has_our_mapping(index) or has_dynamic_mapping(index)):
         raise _foreign_field(index)
     if lacks_mapping(index):
         _check_room_for_mapping(index)
@@ -162,7 +180,7 @@ def _foreign_field(index: ConcreteIndex) -> Unsafe:
     return unsafe(
         index,
         f'already has a field "{FIELD}" that is not mapped as ours, and writing would replace it '
-        "(if its documents were copied from an index of ours, copy that index's mapping too)",
+        "(documents copied from an index of ours need the mapping that `keyterms template` prints)",
     )
 
 

@@ -11,7 +11,7 @@ from indexer.cluster.documents import Hit, count, delete_matching, equal, every
 from indexer.stored import copies, removal, safety
 from indexer.stored.hits import FAMILY_FIELDS
 from indexer.stored.jobs import Job, indices_run, saved_job
-from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, blank
+from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, blank, fingerprint_in
 from indexer.stored.shards import ConcreteIndex, Shard, count_documents, uuid_of
 from indexer.stored.writes import Write, failure_of, put_mapping, write_objects
 
@@ -31,6 +31,10 @@ class Item:
     fresh: dict[str, Any] | None = None
     error: str = ""
     outcome: Outcome | None = None
+
+    @property
+    def fingerprint(self) -> str | None:
+        return fingerprint_in(self.stored)
 
 
 class Derived(NamedTuple):

@@ -17,6 +17,7 @@ from indexer.stored.field_checks import WrongFields, review_fields
 from indexer.stored.jobs import Job
 from indexer.stored.privileges import missing_privileges
 from indexer.stored.shards import ConcreteIndex, count_documents, resolve_indices, shards_of
+from indexer.sync import rebuild
 from indexer.sync.status import index_status
 from indexer.sync.survey import Survey
 
@@ -56,6 +57,8 @@ def examine(
         yield _finding("mapping", _mapping, cluster, job, indices)
         yield _finding("fields", _fields, cluster, job, indices)
         yield _finding("coverage", _coverage, cluster, job)
+        if not job.into:
+            yield Finding("ok", "rebuilds", rebuild.advice(job.index))
 
 
 def _finding(subject: str, check: Callable[..., str], *arguments: object) -> Finding:
@@ -141,6 +144,12 @@ def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
         raise _Caveat(f"{text}: its key-terms cannot be changed.")
     if any(index.source_mode == "synthetic" for index in indices):
         raise _Caveat("Synthetic _source sorts arrays, so labels will not come back best first.")
+    if dynamic := next(filter(safety.has_dynamic_mapping, indices), None):
+        raise _Caveat(
+            f'"{dynamic.name}" met our objects before our mapping. Runs, facets and search work, '
+            "but a query over all fields matches our bookkeeping.\nWhere keyterms.labels is text, "
+            "your own queries need keyterms.labels.keyword. For the next index: keyterms template"
+        )
     lacking = any(map(safety.lacks_mapping, indices))
     return "Safe to update." + " The next run adds our mapping." * lacking
 

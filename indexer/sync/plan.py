@@ -99,7 +99,7 @@ class Planner:
         reading = digest(STEM_VERSION, context.job.fields.to_json(), context.settings.language)
         writing = ""
         if self.run.writes:
-            filled = uuids["failures"], uuids["labels"], uuids["rules"]
+            filled = uuids["failures"], uuids["objects"], uuids["labels"], uuids["rules"]
             writing = digest(reading, context.method, context.destination.uuid(), filled)
         return PassInputs(digest(reading, uuids["statistics"]), writing, sample_share(documents))
 

@@ -13,7 +13,7 @@ from indexer.stored.jobs import Job
 from indexer.stored.keyterms import MAPPING
 from indexer.stored.shards import ConcreteIndex, Shard, count_documents, indices_in
 from indexer.sync.context import RunContext
-from indexer.sync.destinations import Item
+from indexer.sync.destinations import Item, destination_of
 from indexer.sync.failures import Failure
 from indexer.sync.survey import Survey
 from indexer.sync.write import enrich_items, read_item
@@ -48,10 +48,12 @@ class Preview:
         return {**counts, "failed": len(self.failures), "dry_run": True, **asdict(self)}
 
 
-def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> Preview:
+def preview(
+    settings: Settings, cluster: Cluster, job: Job, size: int = 200, like: Job | None = None
+) -> Preview:
     """Raises what a run would refuse with."""
     indices = check_job(cluster, job)
-    context = RunContext(settings, cluster, job, dry_run=True)
+    context = RunContext(settings, cluster, like or job, dry_run=True)
     documents = count_documents(cluster, indices)
     share = size / max(documents, 1)
     items = [
@@ -62,7 +64,7 @@ def preview(settings: Settings, cluster: Cluster, job: Job, size: int = 200) -> 
     # The shard goes only into the fingerprints, which a preview does not show.
     enrich_items(context, Shard(indices[0]), items, forced=True)
     done = [(item, item.fresh) for item in items if item.fresh]
-    changed = context.destination.unmapped(indices)
+    changed = destination_of(cluster, job).unmapped(indices)
     return Preview(
         documents=documents,
         read=len(items),

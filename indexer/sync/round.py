@@ -7,6 +7,7 @@ from indexer.cluster.documents import may_refresh
 from indexer.labels.curation import settle
 from indexer.statistics.snapshots import (
     Snapshot,
+    current_snapshot,
 )
 from indexer.stored.shards import Shard, indices_in
 from indexer.subjects.learning import Learner
@@ -17,6 +18,7 @@ from indexer.sync.leases import Holding, holding
 from indexer.sync.left_out import LeftOut, Members, members_of
 from indexer.sync.pipeline import Pipeline, Progress, Stopped
 from indexer.sync.plan import Planner
+from indexer.sync.remembered import forget_left_over
 from indexer.sync.survey import Survey
 from indexer.sync.sweep import Sweeper
 from indexer.sync.tracking import JobKeeper, StateTracker
@@ -35,10 +37,13 @@ class Rounds:
         cancel: threading.Event,
         progress: Callable[[Progress], None],
         full: bool,
+        inherits: bool = False,
     ) -> None:
         self.run, self.context, self.cancel = run, context, cancel
         self._workers, self._progress = workers, progress
         self._first = True
+        # A rebuild must show what its model shows, so it learns nothing from its own documents.
+        self._inherits = inherits and not full
         cluster, state = context.cluster, StateTracker()
         self.keeper = JobKeeper(cluster, context.job, state)
         self.survey = Survey(cluster, context.job, run.writes)
@@ -74,6 +79,7 @@ class Rounds:
         """None if what was learned of the subjects calls for another plan."""
         run, first, destination = self.run, self._first, self.context.destination
         watching = run.mode == "watch" and not first
+        inherits = self._inherits and not watching
         pipeline = Pipeline(self.context, self._workers, held, self.cancel, self._progress)
         # Step 2: lease the indices that have work.
         plan = self._planner.lease(
@@ -87,7 +93,8 @@ class Rounds:
             # Step 4: sweep away what we keep of deleted documents.
             self.sweeper.sweep(destination, held, plan.shards, plan.shard_size, with_deletions)
             # Step 5: take a snapshot of the records, if enough of them have changed.
-            self._snapshotter.update(pipeline, plan.scope, counted.read if watching else None)
+            if not (inherits and self.context.has_snapshot):
+                self._snapshotter.update(pipeline, plan.scope, counted.read if watching else None)
             if not run.writes:
                 run.counts.add(counted)
                 return Counts()
@@ -104,7 +111,7 @@ class Rounds:
         # Step 7: settle what was written.
         with self.left_out.catching([*members.indices.values()]):
             destination.keep_only(members.shard_keys)
-            self._settler.settle(self.context, run.counts, self._snapshotter.taken, first)
+            self._settler.settle(self.context, run.counts, self._snapshotter.taken, first, inherits)
         return written
 
     def _learn_subjects(self, shards: list[Shard]) -> bool:
@@ -116,6 +123,9 @@ class Rounds:
             self._progress(Progress("learning the subjects", read))
 
         context, stored = self.context, self.context.vocabulary
+        snapshot = stored and current_snapshot(context.cluster, context.job.destination)
+        if snapshot and snapshot.inherited:  # a rebuilt index that is still being filled
+            return False
         if not stored or not self._learner.update(context.job, stored, indices_in(shards), report):
             return False
         before = context.method
@@ -140,7 +150,12 @@ class Settler:
         self._uuids = ("", "")
 
     def settle(
-        self, context: RunContext, counts: Counts, snapshot: Snapshot | None, first: bool
+        self,
+        context: RunContext,
+        counts: Counts,
+        snapshot: Snapshot | None,
+        first: bool,
+        inherits: bool,
     ) -> None:
         touched = counts.written + counts.failed
         if touched <= self._touched and not first:
@@ -149,5 +164,9 @@ class Settler:
         may_refresh(context.cluster, name)
         uuids = self._state.uuids["labels"], self._state.uuids["rules"]
         since = self._version if snapshot is self._snapshot and uuids == self._uuids else None
+        if inherits:
+            since = since or 0
+        elif first:
+            forget_left_over(context.cluster, context.labels.collection, self._full)
         self._version = settle(context.cluster, name, since, self._full and first)
         self._touched, self._snapshot, self._uuids = touched, snapshot, uuids

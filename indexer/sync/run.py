@@ -15,7 +15,8 @@ from indexer.labels.renewal import follow_indices
 from indexer.settings import Settings
 from indexer.statistics.snapshots import Snapshot, current_snapshot
 from indexer.stored.jobs import Job, merged_with, saved_job
-from indexer.stored.shards import Shard, shard_stats
+from indexer.stored.shards import Shard, indices_in, shard_stats
+from indexer.sync import rebuild
 from indexer.sync.context import RunContext
 from indexer.sync.history import Counts, Run, recorded
 from indexer.sync.pipeline import Progress, Stopped
@@ -52,13 +53,17 @@ def run_index(
     progress: OnProgress | None = None,
     cancel: threading.Event | None = None,
     trigger: str = "manual",
+    like: Job | None = None,
 ) -> Run:
     """`full` extracts again for every document. `watch` goes on until `cancel` is set.
 
     Where some of several indices could not be finished, the run's `error` names them.
     """
     run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
-    return perform(run, settings, cluster, job, progress, cancel, dask, full)
+    perform(run, settings, cluster, job, progress, cancel, dask, full, like)
+    if like and run.status == "finished":
+        rebuild.forget_deleted(cluster, job, like)
+    return run
 
 
 def retry_failures(
@@ -96,6 +101,7 @@ def perform(
     cancel: threading.Event | None,
     dask: str | None = None,
     full: bool = False,
+    like: Job | None = None,
 ) -> Run:
     """Carry out a run whose id the caller needs beforehand."""
     cancel, full = cancel or threading.Event(), full or run.mode == "full"
@@ -106,11 +112,17 @@ def perform(
         if known := saved is not None:
             stack.enter_context(recorded(cluster, run))
         workers = stack.enter_context(closing(Workers(settings, run.id, dask)))
-        rounds = Rounds(run, context, workers, cancel, progress or (lambda _: None), full)
+        rounds = Rounds(
+            run, context, workers, cancel, progress or (lambda _: None), full, bool(like)
+        )
         stack.callback(rounds.close)
         try:
             migrate(cluster, job.destination)
             shards = _restarting(rounds.surveyed_shards, cancel)
+            if like:
+                rebuild.inherit(cluster, job, like, shards)
+            elif run.writes and not job.into and context.destination.unmapped(indices_in(shards)):
+                log.info("%s", rebuild.advice(job.index))
             follow_indices(cluster, job, full)
             if not known:
                 stack.enter_context(recorded(cluster, run))

@@ -7,6 +7,7 @@ from indexer.cluster.documents import count, every, may_refresh
 from indexer.errors import ClusterError, KeytermsError, UsageError
 from indexer.labels.overlap import check_other_names
 from indexer.stored import safety
+from indexer.stored.copies import check_has_no_copies
 from indexer.stored.field_checks import check_fields
 from indexer.stored.jobs import Job, saved_job
 from indexer.stored.keyterms import HAS_KEYTERMS
@@ -122,6 +123,8 @@ def _blocked(cluster: Cluster, index: ConcreteIndex) -> ClusterError | None:
 def _check_nothing_is_left_behind(cluster: Cluster, job: Job, shards: list[Shard]) -> None:
     """Key-terms at a job's former destination would go stale, out of the reach of `undo`."""
     saved = saved_job(cluster, job.index)
+    if not (saved or job.into):
+        check_has_no_copies(cluster, job.index)
     if not saved or saved.into == job.into or not count(cluster, saved.destination, HAS_KEYTERMS):
         return
     try:

@@ -93,13 +93,14 @@ class Sweeper:
 def _steps(destination: Destination, shard: Shard, unseen: int) -> Iterator[int | None]:
     """None after each page, and at the end the cursor's new `swept`."""
     cluster = destination.cluster
-    for derived in (*destination.to_sweep(shard), _state(cluster, shard, "statistics")):
+    own = (_state(cluster, shard, kind) for kind in ("statistics", "objects"))
+    for derived in (*destination.to_sweep(shard), *own):
         yield from _sweep(cluster, shard, derived)
     yield unseen
 
 
 def _state(cluster: Cluster, shard: Shard, kind: str) -> Derived:
-    """The shard's statistics records, or its failures."""
+    """The shard's statistics records, remembered objects or failures."""
     ids = {"_source": False, "docvalue_fields": [{"field": "id"}]}
     body = {"query": equal("shard", shard.key), **ids}
     return Derived(StateIndex(cluster, kind).name, body, lambda hit: hit["fields"]["id"][0])

@@ -10,7 +10,7 @@ from indexer.sync.leases import delete_leases
 from indexer.sync.left_out import Members
 from indexer.sync.sweep import drop_state
 
-_STATE = ("jobs", "leases", "statistics", "blobs", "failures", "labels", "rules")
+_STATE = ("jobs", "leases", "statistics", "blobs", "failures", "objects", "labels", "rules")
 
 
 class StateTracker:

@@ -18,6 +18,7 @@ from indexer.subjects.store import find_stored, forget_vocabulary
 from indexer.sync.destinations import destination_of
 from indexer.sync.history import forget_runs
 from indexer.sync.leases import delete_leases, holding
+from indexer.sync.remembered import forget_objects
 from indexer.sync.sweep import drop_state
 
 _MOST_NAMED = 10
@@ -56,6 +57,7 @@ def undo(
 
 def _forget(cluster: Cluster, job: Job, keys: set[str]) -> None:
     drop_state(cluster, keys)
+    forget_objects(cluster, keys)
     forget_runs(cluster, job.index)
     delete_snapshot(cluster, job.destination)
     vocabulary = find_stored(cluster, job.index)

@@ -38,7 +38,15 @@ Task = Callable[[RunContext, Batch], Report]
 
 THREADS = 3
 # A Dask worker has these of its own. No secret passes through the scheduler.
-_LOCAL_SETTINGS = ("api_key", "username", "password", "admin_token", "ca_file", "home")
+_LOCAL_SETTINGS = (
+    "api_key",
+    "username",
+    "password",
+    "admin_token",
+    "client_token",
+    "ca_file",
+    "home",
+)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from indexer.sync.failures import Failure, record_failures
 from indexer.sync.feed import FIRST, Batch, SequenceRange, batch_of_ids, joined, read_batch
 from indexer.sync.history import Counts
 from indexer.sync.pipeline import Pipeline
+from indexer.sync.remembered import Remembered
 from indexer.sync.workers import Report, Task
 
 log = logging.getLogger(__name__)
@@ -83,10 +84,14 @@ def write_batch(context: RunContext, batch: Batch, *, method: str, forced: bool)
     hits = read_batch(context.cluster, context.job.fields, batch, *extra, to_update=in_place)
     holders = destination.holders(shard, hits)
     items = [read_item(context, *pair) for pair in zip(hits, holders, strict=True)]
-    enrich_items(context, shard, items, forced)
+    remembered = Remembered(context, shard, items)
+    if not forced:
+        remembered.restore()
+    enrich_items(context, shard, [item for item in items if not item.fresh], forced)
     if in_place:
         _rewrite_unindexed(context, batch, items)
     destination.write(shard, items)
+    remembered.save()
     report = _report(shard, items, in_place)
     record_failures(context.cluster, context.job.index, shard, hits, report.failures)
     return report
@@ -106,7 +111,7 @@ def enrich_items(context: RunContext, shard: Shard, items: list[Item], forced: b
     """Give each item its error, or its fresh object where that differs from the stored one."""
 
     def placed(item: Item) -> Placed:
-        known = item.stored.get("fingerprint") if "terms" in item.stored and not forced else None
+        known = None if forced else item.fingerprint
         return Placed(item.document, context.destination.place(shard, item.document), known)
 
     readable, current = [item for item in items if not item.error], []

@@ -12,6 +12,7 @@ from indexer.admin.app import create_app
 from indexer.admin.service import Service
 
 TOKEN = "a-token-for-tests"
+CLIENT_TOKEN = "a-token-for-pipelines"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 ABSTRACT = (
     "Zeolite membranes separate carbon dioxide from flue gas. We grew thin zeolite membranes on "
@@ -24,7 +25,7 @@ class Server:
 
     def __init__(self, settings):
         self.service = Service.of(settings)
-        self.app = create_app(self.service, TOKEN)
+        self.app = create_app(self.service, TOKEN, CLIENT_TOKEN)
         self.api = self.app.test_client(use_cookies=False)
         self.api.environ_base["HTTP_AUTHORIZATION"] = BEARER["Authorization"]
         self.look = self.service.scheduler.look

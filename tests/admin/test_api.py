@@ -50,6 +50,9 @@ def extraction(call, index, text):
     assert call("post", "/api/extract", text | {"index": index}) != alone
     assert "nowhere" in call("post", "/api/extract", text | {"index": "nowhere"}, 409)["error"]
     assert call("post", "/api/extract/batch", {"documents": [text, {}]})["results"][0] == alone
+    enrich = "/api/indices/{index}/enrich"
+    made = call("post", enrich, text, index=index)
+    assert call("post", enrich + "/batch", {"documents": [text]}, index=index)["results"] == [made]
 
 
 def retrieval(call, index, text):

@@ -11,14 +11,15 @@ from indexer.admin.service import service
 from indexer.errors import InputError
 from indexer.extractor import Extraction
 from indexer.readers.fields import TEXT_FIELDS
-from indexer.readers.records import document_from_record
+from indexer.readers.records import document_from_record, suited, values_at
 
 api = Api("extraction")
 
 MOST_DOCUMENTS = 1000
 MOST_TERMS = 1000
 
-Texts = str | list[str | None] | None
+# An object is for an index whose fields name a part of it.
+Texts = str | dict[str, Any] | list[str | dict[str, Any] | None] | None
 
 
 class Record(Input):
@@ -34,16 +35,23 @@ class Record(Input):
     language: str | None = None
     """Detected where it is not given."""
 
-    def document(self) -> Document:
-        if self.model_fields_set.isdisjoint(TEXT_FIELDS):
+    def document(self, index: str | None = None) -> Document:
+        """With an `index`, it may also have that index's own shape."""
+        record = {name: value for name, value in self if name in self.model_fields_set}
+        try:
+            fields = suited(service().extractors.fields(index), record)
+            for name in () if index else TEXT_FIELDS:
+                if any(isinstance(value, dict) for value in values_at(record, name)):
+                    raise InputError(f'Wrong "{name}": give text, or an index of this shape.')
+            document = document_from_record(record, fields)
+        except RecursionError:
+            raise InputError("A field is nested too deeply. Flatten it, or leave it out.") from None
+        if not document.characters and record.keys().isdisjoint(TEXT_FIELDS):
             raise InputError(
                 f"The document has none of: {', '.join(TEXT_FIELDS)}. "
                 'Send one like {"text": "..."}, or several to /api/extract/batch.'
             )
-        try:
-            return document_from_record(dict(self)).assuming(service().settings.language)
-        except RecursionError:
-            raise InputError("A field is nested too deeply. Flatten it, or leave it out.") from None
+        return document.assuming(service().settings.language)
 
 
 class Options(Input):
@@ -51,7 +59,7 @@ class Options(Input):
     """Key-terms for each document: by default the server's `top`, which is 15."""
     min_score: Annotated[float, Field(ge=0, le=1)] = 0.0
     index: Annotated[str, Field(max_length=255)] | None = None
-    """Use this index's statistics, and the model and lexicons in the cluster."""
+    """Use this index's fields, statistics and rules, and the model and lexicons in the cluster."""
 
 
 class Single(Record, Options):
@@ -94,7 +102,7 @@ BatchResults = shape("BatchResults", results=list[Extracted | Refused], failed=i
 @api.endpoint("POST", "/api/extract", Extracted)
 def extract(body: Single) -> dict[str, Any]:
     """The key-terms of one document, best first."""
-    return _extracted([body.document()], body)[0]
+    return _extracted([body.document(body.index)], body)[0]
 
 
 @api.endpoint("POST", "/api/extract/batch", BatchResults)
@@ -103,16 +111,16 @@ def extract_batch(body: Batch) -> dict[str, Any]:
 
     `results` keeps their order. One that cannot be used gets an `error`, and the others finish.
     """
-    items = [_read(record) for record in body.documents]
+    items = [_read(record, body.index) for record in body.documents]
     documents = [item for item in items if isinstance(item, Document)]
     extracted = iter(_extracted(documents, body))
     results = [next(extracted) if isinstance(item, Document) else vars(item) for item in items]
     return {"results": results, "failed": len(items) - len(documents)}
 
 
-def _read(record: Any) -> Document | Refused:
+def _read(record: Any, index: str | None) -> Document | Refused:
     try:
-        return checked(Record, record).document()
+        return checked(Record, record).document(index)
     except InputError as error:
         return Refused(str(record.get("id", "")) if isinstance(record, dict) else "", str(error))
 

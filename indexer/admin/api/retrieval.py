@@ -8,6 +8,7 @@ from pydantic import Field
 from features.document import Document
 from indexer.admin.api.endpoints import Api, Input, shape
 from indexer.admin.api.extraction import Record, ScoredTerm
+from indexer.admin.api.filtered import Filtered
 from indexer.admin.service import service
 from indexer.retrieval.facets import MAX_FILTERS, FacetPage
 from indexer.retrieval.filters import Filters
@@ -21,7 +22,7 @@ MOST_HITS = 200
 Names = Annotated[list[str], Field(default_factory=list, max_length=MAX_FILTERS)]
 
 
-class Narrowing(Input):
+class Narrowing(Filtered):
     label: Names
     """A hit has all of these, given in any spelling."""
     subject: Names
@@ -40,6 +41,7 @@ class Narrowing(Input):
             tuple(self.classes),
             self.since,
             self.until,
+            query=self.own_filter(),
             subjects=tuple(self.subject),
         )
 
@@ -49,7 +51,7 @@ class Search(Narrowing):
     """Plain words: nothing in them is syntax."""
 
 
-class Facets(Input):
+class Facets(Filtered):
     q: str = ""
     """Count the documents that hold all of these words."""
     label: Names
@@ -63,7 +65,7 @@ class Facets(Input):
     top: int = 20
 
 
-class ById(Input):
+class ById(Filtered):
     id: str
 
 
@@ -73,7 +75,7 @@ class SimilarById(Narrowing, ById):
 
 class InIndex(Input):
     index: str | None = None
-    """Use this index's statistics."""
+    """Use this index's fields, statistics and rules."""
 
 
 SearchResults = shape(
@@ -105,7 +107,8 @@ def search(index: str, query: Search) -> dict[str, Any]:
 @api.endpoint("GET", "/api/indices/<index>/facets", FacetPage)
 def facets(index: str, query: Facets) -> dict[str, Any]:
     """Labels with their counts: top values, drill-down, type-ahead and related terms."""
-    options = query.model_dump(exclude={"q", "label", "subject"})
+    options = query.model_dump(exclude={"q", "label", "subject", "filter"})
+    options["within"] = query.own_filter()
     return (
         service()
         .index(index)
@@ -117,25 +120,31 @@ def facets(index: str, query: Facets) -> dict[str, Any]:
 @api.endpoint("POST", "/api/topic", TopicDescription)
 def topic(body: Record, query: InIndex) -> dict[str, Any]:
     """The topic description of a document that is sent."""
-    return describe_topic(body.document(), service().extractors.get(query.index)).to_json()
+    return describe_topic(
+        body.document(query.index), service().extractors.get(query.index)
+    ).to_json()
 
 
 @api.endpoint("GET", "/api/indices/<index>/topic", TopicDescription)
 def topic_by_id(index: str, query: ById) -> dict[str, Any]:
     """The topic description of a document in the index."""
-    return service().topic(index, service().entry(index, query.id).document).to_json()
+    return (
+        service()
+        .topic(index, service().entry(index, query.id, query.own_filter()).document)
+        .to_json()
+    )
 
 
 @api.endpoint("POST", "/api/indices/<index>/similar", SearchResults)
 def similar(index: str, body: Record, query: Narrowing) -> dict[str, Any]:
     """Prior art or related work for a document that is sent."""
-    return _similar(index, body.document(), query)
+    return _similar(index, body.document(index), query)
 
 
 @api.endpoint("GET", "/api/indices/<index>/similar", SearchResults)
 def similar_by_id(index: str, query: SimilarById) -> dict[str, Any]:
     """Prior art or related work for a document in the index."""
-    return _similar(index, service().entry(index, query.id).document, query)
+    return _similar(index, service().entry(index, query.id, query.own_filter()).document, query)
 
 
 def _similar(name: str, document: Document, query: Narrowing) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
 from indexer.errors import InputError
 from indexer.readers import Unreadable, document_from_record, read_upload
-from indexer.stored.jobs import list_jobs
+from indexer.stored.jobs import current_jobs
 
 pages = Blueprint("suggest", __name__)
 
@@ -37,14 +37,18 @@ def _suggestions() -> dict[str, Any]:
         raise InputError(
             f'The text seems to be in "{language}". Give one in: {", ".join(LANGUAGES)}.'
         )
-    extractor = service().extractors.get(request.form.get("index"))
+    index = request.form.get("index")
+    extractor = service().extractors.get(index)
     explanations = extractor.explain(document, service().settings.top)
     best = (each.keyterm.long_form or each.keyterm.term for each in explanations[:KEYWORDS])
     return {
         "document": document,
         "has_others": bool(others),
         "explanations": explanations,
-        "keywords": [extractor.readable(phrase, language) for phrase in best],
+        "subjects": service().index(index).subjects(document)
+        if index and service().link.is_up
+        else [],
+        "keywords": list(dict.fromkeys(extractor.readable(phrase, language) for phrase in best)),
     }
 
 
@@ -58,7 +62,8 @@ def _documents() -> list[Document]:
         if not any(map(str.strip, typed.values())):
             raise InputError("Paste some text, or choose a file.")
         return [document_from_record(typed)]
-    read = read_upload(upload.filename, upload.read(), grobid_url=service().settings.grobid_url)
+    fields = service().extractors.fields(request.form.get("index"))
+    read = read_upload(upload.filename, upload.read(), fields, service().settings.grobid_url)
     items = list(islice(read, 2))
     if not items or isinstance(items[0], Unreadable):
         raise InputError(str(items[0]) if items else f"{upload.filename} holds no document.")
@@ -69,5 +74,5 @@ def _indices() -> list[str]:
     """This page works without a cluster, and does not wait for one."""
     with beside_the_form():
         if service().link.is_up:
-            return [job.index for job in list_jobs(service().cluster)]
+            return [job.index for job in current_jobs(service().cluster)]
     return []
