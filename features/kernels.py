@@ -24,8 +24,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
-def _sources_digest(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py"))))).digest()
+def _sources_digest(folder: Path, suffixes: tuple[str, ...] = (".py",)) -> bytes:
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in suffixes)
+    return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).digest()
+
+
+def method_digest() -> bytes:
+    """Changes with the code, the word lists and the fixed phrases that terms are found by."""
+    return _sources_digest(Path(__file__).parent, (".py", ".toml", ".npy"))
 
 
 def kernel(function: Function) -> Function:

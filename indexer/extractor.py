@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from features.candidates import SHORTLIST, Candidates
 from features.candidates.batches import find_candidates, in_chunks
+from features.candidates.phrases import Phrases
 from features.document import MAX_CHARACTERS, Document
-from features.kernels import Floats
+from features.kernels import Floats, method_digest
 from features.keys import KeyTerm
 from features.readable import readable
 from features.statistics import Statistics
@@ -54,6 +55,7 @@ class Extractor:
         self.model = model or Model.packaged()
         self.statistics = self.model.with_learned(statistics or Statistics.empty())
         self.lexicon = lexicon or Lexicon.merge([])
+        self._listed = Phrases(self.lexicon.terms.ids)
 
     def extract(
         self, document: str | Document, top: int = 15, min_score: float = 0.0
@@ -77,7 +79,8 @@ class Extractor:
         """Each document's terms and language."""
         found: dict[int, Extraction] = {}
         # Steps 1 and 2: structure and candidates.
-        for positions, language, terms in find_candidates(map(checked, documents), _shortlist(top)):
+        batches = find_candidates(map(checked, documents), _shortlist(top), self._listed)
+        for positions, language, terms in batches:
             lists = self._rank(terms, top, min_score).winners if terms else [{}] * len(positions)
             for position, winners in zip(positions, lists, strict=True):
                 found[position] = Extraction(language, terms is not None, list(winners.values()))
@@ -85,7 +88,7 @@ class Extractor:
 
     def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
         """The terms of `extract`, each with its occurrences and the features that moved it."""
-        (batch,) = find_candidates([checked(document)], _shortlist(top))
+        (batch,) = find_candidates([checked(document)], _shortlist(top), self._listed)
         if not batch.terms:
             return []
         columns, first_scores, (winners,) = self._rank(batch.terms, top, 0.0)
@@ -106,8 +109,8 @@ class Extractor:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the model and the lexicon, and not with a collection's statistics."""
-        digest = hashlib.sha256(self.model.fingerprint.encode())
+        """Changes with the model, lexicon and word lists, and not with a collection's statistics."""
+        digest = hashlib.sha256(self.model.fingerprint.encode() + method_digest())
         for array in self.lexicon.to_arrays().values():
             digest.update(array.tobytes())
         return digest.hexdigest()[:16]

@@ -1,13 +1,15 @@
 """Step 2: the candidate terms of a batch of documents, as columns with one row a candidate."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from features.candidates import ngrams, reductions
+from features.candidates import ngrams, reductions, stop_words
 from features.candidates.definitions import find_definitions
+from features.candidates.phrases import Phrases, Spans, fixed_phrases
 from features.document import Document
 from features.hashing import number_distinct
 from features.kernels import Codes, Column, Floats, Rows, pick, running_total
@@ -37,7 +39,13 @@ class Spread(NamedTuple):
 class Candidates:
     """The shortlisted n-grams of documents in one language, a document's rows together."""
 
-    def __init__(self, documents: Sequence[Document], language: Language, size: int = SHORTLIST):
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        language: Language,
+        size: int = SHORTLIST,
+        lexicon: Phrases | None = None,
+    ):
         self.language = language
         parts = [sections(document) for document in documents]
         zones = np.array([section.zone for part in parts for section in part], np.uint8)
@@ -51,12 +59,12 @@ class Candidates:
 
         # One more row, so that the last word has something after it too.
         self.gaps = np.concatenate((words.gap, _LAST_GAP))
-        kinds = self.of_each_word("kind")
-        in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
-        if in_patent.any():
-            kinds = np.where(in_patent, self.of_each_word("patent_kind"), kinds)
-        self.kinds = settle_kinds(kinds, in_patent, self.gaps, words.case, words.start, words.end)
+        listed = self._settle_kinds(documents, lexicon)
         self.definitions = find_definitions(words, self.gaps, self.kinds)
+        # A term that ends in a possessive is spelt without its "'s".
+        owners = self.kinds[:-1] == Kind.POSSESSIVE.value
+        words = replace(words, end=words.end - 2 * owners.view(np.int8))
+        self.words = stop_words.with_own_entries(words, self.kinds)
         self.ids, table, self.ends, found = ngrams.shortlist(
             self.word_bounds[1:],
             words.stem,
@@ -64,6 +72,9 @@ class Candidates:
             self.gaps,
             self.zones,
             self._edges(),
+            self.established,
+            *listed,
+            ngrams.BY_SHAPE_WITH_COMPOUNDS if language.capitalises_nouns else ngrams.BY_SHAPE,
             *self.definitions,
             size,
         )
@@ -84,13 +95,45 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def _settle_kinds(self, documents: Sequence[Document], lexicon: Phrases | None) -> Spans:
+        """Sets `kinds` and `established`, and returns where the lexicon's phrases stand."""
+        words, gaps = self.words, self.gaps
+        kinds = usual = self.of_each_word("kind")
+        in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
+        if in_patent.any():
+            kinds = np.where(in_patent, self.of_each_word("patent_kind"), kinds)
+        traits = np.append(self.of_each_word("traits"), np.uint8(0))
+        self.kinds = kinds = settle_kinds(
+            kinds, traits, in_patent, gaps, words.case, words.start, words.end
+        )
+        listed = Spans(_ZERO[:0], _ZERO[:0])
+        if lexicon is not None:
+            start, end = lexicon.find(words.stem, kinds, gaps)
+            # By their stems, a lexicon's "WHO" and "IT" would match the pronouns.
+            content = running_total(np.minimum(usual, kinds[:-1]) < Kind.ARTICLE.value)
+            listed = Spans(*(edge[content[end] > content[start]] for edge in (start, end)))
+        fixed = fixed_phrases().find(words.stem, kinds, gaps)
+        in_title = self.zones == Zone.TITLE.value
+        setting = stop_words.Setting(
+            kinds,
+            gaps,
+            traits,
+            words,
+            self.telling_case,
+            in_title,
+            self.stem_number,
+            self.language.head_first,
+        )
+        # The words of phrases that are known as a whole, or that the document repeats.
+        self.established = stop_words.admit(
+            setting, Spans(*map(np.concatenate, zip(fixed, listed, strict=True)))
+        )
+        return listed
+
     def _edges(self) -> Codes:
         """Which words may start a term, and which may end one."""
-        kinds, words = self.kinds[:-1], self.words
-        may_start = kinds < Kind.ARTICLE.value
-        may_end = may_start & (kinds != Kind.POSSESSIVE.value)
-        if self.language.head_first:
-            may_start &= self.of_each_word("noun_like") | (words.case > 0)
+        words, may_start = self.words, self.kinds[:-1] < Kind.ARTICLE.value
+        may_end = may_start.copy()
         if self.language.capitalises_nouns:
             may_end &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
         return may_start * np.uint8(ngrams.MAY_START) | may_end * np.uint8(ngrams.MAY_END)
@@ -228,7 +271,9 @@ class Candidates:
     @cached_property
     def context_from(self) -> Codes:
         """For each word, and for the end: the punctuation before it, else its own kind."""
-        return self._context(self.kinds)
+        kinds = self.kinds.copy()
+        kinds[1:][kinds[:-1] == Kind.POSSESSIVE.value] = Kind.GENITIVE.value  # "'s" is an "of"
+        return self._context(kinds)
 
     @cached_property
     def punctuated(self) -> Column:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from features.candidates import SHORTLIST, Candidates
+from features.candidates.phrases import Phrases
 from features.document import Document
 from features.language import LANGUAGES, language_of
 
@@ -32,7 +33,7 @@ def in_chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 def find_candidates(
-    documents: Iterable[Document], size: int = SHORTLIST
+    documents: Iterable[Document], size: int = SHORTLIST, lexicon: Phrases | None = None
 ) -> Iterator[LanguageBatch]:
     """Every document is in one batch, with others of its language."""
     offset = 0
@@ -42,6 +43,10 @@ def find_candidates(
             by_language.setdefault(language_of(document), []).append(position)
         for code, positions in by_language.items():
             language = LANGUAGES.get(code)
-            terms = Candidates([chunk[p] for p in positions], language, size) if language else None
+            terms = (
+                Candidates([chunk[p] for p in positions], language, size, lexicon)
+                if language
+                else None
+            )
             yield LanguageBatch([offset + p for p in positions], code, terms)
         offset += len(chunk)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from features.candidates.phrases import LONGEST_LISTED
 from features.hashing import extend, find_slot, mask_for
 from features.kernels import Codes, Column, Ids, Rows, kernel, running_total
 from features.language import Kind
@@ -17,6 +18,7 @@ from features.text.scanner import Gap
 MAX_WORDS = 5
 MAX_PARTS = 7  # "peer-to-peer" is one word of three parts
 MAX_LINKS = 2  # "traitement de la parole"
+_WINDOW = LONGEST_LISTED  # one less than a power of two
 
 _TAIL, _POSSESSIVE = Kind.TAIL.value, Kind.POSSESSIVE.value
 _ARTICLE, _LINK = Kind.ARTICLE.value, Kind.LINK.value
@@ -53,15 +55,19 @@ def _roles(stems: Ids, kinds: Codes, gaps: Codes, edges: Codes) -> Codes:
             | _IS_LINK * (kind >= _ARTICLE)
             | _IS_CONTENT * (kind <= _POSSESSIVE)
             | _OPENS * ((gap > _HYPHEN) | (kinds[before] >= _ARTICLE))
-            | _CLOSES * ((after > _HYPHEN) | (kinds[word + 1] >= _ARTICLE))
+            | _CLOSES * ((after > _HYPHEN) | (kinds[word + 1] >= _ARTICLE) | (kind == _POSSESSIVE))
         )
     return roles
 
 
 @kernel
-def _lengths(roles: Codes) -> Codes:
+def _lengths(roles: Codes, established: Column) -> Column:
     """For each word, a bit for each length of n-gram that it starts."""
-    lengths = np.empty(len(roles) - MAX_PARTS, np.uint8)
+    roles = roles.copy()
+    for word in range(len(established)):
+        if established[word] & (roles[word] & _IS_LINK != 0):
+            roles[word] &= 0xFF ^ (_COUNTS | _IS_LINK)  # it does not count against the limits
+    lengths = np.empty(len(roles) - MAX_PARTS, np.uint16)
     for start in range(len(lengths)):
         alive, has_content = roles[start] & MAY_START != 0, False
         words = links = bits = np.uint8(0)
@@ -78,7 +84,7 @@ def _lengths(roles: Codes) -> Codes:
 
 
 @kernel
-def _list_spans(begin: int, end: int, stems: Ids, lengths: Codes, found: Rows, ids: Ids) -> int:
+def _list_spans(begin: int, end: int, stems: Ids, lengths: Column, found: Rows, ids: Ids) -> int:
     """Fills `found` and `ids` with a document's occurrences, by start and then end."""
     starters, starter_count = np.empty(end - begin + 1, np.uint32), 0
     for start in range(_unsigned(begin), _unsigned(end)):
@@ -125,11 +131,11 @@ def _count(found: Rows, count: int, roles: Codes, zones: Codes, terms: Rows) -> 
 def _note_extensions(found: Rows, terms: Rows, count: int) -> None:
     """Notes how often each n-gram's commonest extension to either side occurs."""
     # Occurrences are in order of start, so the last one seen with the same end is the next longer.
-    last_end, last_count = np.zeros(MAX_PARTS + 1, np.int32), np.zeros(MAX_PARTS + 1, np.int32)
+    last_end, last_count = np.zeros(_WINDOW + 1, np.int32), np.zeros(_WINDOW + 1, np.int32)
     shorter, shorter_start = np.uint32(0), -1
     for row in range(count):
         start, end, term = found[START, row], found[END, row], np.uint32(found[TERM, row])
-        own, place = terms[term, COUNT], end & MAX_PARTS
+        own, place = terms[term, COUNT], end & _WINDOW
         right, left = own * (start == shorter_start), last_count[place] * (last_end[place] == end)
         terms[shorter, LONGER_RIGHT] = max(terms[shorter, LONGER_RIGHT], right)
         terms[term, LONGER_LEFT] = max(terms[term, LONGER_LEFT], left)
@@ -137,7 +143,7 @@ def _note_extensions(found: Rows, terms: Rows, count: int) -> None:
 
 
 @kernel
-def _promise(terms: Rows, links_before: Rows, begin: int) -> Column:
+def _promise(terms: Rows, links_before: Rows, begin: int, by_shape: Column) -> Column:
     """A rough score from the document alone, so that every model counts the same shortlist."""
     promise = np.empty(len(terms), np.float32)
     for term in range(len(terms)):
@@ -147,13 +153,15 @@ def _promise(terms: Rows, links_before: Rows, begin: int) -> Column:
         if terms[term, PARTNER] > 0:
             count += terms[terms[term, PARTNER] - 1, COUNT] + 2
         odds = count * (1.0 + terms[term, WHOLE]) / math.sqrt(first - begin + 300.0)
-        odds *= _BY_SHAPE[(length > 1) + (links > 0)]
+        odds *= by_shape[(length > 1) + (links > 0)]
         promise[term] = odds * (1.0 + 2 * terms[term, PROMINENT])
     return promise
 
 
 # A word alone, a phrase, and a phrase with a link such as "of".
-_BY_SHAPE = np.array([0.12, 1.0, 0.3])
+BY_SHAPE = np.array([0.12, 1.0, 0.3])
+# Where a compound is written as one word, it is as good as a phrase.
+BY_SHAPE_WITH_COMPOUNDS = np.array([1.0, 1.0, 0.3])
 
 
 @kernel
@@ -194,26 +202,35 @@ def shortlist(
     gaps: Codes,
     zones: Codes,
     edges: Codes,
+    established: Column,
+    listed_starts: Rows,
+    listed_ends: Rows,
+    by_shape: Column,
     long_forms: Rows,
     acronyms: Rows,
     acronym_ends: Rows,
     size: int,
 ) -> tuple[Ids, Rows, Rows, Rows]:
-    """The shortlisted n-grams' ids and columns, each document's end among them, and occurrences."""
+    """The shortlisted n-grams' ids and columns, each document's end among them, and occurrences.
+
+    The listed spans, which are in order, are kept beside the `size` best.
+    """
     roles = _roles(stems, kinds, gaps, edges)
-    lengths, links_before = _lengths(roles), running_total(roles & _IS_LINK != 0)
-    longest = begin = total = 0
+    lengths, links_before = _lengths(roles, established), running_total(roles & _IS_LINK != 0)
+    for span in range(len(listed_starts)):
+        lengths[listed_starts[span]] |= 1 << (listed_ends[span] - listed_starts[span] - 1)
+    longest, begin, total = 0, 0, len(listed_starts)
     for end in document_ends:
         longest, total = max(longest, end - begin), total + min(size, MAX_PARTS * (end - begin))
         begin = end
-    room = MAX_PARTS * longest + 1
+    room = MAX_PARTS * longest + len(listed_starts) + 1
     slots = np.empty(mask_for(2 * room) + 1, np.int32)
     ids, terms = np.empty(room, np.int64), np.empty((room, TERM_COLUMNS), np.int32)
     found, rows = np.empty((3, room), np.int32), np.empty(room, np.int32)
     kept_ids, kept = np.empty(total, np.int64), np.empty((TERM_COLUMNS, total), np.int32)
-    kept_found = np.empty((3, MAX_PARTS * len(stems) + 1), np.int32)
+    kept_found = np.empty((3, MAX_PARTS * len(stems) + len(listed_starts) + 1), np.int32)
     kept_ends = np.empty(len(document_ends), np.int32)
-    begin = kept_count = kept_found_count = definition = 0
+    begin = kept_count = kept_found_count = definition = listed = 0
     for document, end in enumerate(document_ends):
         found_count = _list_spans(begin, end, stems, lengths, found, ids)
         mask = mask_for(2 * found_count)
@@ -231,7 +248,11 @@ def shortlist(
             for term, partner in ((long, short), (short, long)):
                 if term >= 0 and not terms[term, DEFINITION]:
                     terms[term, DEFINITION], terms[term, PARTNER] = definition, partner + 1
-        chosen = _best(_promise(terms[:term_count], links_before, begin), size)
+        chosen = _best(_promise(terms[:term_count], links_before, begin, by_shape), size)
+        while listed < len(listed_starts) and listed_starts[listed] < end:
+            term = _span_term(stems, listed_starts[listed], listed_ends[listed], slots, mask, ids)
+            chosen[term] = True
+            listed += 1
         for term in range(term_count):
             if not chosen[term]:
                 continue

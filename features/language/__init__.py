@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from typing import Any
 
 import gcld3
@@ -41,9 +41,21 @@ class Kind(IntEnum):
     COPULA = 10
     STOP = 11
     JUNK = 12
-    # These two are settled in context.
+    # These three are settled in context.
     POINTER = 13
     BOUND = 14
+    PREFIX = 15
+
+
+class Trait(IntFlag):
+    """What else a listed word can be. en.toml says what each means."""
+
+    NOUN_TOO = 1
+    MODIFIER = 2
+    DRAFTING_NOUN = 4
+    PREPOSITION = 8
+    DETERMINER = 16
+    FINITE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +65,8 @@ class Language:
     kinds: dict[str, Kind]
     tails: frozenset[str]
     patent_kinds: dict[str, Kind]
+    traits: dict[str, Trait]
+    contraction: re.Pattern[str]
     not_noun: re.Pattern[str]
     stop_pattern: re.Pattern[str] | None
     headings: dict[str, str]
@@ -70,6 +84,14 @@ def _kinds(lists: dict[str, str]) -> dict[str, Kind]:
     return {w: Kind[kind.upper()] for kind, words in reversed(lists.items()) for w in words.split()}
 
 
+def _traits(lists: dict[str, str]) -> dict[str, Trait]:
+    traits: dict[str, Trait] = {}
+    for name, words in lists.items():
+        for word in words.split():
+            traits[word] = traits.get(word, Trait(0)) | Trait[name.upper()]
+    return traits
+
+
 def _language(code: str, spec: dict[str, Any]) -> Language:
     return Language(
         code=code,
@@ -77,6 +99,8 @@ def _language(code: str, spec: dict[str, Any]) -> Language:
         kinds=_kinds(spec["words"]),
         tails=frozenset(spec["words"]["tail"].split()),
         patent_kinds=_kinds(spec["patent_words"]),
+        traits=_traits(spec["traits"]),
+        contraction=re.compile(spec.get("contraction", "(?!)")),
         not_noun=re.compile(spec.get("not_noun", "(?!)"), re.VERBOSE),
         stop_pattern=re.compile(spec["stop_pattern"]) if "stop_pattern" in spec else None,
         headings=spec["headings"],

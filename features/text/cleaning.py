@@ -59,9 +59,20 @@ def mend_split_words(text: str, tails: Container[str]) -> str:
 
 
 _TAG = re.compile(r"""</?(?:\w+:)?([a-zA-Z][\w-]*)(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>""")
-_SIGN_OF_TAGS = re.compile("</|<br")
+# Not "List<T>" or "a<b and c>d".
+_SIGN_OF_TAGS = re.compile(
+    r"</|<br|<[a-z]+:[a-z-]+[\s/>]|<(?:p|i|em|su[bp]|inf|italic|h\d)>|<\w+ \w+="
+)
+_ESCAPED_TAG = re.compile(r"&lt;(/?(?:[a-z]+:[a-z-]+|p|i|b|em|su[bp]|inf))&gt;")
+_MATHML = re.compile(r"<(?:\w+:)?math\b[^<>]*>((?:[^<]|<(?!/?(?:\w+:)?math\b))*+)</[^<>]*>")
+# A formula's second copy, and the layout of its markup.
+_NOT_IN_FORMULA = re.compile(r"<(?:\w+:)?annotation\b[^<>]*>[^<]*|<[^<>]*>|\s")
+_TEX_COPY = re.compile(r"<(?:\w+:)?tex-math\b[^<>]*>[^<]*</[^<>]*>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_INLINE = re.compile("[abiu]|em|strong|span|sub|sup|inf|scp?|italic|bold|underline", re.IGNORECASE)
+_INLINE = re.compile(
+    "[abiu]|em|strong|span|sub|sup|inf|scp?|italic|bold|underline|inline-formula|alternatives",
+    re.IGNORECASE,
+)
 
 _TEX_ACCENTS = dict(
     zip("`'^~\"Hcuv", "\u0300\u0301\u0302\u0303\u0308\u030b\u0327\u0306\u030c", strict=True)
@@ -79,7 +90,11 @@ _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
 
 
 def without_markup(text: str) -> str:
+    if "&lt;" in text:
+        text = _ESCAPED_TAG.sub(r"<\1>", text)
     if "<" in text and any(matches_at("<", _SIGN_OF_TAGS, text)):
+        text, formulas = _MATHML.subn(lambda math: _NOT_IN_FORMULA.sub("", math[1]), text)
+        text = _TEX_COPY.sub("", text) if formulas else text
         text = _TAG.sub(lambda tag: "" if _INLINE.fullmatch(tag[1]) else "\n\n", text)
     if "\\" in text and any(any(matches_at(mark, _TEX_ACCENT, text)) for mark in "\\{"):
         text = text if _ESCAPED.search(text) else _TEX_ACCENT.sub(_accented, text)

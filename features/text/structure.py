@@ -8,6 +8,7 @@ from features.document import Document
 from features.language_files import in_any_language
 from features.text.cleaning import without_markup
 from features.text.headings import Heading, Zone, find_headings, named_zone
+from features.text.notices import without_labels, without_notices
 
 LONGEST_TITLE = 250
 # What stands in for the abstract of a text that has none, and the most that one may run to.
@@ -31,14 +32,14 @@ _RUNS_ON = re.compile(rf"(?:[:,-]|\b{in_any_language('runs_on')})\s*$", re.IGNOR
 
 def sections(document: Document) -> list[Section]:
     """All of the document's text in reading order, but for headings such as "Introduction"."""
-    text = without_markup(document.text).strip()
+    text = without_notices(without_markup(document.text).strip())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     title, abstract = without_markup(document.title), without_markup(document.abstract)
     if not title and not abstract:
         title, text = _split_title(text)
     body = list(_body_sections(text, has_abstract=bool(document.abstract))) if text else []
-    found = [Section(Zone.TITLE, _calm(title)), Section(Zone.ABSTRACT, _calm(abstract))]
+    found = [Section(Zone.TITLE, _calm(title)), _section(Zone.ABSTRACT, abstract)]
     if document.claims:
         # Independent claims state the invention, as an introduction states a paper's subject.
         independent = set(document.independent_claims)
@@ -54,6 +55,13 @@ def title_of(document: Document) -> str:
     if document.title or document.abstract:
         return document.title
     return " ".join(_split_title(document.text[:LONGEST_FRONT].strip())[0].split())
+
+
+def _section(zone: Zone, text: str) -> Section:
+    text = text.strip()
+    return Section(
+        zone, _calm(without_labels(without_notices(text)) if zone is Zone.ABSTRACT else text)
+    )
 
 
 def _calm(text: str) -> str:
@@ -111,7 +119,7 @@ def _bounded(zone: Zone, text: str, room: int) -> Iterator[Section]:
     """An abstract or a front whose end is not marked must not swallow the body."""
     limit = room if zone is Zone.ABSTRACT else LONGEST_FRONT if zone is Zone.FRONT else len(text)
     if len(text) > limit and (end := _SENTENCE_END.search(text, min(limit, OPENING_CHARACTERS))):
-        yield Section(zone, text[: end.end()])
+        yield _section(zone, text[: end.end()])
         yield Section(Zone.BODY, text[end.end() :])
     else:
-        yield Section(zone, _calm(text.strip()))
+        yield _section(zone, text)

@@ -10,7 +10,7 @@ import numpy as np
 
 from features.hashing import find_slot, mask_for, text_ids
 from features.kernels import Column, Ids, Rows, kernel
-from features.language import LANGUAGES, Kind, Language
+from features.language import LANGUAGES, Kind, Language, Trait
 from features.text.cleaning import tidy
 from features.text.stemming import stems
 
@@ -20,8 +20,8 @@ SUFFIX_LETTERS = 3
 
 _ENTRY = np.dtype(
     {
-        "names": ["id", "stem", "suffix", "kind", "patent_kind", "noun_like", "letters"],
-        "formats": ["i8", "i8", "i8", "u1", "u1", "?", "u1"],
+        "names": ["id", "stem", "suffix", "kind", "patent_kind", "traits", "noun_like", "letters"],
+        "formats": ["i8", "i8", "i8", "u1", "u1", "u1", "?", "u1"],
     },
     align=True,
 )
@@ -39,7 +39,7 @@ def suffix_ids(words: Iterable[str]) -> Ids:
 def _kinds(words: list[str], language: Language) -> list[Kind]:
     plain, stop_pattern = Kind.WORD, language.stop_pattern
     unlisted = [
-        plain if word.isalpha() and 1 < len(word) <= LONGEST_WORD else _odd_kind(word)
+        plain if word.isalpha() and 1 < len(word) <= LONGEST_WORD else _odd_kind(word, language)
         for word in words
     ]
     if stop_pattern:
@@ -50,7 +50,7 @@ def _kinds(words: list[str], language: Language) -> list[Kind]:
     return list(map(language.kinds.get, words, unlisted))
 
 
-def _odd_kind(word: str) -> Kind:
+def _odd_kind(word: str, language: Language) -> Kind:
     if len(word) > LONGEST_WORD:
         return Kind.JUNK
     if word.isalpha():
@@ -59,7 +59,21 @@ def _odd_kind(word: str) -> Kind:
         return Kind.JUNK
     if _NUMBER.fullmatch(word):
         return Kind.NUMBER
-    return Kind.POSSESSIVE if word.endswith("'s") else Kind.WORD
+    if language.contraction.search(word):
+        return Kind.SUBJECT
+    if not word.endswith("'s"):
+        return Kind.WORD
+    is_stop_word = Kind.ARTICLE < language.kinds.get(word[:-2], Kind.WORD) <= Kind.STOP
+    return Kind.STOP if is_stop_word else Kind.POSSESSIVE  # "that's"
+
+
+def _traits(words: list[str], kinds: list[Kind], language: Language) -> list[int]:
+    # An ending is weak evidence: "codons" ends like a verb.
+    unlisted = (
+        Trait.NOUN_TOO if kind is Kind.STOP and word not in language.kinds else 0
+        for word, kind in zip(words, kinds, strict=True)
+    )
+    return list(map(language.traits.get, words, unlisted))
 
 
 def _describe(words: list[str], language: Language) -> Column:
@@ -72,6 +86,7 @@ def _describe(words: list[str], language: Language) -> Column:
     entries["suffix"] = suffix_ids(words)
     entries["kind"] = bytearray(kinds)
     entries["patent_kind"] = bytearray(map(language.patent_kinds.get, words, kinds))
+    entries["traits"] = bytearray(_traits(words, kinds, language))
     entries["noun_like"] = bytearray(map(not_, map(language.not_noun.search, words)))
     entries["letters"] = np.minimum(np.fromiter(map(len, words), np.int64), LONGEST_WORD)
     return entries

@@ -1,0 +1,80 @@
+"""What publishers and databases add to an abstract: notices of rights, and the labels of its parts."""
+
+import re
+
+from features.language_files import LANGUAGE_FILES, in_any_language
+
+# In characters. Only a short notice may be much longer than the abstract before it.
+LONGEST_NOTICE, SHORT_NOTICE = 700, 200
+LONGEST_LEAD_IN = 40  # "Crown Copyright ©"
+
+_SIGN = r"(?:©|ⓒ|\([Cc]\)(?= ?(?:19|20)\d\d\b))"
+_CUES = (
+    "©",
+    "ⓒ",
+    ") 19",
+    ") 20",
+    *(cue for file in LANGUAGE_FILES.values() for cue in file["notice_cues"].split()),
+)
+_NOTICE = re.compile(rf"{_SIGN}|{in_any_language('notice')}", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z])|\n\s*\n")
+# Some databases put the notice first, with no full stop after the publisher's name.
+_OWNER_FIRST = re.compile(
+    rf"\s*(?i:copyright )?{_SIGN}[^.\n]{{0,100}}?"
+    r"(?:\b(?:Ltd|Inc|LLC|GmbH|AG|B\.V|S\.A|Authors?|IEEE)\b(?:\(s\))?\.?)(?= ?[A-Z][a-z]* [a-z])"
+)
+
+_PART = rf"(?:{in_any_language('abstract_part')}|{in_any_language('abstract_label')})"
+_OPENS_A_PART = r"(?:^|(?<=[.!?)])\s+|\n\s*)"
+_KNOWN_LABEL = re.compile(
+    rf"{_OPENS_A_PART}(?=[A-ZÀ-Ý])(?i:{_PART}(?:(?:, |/| & | \w{{1,3}} ){_PART}){{0,3}})"
+    r"(?: ?:|\.(?= )| ?[–—-] | *\n|(?<=[A-Z]{4})(?= [A-Z][a-z ]))"
+)
+_ANY_LABEL = re.compile(
+    rf"{_OPENS_A_PART}[A-ZÀ-Ý][^\W\d]+(?:[ ,/&()-]{{1,3}}[^\W\d]+){{0,6}}\)? ?:(?=\s)"
+)
+_CAPITALS_LABEL = re.compile(
+    rf"{_OPENS_A_PART}[A-ZÀ-Ý]{{3,}}(?:[ ,/&]{{1,3}}[A-ZÀ-Ý]+){{1,6}} ?:(?=\s)"
+)
+
+
+def without_notices(text: str) -> str:
+    """Without the sentences at its start or end that state a copyright or a licence."""
+    if _may_hold_notice(text[:20]):
+        text = _without_opening_notice(text)
+    return _without_closing_notice(text) if _may_hold_notice(text[-LONGEST_NOTICE:]) else text
+
+
+def _may_hold_notice(text: str) -> bool:
+    return any(map(text.__contains__, _CUES))
+
+
+def _without_opening_notice(text: str) -> str:
+    if owner := _OWNER_FIRST.match(text):
+        text = text[owner.end() :]
+    start = 0
+    for end in _SENTENCE_END.finditer(text, 0, LONGEST_NOTICE):
+        if not _NOTICE.search(text, start, end.start()):
+            break
+        start = end.end()
+    return text[start:]
+
+
+def _without_closing_notice(text: str) -> str:
+    begin = max(0, len(text) - LONGEST_NOTICE)
+    for notice in _NOTICE.finditer(text, begin):
+        starts = [end.end() for end in _SENTENCE_END.finditer(text, begin, notice.start() + 1)]
+        start = starts[-1] if starts else begin
+        if notice[0] == "©" and notice.start() - start > LONGEST_LEAD_IN:
+            start = notice.start()  # the abstract has no last full stop
+        if start and len(text) - start < max(2 * start, SHORT_NOTICE):
+            return text[:start].rstrip()
+    return text
+
+
+def without_labels(abstract: str) -> str:
+    """Without "RESULTS:" and the like. Known labels show that the others are labels too."""
+    if ":" not in abstract and not _KNOWN_LABEL.match(abstract):
+        return abstract
+    abstract, known = _KNOWN_LABEL.subn("\n\n", abstract)
+    return (_ANY_LABEL if known > 1 else _CAPITALS_LABEL).sub("\n\n", abstract)
