@@ -21,8 +21,9 @@ WHOLE = ("epo/*.xml", "marec/EP*.xml", "uspto/US0[78]*.xml", "uspto/ip*.xml")
 DRAFTING = re.compile(
     r"\b(?:said|compris\w+|pluralit\w+|embodiments?|inventions?|claims?|wherein|first|second|third"
     r"|predetermined|substantially|prefer\w+|portions?|means|apparatus|methods?|figs?|figures?"
-    r"|prior art|examples?|configured|disclos\w+|there(?:of|in|to|by|between))\b"
-    r"|^(?:device|system|member|element|unit|assembly|reference|view|step|broken line)s?$",
+    r"|prior art|examples?|configured|disclos\w+|there(?:of|in|to|by|between)"
+    r"|ornamental|broken lines?|elevation(?:al)?|(?:top|bottom|front|rear|side|plan) views?$)\b"
+    r"|^(?:device|system|member|element|unit|assembly|reference|view|step)s?$",
     re.IGNORECASE,
 )
 

@@ -11,6 +11,13 @@ from features.language_files import in_any_language
 MAX_CHARACTERS = 10_000_000
 
 _REFERS_TO_A_CLAIM = re.compile(rf"\b{in_any_language('claim_reference')}", re.IGNORECASE)
+# IPC and CPC, or a United States class. Not "physics.optics", JEL's "C22" or ACM's "H.3.3".
+_PATENT_CLASS = re.compile(r"(?<![A-Za-z])[A-HY] ?\d\d ?[A-Z](?![A-Za-z])|^(?:D?\d{1,3}|PLT)/\d")
+_OFFICES = "AT|AU|BE|BR|CA|CH|CN|DE|DK|EA|EP|ES|FI|FR|GB|IL|IT|JP|KR|MX|NL|RU|SE|SU|TW|US|WO"
+_PUBLICATION_NUMBER = re.compile(
+    rf"(?:{_OFFICES})[ -]?(?:D|RE|PP|H|S|PI)?(?:[ ,./-]?\d){{5,13}}(?:[ .-]?[A-Z]\d?)?"
+)
+_NAMES_A_NUMBER = re.compile(r"(?:pub|patent|doc).*(?:num|no|id)|^(?:pn|patent|ucid)$", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +48,13 @@ class Document:
 
     @property
     def is_patent(self) -> bool:
-        return bool(self.claims or self.classes)
+        """By its claims, a patent's dates or classes, or its publication number."""
+        if self.claims or self.filing_date or self.priority_date:
+            return True
+        numbers = (v for k, v in self.extra.items() if _NAMES_A_NUMBER.search(str(k)))
+        return any(map(_PATENT_CLASS.search, self.classes)) or any(
+            _PUBLICATION_NUMBER.fullmatch(str(number)) for number in (self.id, *numbers)
+        )
 
     @property
     def independent_claims(self) -> tuple[str, ...]:

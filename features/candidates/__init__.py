@@ -9,11 +9,11 @@ import numpy as np
 
 from features.candidates import ngrams, reductions, stop_words
 from features.candidates.definitions import find_definitions
-from features.candidates.phrases import Phrases, Spans, fixed_phrases
+from features.candidates.phrases import Phrases, Spans, fixed_phrases, patent_phrases
 from features.document import Document
 from features.hashing import number_distinct
 from features.kernels import Codes, Column, Floats, Rows, pick, running_total
-from features.language import Kind, Language
+from features.language import Kind, Language, Trait
 from features.text.cleaning import mend_split_words
 from features.text.headings import Zone
 from features.text.kinds import settle_kinds
@@ -128,6 +128,10 @@ class Candidates:
         self.established = stop_words.admit(
             setting, Spans(*map(np.concatenate, zip(fixed, listed, strict=True)))
         )
+        if in_patent.any():
+            start, end = patent_phrases(self.language).find(words.stem, kinds, gaps)
+            is_cut = in_patent[start] & ~np.isin(start, listed.words())
+            stop_words.cut_boilerplate(setting, Spans(start[is_cut], end[is_cut]))
         return listed
 
     def _edges(self) -> Codes:
@@ -226,6 +230,13 @@ class Candidates:
     def count_inside(self, marked: Column) -> Column:
         """The marked words of each term, not counting its first."""
         return reductions.sum_inside(marked.view(np.uint8), *self.span)
+
+    @cached_property
+    def inner_plurals(self) -> Column:
+        """For each term: its plurals that a content word follows, as a verb follows its subject."""
+        after_plural = np.append(False, self.of_each_word("traits") & Trait.PLURAL.value > 0)
+        is_word = (self.kinds == Kind.WORD.value) & (self.gaps == Gap.SPACE.value)
+        return self.count_inside(after_plural & is_word)
 
     def rank(self, values: Floats) -> Floats:
         return reductions.ranks(values, self.ends)

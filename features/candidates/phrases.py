@@ -8,8 +8,9 @@ import numpy as np
 
 from features.hashing import extend, mask_for
 from features.kernels import Codes, Column, Ids, Rows, kernel
-from features.language import Kind
+from features.language import Kind, Language
 from features.text.scanner import Gap
+from features.text.words import term_ids
 
 # Made by benchmarks/fixed_phrases.py.
 FIXED_PHRASES_FILE = files("features.candidates") / "fixed_phrases.npy"
@@ -50,6 +51,11 @@ def fixed_phrases() -> Phrases:
     """Keywords and names of subjects that the word lists would cut, such as "value at risk"."""
     with FIXED_PHRASES_FILE.open("rb") as file:
         return Phrases(np.load(file), LONGEST_FIXED)
+
+
+@cache
+def patent_phrases(language: Language) -> Phrases:
+    return Phrases(np.unique(term_ids(language.patent_phrases, language.code)), LONGEST_FIXED)
 
 
 @kernel

@@ -172,6 +172,18 @@ def admit(text: Setting, known: Spans) -> Column:
     return established
 
 
+def cut_boilerplate(text: Setting, spans: Spans) -> None:
+    """Takes "rear view" out of `text.kinds`, and leaves "rear view mirror"."""
+    start, end = spans
+    listed = np.zeros(len(text.kinds), np.bool_)
+    listed[spans.words()] = True
+    kept = _in_any(text.groups(start, end), text.in_title[start])
+    (going_on,) = ((text.beside(end - 1, 1)[0] == Kind.WORD.value) & ~listed[end]).nonzero()
+    groups = text.groups(start[going_on], end[going_on] + 1)
+    kept[going_on] |= np.bincount(groups)[groups] > 1
+    text.kinds[Spans(start[~kept], end[~kept]).words()] = Kind.JUNK.value
+
+
 def with_own_entries(words: Words, kinds: Codes) -> Words:
     """A stop word that is none here gets an entry of its own, and so its own counts of usage."""
     usual = words.vocabulary["kind"]

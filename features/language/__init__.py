@@ -56,6 +56,7 @@ class Trait(IntFlag):
     PREPOSITION = 8
     DETERMINER = 16
     FINITE = 32
+    PLURAL = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ class Language:
     patent_kinds: dict[str, Kind]
     traits: dict[str, Trait]
     contraction: re.Pattern[str]
+    plural: re.Pattern[str]
+    patent_phrases: tuple[str, ...]
     not_noun: re.Pattern[str]
     stop_pattern: re.Pattern[str] | None
     headings: dict[str, str]
@@ -101,6 +104,8 @@ def _language(code: str, spec: dict[str, Any]) -> Language:
         patent_kinds=_kinds(spec["patent_words"]),
         traits=_traits(spec["traits"]),
         contraction=re.compile(spec.get("contraction", "(?!)")),
+        plural=re.compile(spec.get("plural", "(?!)")),
+        patent_phrases=tuple(spec["patent_phrases"].split(",")),
         not_noun=re.compile(spec.get("not_noun", "(?!)"), re.VERBOSE),
         stop_pattern=re.compile(spec["stop_pattern"]) if "stop_pattern" in spec else None,
         headings=spec["headings"],

@@ -29,6 +29,7 @@ _ENTRY = np.dtype(
 _NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$|(?:16|18|23)s$)\d[\d.,]*(?:[a-z]|st|nd|rd|th)?")
 # Host names, file names, abbreviations, identifiers and subject codes.
 _JUNK = re.compile(r".*_|.*\.(?!js$|net$)[a-z]|[a-z]\.\d\.|www\.|.*\d{5}")
+_NOUN_TOO, _PLURAL = Trait.NOUN_TOO.value, Trait.PLURAL.value
 _SUFFIX = itemgetter(slice(-SUFFIX_LETTERS, None))
 
 
@@ -68,9 +69,11 @@ def _odd_kind(word: str, language: Language) -> Kind:
 
 
 def _traits(words: list[str], kinds: list[Kind], language: Language) -> list[int]:
-    # An ending is weak evidence: "codons" ends like a verb.
+    # An ending is weak evidence of a stop word: "codons" ends like a verb.
     unlisted = (
-        Trait.NOUN_TOO if kind is Kind.STOP and word not in language.kinds else 0
+        _NOUN_TOO * (word not in language.kinds)
+        if kind is Kind.STOP
+        else _PLURAL * (kind is Kind.WORD and bool(language.plural.search(word)))
         for word, kind in zip(words, kinds, strict=True)
     )
     return list(map(language.traits.get, words, unlisted))

@@ -46,6 +46,32 @@ def test_drafting_words_are_cut_elsewhere():
     assert found == {"lifting", "lever", "upper", "springs", "hold", "springs hold", "thing"}
 
 
+def test_the_description_of_a_drawing_gives_no_terms():
+    text = (
+        "FIG. 1 is a top plan view of a bracket. FIG. 2 is a rear view. The broken lines depict a "
+        "rear view mirror. The rear view mirror is one example."
+    )
+    found = candidates("Bracket", text=text, **PATENT)
+    assert "rear view mirror" in found
+    assert found.isdisjoint({"top plan", "plan view", "view", "broken lines", "lines", "example"})
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_patent"),
+    [
+        ({"classes": ("physics.optics", "C22", "H.3.3", "65F10", "QA76")}, False),
+        ({"id": "PMC1234567", "extra": {"doc_id": "ED123456", "grant": "US1234567"}}, False),
+        ({"classes": ("cs.IR", "G06F 16/30")}, True),
+        ({"id": "US-10000000-B2"}, True),
+        ({"id": "WO 2004/047228 A1"}, True),
+        ({"id": "17", "extra": {"Publication Number": "EP2525365A1"}}, True),
+        ({"priority_date": "2019-04-01"}, True),
+    ],
+)
+def test_what_is_a_patent(fields, is_patent):
+    assert Document(**fields).is_patent is is_patent
+
+
 @pytest.mark.parametrize(
     ("title", "abstract", "terms"),
     [
