@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from features.candidates import SHORTLIST, Candidates
-from features.candidates.batches import find_candidates, in_chunks
+from features.candidates.batches import LanguageBatch, find_candidates, in_chunks
 from features.candidates.phrases import Phrases
 from features.document import MAX_CHARACTERS, Document
 from features.kernels import Floats, method_digest
@@ -27,6 +27,10 @@ class Extraction(NamedTuple):
     language: str
     supported: bool
     terms: list[KeyTerm]
+
+    def plus(self, other: "Extraction", top: int) -> "Extraction":
+        """With the terms of the document's part in another language."""
+        return self._replace(terms=_best([*self.terms, *other.terms], top))
 
     def to_json(self, document: Document) -> dict[str, Any]:
         """A line of `--format jsonl`."""
@@ -79,20 +83,24 @@ class Extractor:
         """Each document's terms and language."""
         found: dict[int, Extraction] = {}
         # Steps 1 and 2: structure and candidates.
-        batches = find_candidates(map(checked, documents), _shortlist(top), self._listed)
-        for positions, language, terms in batches:
+        for positions, language, terms in self._candidates(documents, top):
             lists = self._rank(terms, top, min_score).winners if terms else [{}] * len(positions)
             for position, winners in zip(positions, lists, strict=True):
-                found[position] = Extraction(language, terms is not None, list(winners.values()))
+                part = Extraction(language, terms is not None, list(winners.values()))
+                found[position] = found[position].plus(part, top) if position in found else part
         return [found[position] for position in range(len(found))]
 
     def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
         """The terms of `extract`, each with its occurrences and the features that moved it."""
-        (batch,) = find_candidates([checked(document)], _shortlist(top), self._listed)
-        if not batch.terms:
-            return []
-        columns, first_scores, (winners,) = self._rank(batch.terms, top, 0.0)
-        return explain(self.model, columns, first_scores, winners)
+        found: dict[KeyTerm, Explanation] = {}
+        for terms in filter(None, (batch.terms for batch in self._candidates([document], top))):
+            columns, first_scores, (winners,) = self._rank(terms, top, 0.0)
+            found |= {e.keyterm: e for e in explain(self.model, columns, first_scores, winners)}
+        return [found[keyterm] for keyterm in _best(found, top)]
+
+    def _candidates(self, documents: Iterable[str | Document], top: int) -> Iterator[LanguageBatch]:
+        size = _shortlist(top)
+        return find_candidates(map(checked, documents), size, self._listed, all_parts=True)
 
     def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
         # Step 3: features, computed as the trees ask for them.
@@ -114,6 +122,13 @@ class Extractor:
         for array in self.lexicon.to_arrays().values():
             digest.update(array.tobytes())
         return digest.hexdigest()[:16]
+
+
+def _best(keyterms: Iterable[KeyTerm], top: int) -> list[KeyTerm]:
+    by_key: dict[str, KeyTerm] = {}
+    for keyterm in sorted(keyterms, key=lambda each: -each.score):
+        by_key.setdefault(keyterm.key, keyterm)
+    return list(by_key.values())[:top]
 
 
 def _shortlist(top: int) -> int:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from features.candidates import SHORTLIST, Candidates
 from features.candidates.phrases import Phrases
 from features.document import Document
-from features.language import LANGUAGES, language_of
+from features.language import LANGUAGES
+from features.language.detection import parts_by_language
 
 # Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
 BATCH_CHARACTERS = 800_000
@@ -33,20 +34,25 @@ def in_chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 def find_candidates(
-    documents: Iterable[Document], size: int = SHORTLIST, lexicon: Phrases | None = None
+    documents: Iterable[Document],
+    size: int = SHORTLIST,
+    lexicon: Phrases | None = None,
+    all_parts: bool = False,
 ) -> Iterator[LanguageBatch]:
-    """Every document is in one batch, with others of its language."""
+    """Every document is in one batch, with others of its language.
+
+    Of a document in two languages that batch has the main part. With `all_parts`, later batches
+    have the rest.
+    """
     offset = 0
     for chunk in in_chunks(documents):
-        by_language: dict[str, list[int]] = {}
-        for position, document in enumerate(chunk):
-            by_language.setdefault(language_of(document), []).append(position)
-        for code, positions in by_language.items():
+        groups: dict[tuple[int, str], dict[int, Document]] = {}
+        for position, document in enumerate(chunk, offset):
+            parts = parts_by_language(document)
+            for number, (code, part) in enumerate(parts if all_parts else parts[:1]):
+                groups.setdefault((number, code), {})[position] = part
+        for (_, code), group in sorted(groups.items(), key=lambda item: item[0][0]):
             language = LANGUAGES.get(code)
-            terms = (
-                Candidates([chunk[p] for p in positions], language, size, lexicon)
-                if language
-                else None
-            )
-            yield LanguageBatch([offset + p for p in positions], code, terms)
+            terms = Candidates([*group.values()], language, size, lexicon) if language else None
+            yield LanguageBatch([*group], code, terms)
         offset += len(chunk)

@@ -5,23 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import Any
 
-import gcld3
 import Stemmer
 
-from features.document import Document
-from features.language_files import LANGUAGE_FILES, language_code
+from features.language.detection import language_of
+from features.language_files import LANGUAGE_FILES
 
-DETECTION_CHARACTERS = 540
-# A text is in a supported language if this much of it is.
-LEAST_SHARE = 0.3
-LEAST_PROBABILITY = 0.9
-FEWEST_WORDS = 7
-TITLE_CHARACTERS = 200
-# Text with less than this share of ASCII is in another script.
-LEAST_ASCII = 0.6
-# With this many of these words, the detector is not needed. For a title, one is enough.
-PLAINLY_ENGLISH, _ENGLISH = 7, (" the ", " of ", " and ", " to ", " for ", " that ")
-UNDETERMINED = "und"
+__all__ = ["LANGUAGES", "Kind", "Language", "Trait", "language_of", "rules_of"]
 
 
 class Kind(IntEnum):
@@ -121,54 +110,3 @@ LANGUAGES = {code: _language(code, spec) for code, spec in LANGUAGE_FILES.items(
 def rules_of(code: str) -> Language:
     """English stands in for a language that is not supported."""
     return LANGUAGES.get(code) or LANGUAGES["en"]
-
-
-_LIKELY_IN_LATIN_SCRIPT = re.compile(
-    "af|az|bs|ca|cs|cy|da|es|et|eu|fi|gl|hr|hu|id|is|it|lt|lv|ms|nl|no|pl|pt|ro|sk|sl|sq|sr|sv|tr|vi"
-)
-_BEYOND_LATIN = re.compile("[^ -~À-ž’]")
-# The detector would call "β-lactamase" Greek.
-_NOT_EVIDENCE = re.compile(r"[^\w '’]+|(?<![α-ω])[α-ω](?![α-ω])")
-_DETECTOR = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
-_OWN_STOP_WORDS = {
-    code: language.stop_words - LANGUAGES["en"].stop_words for code, language in LANGUAGES.items()
-}
-
-
-def language_of(document: Document) -> str:
-    """The declared language, else the detected one. Too little text to tell counts as English."""
-    if code := language_code(document.language):
-        return code
-    body = document.abstract or document.text or " ".join(document.claims[:3])
-    if len(body) > 2 * DETECTION_CHARACTERS:
-        # Several places, so that a table, or an abstract in another language, does not decide.
-        starts = (fifth * len(body) // 5 for fifth in (1, 2, 3))
-        body = " ".join(body[start : start + DETECTION_CHARACTERS // 3] for start in starts)
-    sample = f"{body[:DETECTION_CHARACTERS]} {document.title[:TITLE_CHARACTERS]}".replace("\n", " ")
-    if sample.isascii() and _is_plainly_english(sample):
-        return "en"
-    return _detected(_NOT_EVIDENCE.sub(" ", sample) if _BEYOND_LATIN.search(sample) else sample)
-
-
-def _is_plainly_english(sample: str) -> bool:
-    if len(sample) > TITLE_CHARACTERS:
-        return sum(map(sample.count, _ENGLISH)) >= PLAINLY_ENGLISH
-    return any(word in sample for word in (" the ", " and ", " with "))
-
-
-def _detected(sample: str) -> str:
-    # There is a guess for each script in the text, the commonest first.
-    guesses = _DETECTOR.FindTopNMostFreqLangs(sample, 2)
-    words = sample.lower().split()
-    enough = len(set(filter(str.isalpha, words))) >= FEWEST_WORDS or not sample.isascii()
-    for guess in guesses:
-        if guess.language in LANGUAGES and guess.proportion >= LEAST_SHARE:
-            is_sure = enough and guess.probability >= LEAST_PROBABILITY
-            if is_sure or not _OWN_STOP_WORDS[guess.language].isdisjoint(words):
-                return str(guess.language)
-    code = language_code(guesses[0].language)
-    is_sure = enough and guesses[0].probability >= LEAST_PROBABILITY
-    if len(sample.encode("ascii", "ignore")) < LEAST_ASCII * len(sample):
-        return code if code and is_sure else UNDETERMINED
-    # Short titles get wild guesses, lists of species pass for Latin, and part numbers for Xhosa.
-    return code if is_sure and _LIKELY_IN_LATIN_SCRIPT.fullmatch(code) else "en"

@@ -90,6 +90,8 @@ _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
 
 
 def without_markup(text: str) -> str:
+    if ".sub." in text:  # the USPTO's "SiO.sub.2"
+        text = text.replace(".sub.", "")
     if "&lt;" in text:
         text = _ESCAPED_TAG.sub(r"<\1>", text)
     if "<" in text and any(matches_at("<", _SIGN_OF_TAGS, text)):
