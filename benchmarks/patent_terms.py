@@ -59,10 +59,8 @@ def main(data):
     whole = list(read_documents(list(paths)))
     every, named = candidate_shares(records, abstracts)
     print(f"Marked terms that can be candidates: {every:.1%} ({named:.1%} without ordinals)")
-    print(
-        f"Top ten with a drafting word, {len(abstracts):,} abstracts: {drafting_share(abstracts):.1%}"
-    )
-    print(f"Top ten with a drafting word, {len(whole)} whole patents: {drafting_share(whole):.1%}")
+    print(f"With a drafting word, {len(abstracts):,} abstracts: {drafting_share(abstracts):.1%}")
+    print(f"With a drafting word, {len(whole)} whole patents: {drafting_share(whole):.1%}")
 
 
 if __name__ == "__main__":

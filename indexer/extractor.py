@@ -117,7 +117,7 @@ class Extractor:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the model, lexicon and word lists, and not with a collection's statistics."""
+        """Changes with the model, lexicon and word lists, not with a collection's statistics."""
         digest = hashlib.sha256(self.model.fingerprint.encode() + method_digest())
         for array in self.lexicon.to_arrays().values():
             digest.update(array.tobytes())

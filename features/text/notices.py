@@ -1,4 +1,4 @@
-"""What publishers and databases add to an abstract: notices of rights, and the labels of its parts."""
+"""What publishers and databases add to an abstract: notices of rights, and labels of parts."""
 
 import re
 

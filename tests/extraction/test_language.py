@@ -98,7 +98,7 @@ FRENCH = (
         ("", "L'été, l'eau s'évapore. L'érosion d'un sol s'accélère.", "fr"),
         (
             "",
-            "Wij onderzoeken of de bodem in het noorden is veranderd, en wat de oorzaak was.",
+            "Wij onderzoeken of de bodem in het noorden is veranderd, en wat dat was.",
             "nl",
         ),
     ],
@@ -121,7 +121,6 @@ def test_each_part_gets_terms_in_its_own_language(fields, main):
     terms = {keyterm.term.lower() for keyterm in found.terms}
     assert found.language == main
     assert {"income inequality", "inégalités de revenu"} <= terms
-    assert {"nous", "avons", "dans", "in", "the"}.isdisjoint(
-        {t.split()[i] for t in terms for i in (0, -1)}
-    )
+    edges = {term.split()[edge] for term in terms for edge in (0, -1)}
+    assert edges.isdisjoint({"nous", "avons", "dans", "in", "the"})
     assert [each.keyterm for each in extractor.explain(document)] == extractor.extract(document)
