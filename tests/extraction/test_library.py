@@ -1,10 +1,9 @@
 import json
-from dataclasses import replace
 
 import pytest
 
 from features.candidates.batches import find_candidates
-from indexer import Extractor, Model
+from indexer import Document, Extractor, Model
 from indexer.errors import InputError, UsageError
 from indexer.readers import read_documents
 from indexer.training import evaluate, train
@@ -55,9 +54,13 @@ def test_wrong_arguments_name_the_way_out(example_documents):
 
 def test_a_model_is_built_for_the_language_that_is_named(example_documents):
     french = [
-        replace(each, language="fr", title=f"{each.title} {copy}")
+        Document(
+            title=f"Rapport {number} {copy}",
+            abstract=f"Nous avons lu cette étude sur {', '.join(each.keywords)} et une autre note.",
+            keywords=each.keywords,
+        )
         for copy in range(3)
-        for each in example_documents
+        for number, each in enumerate(example_documents)
     ]
     model = Model.from_bytes(build_model([TrainingSet(french)], language="fr").to_bytes(), "it")
     (batch,), (english,) = find_candidates(french[:1]), find_candidates(example_documents[:1])
