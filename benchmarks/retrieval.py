@@ -13,9 +13,10 @@ from benchmarks.retrieval_baselines import TUNED, Baselines, engine_ranking
 from benchmarks.retrieval_tasks import DEPTH, Ranking, Task, chosen_tasks, options, prepared
 from features.document import Document
 from indexer.cluster import Cluster, connect
+from indexer.retrieval.description import topic_of
 from indexer.retrieval.results import Results
 from indexer.retrieval.searcher import Searcher
-from indexer.retrieval.topics import Topic, topic_of
+from indexer.retrieval.topics import Topic
 from indexer.settings import load_settings
 
 BM25, OURS = "BM25", "keyterms"
@@ -34,7 +35,7 @@ class Ours:
     change: Callable[[Document, Topic], Topic] = lambda _, topic: topic
 
     def __call__(self, asked: Document) -> Ranking:
-        return {hit.id: hit.score for hit in self._results(asked).hits}
+        return self._results(asked).run()
 
     def printed_query(self, asked: Document) -> Ranking:
         collection = self.searcher.collection

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from indexer.labels.rules import Rule
     from indexer.ranking.model import Model
     from indexer.readers import read_documents
+    from indexer.retrieval.description import describe_topic
     from indexer.retrieval.filters import Filters
     from indexer.retrieval.searcher import Searcher
-    from indexer.retrieval.topics import describe_topic
+    from indexer.retrieval.steering import Steering
     from indexer.training import evaluate, train
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Model",
     "Rule",
     "Searcher",
+    "Steering",
     "UsageError",
     "describe_topic",
     "evaluate",
@@ -47,7 +49,8 @@ _HOMES = {
     "Model": "indexer.ranking.model",
     "Rule": "indexer.labels.rules",
     "Searcher": "indexer.retrieval.searcher",
-    "describe_topic": "indexer.retrieval.topics",
+    "Steering": "indexer.retrieval.steering",
+    "describe_topic": "indexer.retrieval.description",
     "evaluate": "indexer.training",
     "read_documents": "indexer.readers",
     "train": "indexer.training",

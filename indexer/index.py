@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from indexer.labels.curation import RuleOutcome, RulePreview
     from indexer.labels.rules import Rule
     from indexer.readers import Unreadable
+    from indexer.retrieval.boolean import SearchStrings
+    from indexer.retrieval.chart import Chart
     from indexer.retrieval.comparison import Comparison
     from indexer.retrieval.facets import FacetPage
     from indexer.retrieval.filters import Filters
-    from indexer.retrieval.results import Results
+    from indexer.retrieval.results import Hit, Results
     from indexer.retrieval.searcher import Searcher
+    from indexer.retrieval.steering import Steering
     from indexer.retrieval.topics import Topic
     from indexer.statistics.extractors import CurrentExtractor
     from indexer.statistics.snapshots import Snapshot
@@ -342,15 +345,29 @@ class Index:
         topic = topic if isinstance(topic, Topic) else self.topic(topic)
         return self.searcher().similar(topic, filters or NO_FILTERS, top=top, offset=offset)
 
-    def topic(self, document: Document | str) -> Topic:
+    def topic(self, document: Document | Topic | str, steering: Steering | None = None) -> Topic:
         """The topic description of a document or a text, by this index's statistics."""
-        from indexer.retrieval.topics import describe_topic
+        from indexer.retrieval.description import describe_topic
 
-        return describe_topic(document, self.extractor())
+        return describe_topic(document, self.extractor(), steering)
 
-    def topic_for(self, id: str) -> Topic:
+    def topic_for(self, id: str, steering: Steering | None = None) -> Topic:
         """The topic description of a document in the index."""
-        return self.topic(self.searcher().collection.get(id).document)
+        return self.topic(self.searcher().collection.get(id).document, steering)
+
+    def chart(self, topic: Topic, hits: Sequence[Hit]) -> Chart:
+        """For each feature of the topic's claim, the best passage in each hit, or None."""
+        from indexer.retrieval.chart import chart_of
+
+        return chart_of(self.searcher().collection, topic, hits)
+
+    def search_strings(self, topic: Topic, filters: Filters | None = None) -> SearchStrings:
+        """For Espacenet and the Lens, with synonyms from the documents that pass the filters."""
+        from indexer.retrieval.boolean import search_strings, usage_near
+        from indexer.retrieval.filters import NO_FILTERS
+
+        usage = usage_near(self.searcher().collection, topic, filters or NO_FILTERS)
+        return search_strings(topic, usage)
 
     # Controlled subjects
 

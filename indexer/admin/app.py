@@ -5,15 +5,15 @@ from werkzeug.exceptions import HTTPException
 
 from indexer.admin import problems
 from indexer.admin.access import Gate
-from indexer.admin.api import enrichment, extraction, openapi, operations, retrieval
+from indexer.admin.api import enrichment, extraction, openapi, operations, retrieval, topics
 from indexer.admin.monitoring import monitor
-from indexer.admin.pages import adding, browse, curation, indices, login, suggest
+from indexer.admin.pages import adding, browse, curation, indices, login, prior_art, suggest
 from indexer.admin.pages.formats import FILTERS
 from indexer.admin.service import Service
 from indexer.errors import KeytermsError
 
-_APIS = (extraction.api, enrichment.api, retrieval.api, operations.api)
-_PAGES = (indices, adding, browse, curation, suggest)
+_APIS = (extraction.api, enrichment.api, retrieval.api, topics.api, operations.api)
+_PAGES = (indices, adding, browse, prior_art, curation, suggest)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "

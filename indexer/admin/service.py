@@ -13,9 +13,11 @@ from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
 from indexer.index import Index
 from indexer.retrieval.collection import IndexedDocument
+from indexer.retrieval.description import describe_topic
 from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.searcher import Searcher
-from indexer.retrieval.topics import Topic, describe_topic
+from indexer.retrieval.steering import Steering
+from indexer.retrieval.topics import Topic
 from indexer.schedules.runner import Active, Runner
 from indexer.schedules.schedule import Schedule, find_schedule
 from indexer.schedules.scheduler import Scheduler
@@ -75,8 +77,8 @@ class Service:
         except InputError as error:
             abort(404, str(error))
 
-    def topic(self, index: str, document: Document) -> Topic:
-        return describe_topic(document, self.extractors.get(index))
+    def topic(self, index: str, document: Document, steering: Steering | None = None) -> Topic:
+        return describe_topic(document, self.extractors.get(index), steering)
 
     def schedule(self, id: str) -> Schedule:
         return find_schedule(self.cluster, id) or abort(404, f'There is no schedule "{id}".')

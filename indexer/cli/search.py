@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.hits import Format, print_results, print_topic
+from indexer.cli.hits import Answer, Format, print_answer, print_topic
 from indexer.cli.inputs import Usable
 from indexer.cli.options import FieldOption, IndexArgument, open_index, with_settings
-from indexer.cli.output import note, print_json
+from indexer.cli.output import note, print_json, say
 from indexer.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from features.document import Document
-    from indexer.retrieval.results import Results
+    from indexer.retrieval.boolean import SearchStrings
     from indexer.retrieval.searcher import Searcher
     from indexer.retrieval.topics import Topic
     from indexer.settings import Settings
@@ -28,6 +28,12 @@ class TopicFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     QUERY = "query"
+    BOOLEAN = "boolean"
+
+
+class Database(StrEnum):
+    ESPACENET = "espacenet"
+    LENS = "lens"
 
 
 Files = Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="Files or folders.")]
@@ -49,6 +55,22 @@ Classes = Annotated[
 ]
 Since = Annotated[str, typer.Option(metavar="DATE", help="From this year, month or day.")]
 Until = Annotated[str, typer.Option(metavar="DATE", help="To this year, month or day, included.")]
+Claim = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="This claim, with those it depends on.")
+]
+Boost = Annotated[
+    list[str] | None, typer.Option(metavar="TERM", help="Make it count most. May be repeated.")
+]
+Drop = Annotated[
+    list[str] | None, typer.Option(metavar="TERM", help="Take it out. May be repeated.")
+]
+Add = Annotated[
+    list[str] | None, typer.Option(metavar="TERM", help="Search for it too. May be repeated.")
+]
+Before = Annotated[
+    str, typer.Option(metavar="DATE", help="The priority date, in place of the document's own.")
+]
+AnyDate = Annotated[bool, typer.Option("--any-date", help="Lift the cut-off date.")]
 FormatOption = Annotated[
     Format, typer.Option(help="json is a line for each search; query is the engine's query.")
 ]
@@ -83,13 +105,14 @@ def search(
     searcher = open_index(index, settings).searcher()
     top = hits or format.default_top
 
-    def answer(asked: Document) -> "Results":
+    def answer(asked: Document) -> Answer:
         text = " ".join((asked.title, asked.abstract, asked.text, *asked.keywords)).strip()
         if queries and not text:
             raise InputError('It has no "text" to search for.')
-        return searcher.search(
+        found = searcher.search(
             text, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
         )
+        return Answer(found)
 
     batch = Usable(settings, [queries] if queries else [], None)
     _each(batch, [] if queries else [Document(text=query)], _printer(answer, format))
@@ -102,35 +125,48 @@ def similar(
     index: IndexArgument,
     files: Files = None,
     ids: Ids = None,
+    claim: Claim = None,
+    boost: Boost = None,
+    drop: Drop = None,
+    add: Add = None,
+    before: Before = "",
+    any_date: AnyDate = False,
     term: Terms = None,
     classes: Classes = None,
     since: Since = "",
     until: Until = "",
     hits: Top = None,
     page: Page = 1,
+    chart: Annotated[
+        bool, typer.Option("--chart", help="Each feature's best passage in each hit.")
+    ] = False,
     format: FormatOption = Format.TABLE,
     field: FieldOption = None,
 ) -> None:
-    """Find prior art or related work for files, or for documents of the index.
+    """Find prior art or related work for files, printed topics, or documents of the index.
 
     Hits were published before the document's priority date, else its filing date, else its date.
+    Applications that were filed before it and published after it are listed too, and marked.
     The document, its family and the ids in its "exclude" field are left out.
     """
+    from indexer.retrieval.chart import chart_of
     from indexer.retrieval.filters import Filters
+    from indexer.retrieval.steering import Steering
 
     filters = Filters(tuple(term or ()), tuple(classes or ()), since, until)
+    steering = Steering(claim, boost or (), drop or (), add or (), before, any_date)
+    if chart and not format.shows_passages:
+        raise UsageError(f"A chart has no {format} format. Choose table, json or csv.")
     _require_documents(files, ids)
     searcher = open_index(index, settings).searcher()
     top = hits or format.default_top
 
-    def answer(document: "Document") -> "Results":
-        return searcher.similar(
-            _with_words(searcher.topic(document)),
-            filters,
-            top=top,
-            offset=(page - 1) * top,
-            highlight=format.shows_passages,
+    def answer(document: "Document") -> Answer:
+        wanted = _with_words(searcher.topic(document, steering))
+        found = searcher.similar(
+            wanted, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
         )
+        return Answer(found, chart_of(searcher.collection, wanted, found.hits) if chart else None)
 
     _each(
         Usable(settings, files or [], field, index),
@@ -148,22 +184,39 @@ def topic(
         str | None, typer.Option(metavar="NAME", help="Use this index's statistics and fields.")
     ] = None,
     ids: Ids = None,
+    claim: Claim = None,
+    boost: Boost = None,
+    drop: Drop = None,
+    add: Add = None,
+    before: Before = "",
+    any_date: AnyDate = False,
     format: Annotated[
-        TopicFormat, typer.Option(help="json and query are a line for each document.")
+        TopicFormat, typer.Option(help="json, query and boolean are a line for each document.")
     ] = TopicFormat.TABLE,
+    database: Annotated[
+        Database, typer.Option(help="Whose syntax a boolean string has.")
+    ] = Database.ESPACENET,
     field: FieldOption = None,
 ) -> None:
-    """Describe what documents are about, as weighted key-terms and words, or as a ready query."""
+    """Describe what documents are about, as weighted key-terms and words, or as a ready query.
+
+    A boolean string is for a patent database. With --index, it gains that collection's synonyms.
+    """
+    from indexer.retrieval.boolean import search_strings
     from indexer.retrieval.collection import Layout
+    from indexer.retrieval.description import describe_topic
     from indexer.retrieval.engine_query import engine_query
-    from indexer.retrieval.topics import describe_topic
+    from indexer.retrieval.steering import Steering
     from indexer.statistics.extractors import extractor_for
 
     _require_documents(files, ids)
+    steering = Steering(claim, boost or (), drop or (), add or (), before, any_date)
     indexed: Iterable[Document] = ()
+    strings_of: Callable[[Topic], SearchStrings] = search_strings
     scope = None
     if index:
-        searcher = open_index(index, settings).searcher()
+        opened = open_index(index, settings)
+        searcher, strings_of = opened.searcher(), opened.search_strings
         layout, extractor = searcher.collection.layout, searcher.extractor
         indexed, scope = _indexed(searcher, ids), searcher.collection.scope
     elif ids:
@@ -172,11 +225,16 @@ def topic(
         layout, extractor = Layout(), extractor_for(settings)
 
     def show(document: "Document") -> None:
-        described = _with_words(describe_topic(document, extractor))
+        described = _with_words(describe_topic(document, extractor, steering))
         if format is TopicFormat.TABLE:
             print_topic(described)
         elif format is TopicFormat.JSON:
             print_json(described.to_json())
+        elif format is TopicFormat.BOOLEAN:
+            strings = strings_of(described)
+            say(strings.lens if database is Database.LENS else strings.espacenet)
+            for text in strings.notes:
+                note(text)
         else:
             print_json({"query": engine_query(layout, described, [scope] if scope else [])})
 
@@ -199,7 +257,7 @@ def _indexed(searcher: "Searcher", ids: list[str] | None) -> "Iterable[Document]
 
 
 def _printer(
-    answer: "Callable[[Document], Results]", format: Format
+    answer: "Callable[[Document], Answer]", format: Format
 ) -> "Callable[[Document], None]":
     told: set[str] = set()
     done: set[str] = set()
@@ -207,9 +265,9 @@ def _printer(
     def show(document: "Document") -> None:
         if format is Format.TREC and document.id in done:
             raise InputError("An earlier one has this id, and a run needs each once. Rename it.")
+        results = (answered := answer(document)).results
+        print_answer(document, answered, format, is_first=not done)
         done.add(document.id)
-        results = answer(document)
-        print_results(document, results, format)
         for text in results.notes:
             # What is said of the index is said once in a batch.
             if text not in told or not results.hits:

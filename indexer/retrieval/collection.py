@@ -10,7 +10,8 @@ from features.keys import KeyTerm
 from indexer.cluster import Cluster, path
 from indexer.cluster.documents import Query, every
 from indexer.errors import InputError, UsageError
-from indexer.readers.fields import DEFAULT_FIELDS, Fields
+from indexer.readers.fields import DATE_FIELDS, DEFAULT_FIELDS, Fields
+from indexer.retrieval.highlights import as_plain_text
 from indexer.stored.aliases import scope_of
 from indexer.stored.hits import FAMILY_FIELDS, document_of
 from indexer.stored.jobs import Job, job_for
@@ -26,7 +27,7 @@ from indexer.stored.keyterms import (
 
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _DATE_TYPES = {"date", "date_nanos"}
-_BRIEF = ("title", "abstract", "classes", "date", "language")
+_BRIEF = ("title", "abstract", "classes", *DATE_FIELDS, "language")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Layout:
     bodies: tuple[str, ...] = ("abstract", "text", "claims")
     date: str = "date"
     has_keyterms: bool = True
+    filing_dates: tuple[str, ...] = ("filing_date", "priority_date")
 
     @classmethod
     def of(cls, fields: Fields, types: Mapping[str, set[str]]) -> Self:
@@ -49,12 +51,16 @@ class Layout:
             return tuple(names[0] for names in own if names)
 
         titles = fields.paths["title"]
-        dates = (p for p in fields.paths["date"] if p in types and types[p] <= _DATE_TYPES)
+        date, *filed = (
+            [p for p in fields.paths[name] if p in types and types[p] <= _DATE_TYPES]
+            for name in DATE_FIELDS
+        )
         return cls(
             titles=analysed(titles),
             bodies=analysed([p for p in fields.text_paths if p not in titles]),
-            date=next(dates, ""),
+            date=next(iter(date), ""),
             has_keyterms=KEY_TERM_TEXT in types,
+            filing_dates=tuple(p for paths in filed for p in paths),
         )
 
 
@@ -69,6 +75,7 @@ class IndexedDocument:
     language: str = ""
     score: float = 0.0
     is_whole: bool = False
+    copies: Sequence["IndexedDocument"] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,10 @@ class Collection:
         job = job_for(cluster, index)
         if job.into:
             job = Job(job.into)  # whose copies have the default field names
-        paths = (*job.fields.text_paths, *job.fields.paths["date"])
+        paths = (
+            *job.fields.text_paths,
+            *(p for name in DATE_FIELDS for p in job.fields.paths[name]),
+        )
         wanted = ",".join((KEY_TERM_TEXT, *paths, *(f"{p}.*" for p in job.fields.text_paths)))
         reply = cluster.request("GET", path(job.index, "_field_caps"), params={"fields": wanted})
         semantic = _semantic_fields(cluster, job.index, wanted)
@@ -153,7 +163,7 @@ class Collection:
             ours = stored_in(hit)
         return IndexedDocument(
             index=hit["_index"],
-            document=document,
+            document=as_plain_text(document),
             terms=[KeyTerm(t["term"], t["key"], t["score"]) for t in ours.get("terms") or ()],
             labels=ours.get("labels") or (),
             language=ours.get("language") or document.language,

@@ -1,23 +1,20 @@
 """Narrowing a search by key-term, date and class, and to what can be a topic's prior art."""
 
 import calendar
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from features.document import Document
 from indexer.cluster.documents import Query, any_of, every
 from indexer.errors import InputError, UsageError
 from indexer.retrieval.collection import Collection, IndexedDocument, Layout
 from indexer.retrieval.facets import label_filter
+from indexer.retrieval.families import is_of_family
 from indexer.retrieval.own_filter import checked_filter
-from indexer.retrieval.topics import Topic, family_id, relatives
-from indexer.stored.keyterms import CLASSES, DATE, class_levels, first_day
+from indexer.retrieval.timing import Timing, timing_of
+from indexer.retrieval.topics import Topic
+from indexer.stored.keyterms import CLASSES, DATE, FILED, checked_day, class_levels, first_day
 from indexer.subjects.tree import subject_filters
-
-# EP0735178A1 and EP0735178B1 are the application and the grant of one patent.
-_KIND_CODE = re.compile(r"^([A-Z]{2}[ -]?[A-Z]{0,2}\d{5,})[ -]?[A-Z]\d?$")
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,7 @@ class Filters:
 
     def __post_init__(self) -> None:
         for period in filter(None, (self.since, self.until)):
-            if not first_day(period):
-                raise UsageError(
-                    f'"{period}" is not a date. Write it like 2019, 2019-03 or 2019-03-07.'
-                )
+            checked_day(period)
         if any(isinstance(names, str) for names in (self.terms, self.classes, self.subjects)):
             raise UsageError('Give terms and classes as a list, as in: terms=["neural network"]')
         if not all(name.strip() for name in (*self.terms, *self.classes)):
@@ -85,36 +79,39 @@ def filter_clauses(collection: Collection, filters: Filters) -> list[Query]:
 
 def exclusions(layout: Layout, topic: Topic) -> list[Query]:
     """What cannot be prior art. A document without a date may be, so it stays."""
-    if topic.before and not first_day(topic.before):
+    clauses: list[Query] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
+    if cut_off_day(topic) and (layout.date or layout.has_keyterms):
+        clauses.append(_later(layout, topic))
+    return clauses
+
+
+def cut_off_day(topic: Topic) -> str:
+    """The day from which nothing is prior art, or "" if any date will do."""
+    if topic.any_date or not topic.before:
+        return ""
+    if not first_day(topic.before):
         raise InputError(
             f'Its {topic.before_is} is "{topic.before}", which is not clearly one date, so prior '
-            "art cannot be told from later work. Write it like 2019-03-07."
+            "art cannot be told from later work. Give one like 2019-03-07, or search any date."
         )
-    clauses: list[Query] = [{"ids": {"values": list(topic.exclude)}}] if topic.exclude else []
-    if topic.before and (layout.date or layout.has_keyterms):
-        clauses.append(_dated(layout, {"gte": topic.before}))
-    return clauses
+    return topic.before
 
 
 def possible_prior_art(entries: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:
     """Leave out later work and the topic's own family, which a query cannot always do."""
-    excluded = set(map(_without_kind, topic.exclude))
-
-    def is_later(document: Document) -> bool:
-        return bool(topic.before) and (first_day(document.date) or "") >= topic.before
-
-    def is_family(document: Document) -> bool:
-        return (
-            _without_kind(document.id) in excluded
-            or (bool(topic.id) and topic.id in relatives(document))
-            or (bool(topic.family_id) and topic.family_id == family_id(document))
-        )
-
-    return [e for e in entries if not (is_later(e.document) or is_family(e.document))]
+    return [
+        entry
+        for entry in entries
+        if not is_of_family(entry.document, topic)
+        and (topic.any_date or timing_of(entry.document, topic) is not Timing.LATER)
+    ]
 
 
-def _without_kind(id: str) -> str:
-    return _KIND_CODE.sub(r"\1", id)
+def _later(layout: Layout, topic: Topic) -> Query:
+    """Published on or after the cut-off, and not an application that was filed before it."""
+    fields = (FILED, *layout.filing_dates) if topic.admits_earlier_applications else ()
+    filed = ({"range": {f: {"lt": topic.before, "format": "strict_date"}}} for f in fields)
+    return every(_dated(layout, {"gte": topic.before}), but=filed)
 
 
 def _dated(layout: Layout, bounds: dict[str, Any]) -> Query:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from features.document import Document
 from features.language import Language, rules_of
+from features.text.cleaning import without_markup
 from indexer.retrieval.tokens import WORD, stemmer, stems
 
 PASSAGE_CHARACTERS = 240
@@ -27,6 +29,17 @@ class _Mark:
     start: int
     end: int
     stem: str
+
+
+def as_plain_text(document: Document) -> Document:
+    """Without the tags and entities of HTML. A title loses only such as <i> and <sub>."""
+    texts = (document.title, document.abstract, document.text, *document.claims)
+    if not any("<" in text or "&" in text for text in texts):
+        return document
+    # Twice, since exports often escape their tags.
+    title, abstract, text, *claims = (without_markup(without_markup(t)).strip() for t in texts)
+    title = document.title if "\n\n" in title else title
+    return replace(document, title=title, abstract=abstract, text=text, claims=tuple(claims))
 
 
 def marked(text: str, wanted: Container[str], language: Language) -> tuple[Fragment, ...]:

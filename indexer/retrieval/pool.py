@@ -125,7 +125,7 @@ def _evidence(
 
 def _years_before(documents: Sequence[Document], topic: Topic) -> Column:
     """Each hit's age when a patent was published. NaN if the patent has an earlier date."""
-    if not (topic.is_patent and topic.before_is == "date"):
+    if not (topic.is_patent and topic.before_is == "date" and first_day(topic.before)):
         return np.full(len(documents), np.nan)
     days = np.array([first_day(d.date) or "NaT" for d in documents], "datetime64[D]")
     return np.asarray((np.datetime64(topic.before) - days) / np.timedelta64(365, "D"))

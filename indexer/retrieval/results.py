@@ -10,17 +10,32 @@ from features.language import Language, rules_of
 from indexer.cluster.documents import Query
 from indexer.retrieval.collection import Collection, IndexedDocument
 from indexer.retrieval.highlights import Fragment, marked, passage
+from indexer.retrieval.timing import Timing, timing_of
 from indexer.retrieval.tokens import is_acronym, stems
 from indexer.retrieval.topics import Topic
-from indexer.stored.keyterms import first_day
+from indexer.stored.keyterms import first_day, first_filed
 
 FEEDBACK_HITS = 10
 FEEDBACK_TERMS = 15
 
 
 @dataclass(frozen=True)
+class Copy:
+    """Another publication of a hit's family, or one with the same abstract."""
+
+    id: str
+    index: str
+    score: float
+    date: str
+    timing: Timing
+
+
+@dataclass(frozen=True)
 class Hit:
-    """`shared` has the hit's key-terms that the topic has too. Scores only order one search."""
+    """`shared` has the hit's key-terms that the topic has too. Scores only order one search.
+
+    `filed` is its earliest priority or filing date, and `timing` sets it against the topic's.
+    """
 
     id: str
     index: str
@@ -33,6 +48,9 @@ class Hit:
     shared: Sequence[str]
     title_spans: Sequence[Fragment] = ()
     passage: Sequence[Fragment] = ()
+    filed: str = ""
+    timing: Timing = Timing.UNKNOWN
+    copies: Sequence[Copy] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,12 @@ class Results:
     query: Query
     feedback: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+    def run(self) -> dict[str, float]:
+        """Scores by id, for judgements that name documents: each copy has its own place."""
+        copies = [(copy.id, copy.score) for hit in self.hits for copy in hit.copies]
+        scored = [(hit.id, hit.score) for hit in self.hits] + copies
+        return dict(sorted(scored, key=lambda pair: -pair[1]))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -71,9 +95,17 @@ def hits_of(entries: Sequence[IndexedDocument], topic: Topic, offset: int) -> li
             classes=entry.document.classes,
             labels=entry.labels,
             shared=_outermost([term for term in entry.terms if term.key in keys], entry.language),
+            filed=first_filed(entry.document) or "",
+            timing=timing_of(entry.document, topic),
+            copies=[_copy(copy, topic) for copy in entry.copies],
         )
         for rank, entry in enumerate(entries, start=offset + 1)
     ]
+
+
+def _copy(entry: IndexedDocument, topic: Topic) -> Copy:
+    document, score = entry.document, round(entry.score, 6)
+    return Copy(document.id, entry.index, score, _day_of(document.date), timing_of(document, topic))
 
 
 def highlighted(

@@ -12,19 +12,22 @@ from indexer.cluster.documents import Query
 from indexer.errors import UsageError
 from indexer.labels.lookup import Lookup
 from indexer.retrieval.collection import Collection, IndexedDocument
+from indexer.retrieval.description import describe_topic
 from indexer.retrieval.engine_query import engine_query, with_feedback
+from indexer.retrieval.families import one_per_family
 from indexer.retrieval.filters import (
     NO_FILTERS,
     Filters,
     filter_clauses,
     possible_prior_art,
 )
+from indexer.retrieval.notes import index_notes, language_notes, timing_notes
 from indexer.retrieval.pool import Pool, language_among
 from indexer.retrieval.rerank import combine, signals_of
 from indexer.retrieval.results import Results, feedback_terms, highlighted, hits_of
+from indexer.retrieval.steering import Steering
 from indexer.retrieval.topics import (
     Topic,
-    describe_topic,
     topic_of_query,
     with_long_forms,
     words_of_terms,
@@ -110,31 +113,48 @@ class Searcher:
             topic = self.topic(topic)
         if not topic.words:
             return _nothing("The document has no words to search with.")
-        return self._results(topic, filters, _page(top, offset), highlight)
+        return self._results(topic, filters, _page(top, offset), highlight, is_document=True)
 
-    def topic(self, document: Document | str) -> Topic:
+    def topic(self, document: Document | str, steering: Steering | None = None) -> Topic:
         """The topic description of a document or a text, by this index's statistics."""
-        return describe_topic(document, self.extractor)
+        return describe_topic(document, self.extractor, steering)
 
     def topic_for(self, id: str) -> Topic:
         """The topic description of an indexed document."""
         return self.topic(self.collection.get(id).document)
 
-    def _results(self, topic: Topic, filters: Filters, page: slice, highlight: bool) -> Results:
+    def _results(
+        self,
+        topic: Topic,
+        filters: Filters,
+        page: slice,
+        highlight: bool,
+        is_document: bool = False,
+    ) -> Results:
         clauses = filter_clauses(self.collection, filters)
-        found = self.candidates(topic, clauses, max(page.stop, POOL_SIZE if topic.words else 0))
-        ranked = _ranked(found.entries, topic) if topic.words else found.entries
+        size = max(page.stop, POOL_SIZE if topic.words else 0)
+        while True:
+            found = self.candidates(topic, clauses, size)
+            ranked = _ranked(found.entries, topic) if topic.words else found.entries
+            ranked = one_per_family(ranked, topic) if is_document else ranked
+            if len(ranked) >= page.stop or size >= min(found.total, DEEPEST_HIT):
+                break
+            size = min(2 * size, DEEPEST_HIT)  # families have left the page short
         language = language_among(ranked[:POOL_SIZE], topic)
         hits = hits_of(ranked[page], topic, page.start)
         if highlight:
             hits = highlighted(hits, ranked[page], self.collection, topic, language)
         feedback = feedback_terms(ranked) if topic.words else []
+        notes = [*index_notes(self.collection, filters, found.total), *timing_notes(topic, hits)]
+        # A query that is too short to tell its language from passes for English.
+        if is_document or topic.language != "en":
+            notes += language_notes(self.collection, topic, ranked, clauses)
         return Results(
             hits=hits,
             total=found.total,
             query=with_feedback(found.query, words_of_terms(feedback, language)),
             feedback=[term.term for term in feedback],
-            notes=self._notes(filters, found.total),
+            notes=notes,
         )
 
     def candidates(
@@ -157,20 +177,6 @@ class Searcher:
 
     def _meaning(self, acronym: str) -> str | None:
         return Lookup(self.collection.cluster, self.collection.index).meaning(acronym)
-
-    def _notes(self, filters: Filters, total: int) -> list[str]:
-        index, notes = self.collection.index, []
-        if not self.collection.layout.has_keyterms:
-            notes.append(
-                f'Index "{index}" has no key-terms yet, so it was ranked by its words alone. '
-                f"Add them with: keyterms run {index}"
-            )
-        if not total and (filters.since or filters.until):
-            notes.append(
-                "A date filter leaves out documents without a date. If the index has its dates "
-                f"in another field, name it, as in: keyterms run {index} --field date=year"
-            )
-        return notes
 
 
 def _ranked(found: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:

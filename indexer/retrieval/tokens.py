@@ -17,7 +17,7 @@ STOP = ""
 
 # Citations such as [3, 14], and a patent's reference numerals such as (12a).
 _POINTERS = re.compile(r"(?<=\s)[\[(]\d[\d\s,;-]{0,60}[a-z]?[\])]")
-_CLITICS = re.compile(in_any_language("clitic"))
+_CLITICS = re.compile(in_any_language("clitic"), re.IGNORECASE)
 _CACHE_SIZE = 1 << 17
 _LONGEST_CACHED = 40
 _OPERATORS = {"AND", "OR", "NOT", "TO"}

@@ -1,24 +1,18 @@
 """Topic descriptions: what a document or a typed query is about, as weighted words and terms."""
 
-from __future__ import annotations
-
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from features.document import Document
 from features.keys import KeyTerm, term_key
-from features.language import Kind, Language, language_of, rules_of
+from features.language import Language, language_of, rules_of
 from indexer.errors import InputError
-from indexer.readers.dates import iso_date
+from indexer.retrieval.claims import Feature
 from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer
-from indexer.stored.keyterms import first_day
 
-if TYPE_CHECKING:
-    from indexer.extractor import Extractor
-
+TOPIC_FORMAT = 2
 MOST_WORDS = 80
 MOST_TERMS = 20
 LONGEST_QUERY = 20_000
@@ -26,16 +20,10 @@ LONGEST_PHRASE = 4
 SHORT_QUERY = 4
 LONGEST_ACRONYM = 6
 
-TITLE_COUNT = 2.0
-# However long the claims or the description are, their words together count for this many.
-CLAIM_WORDS = 80
-DESCRIPTION_WORDS = 120
-# What a key-term adds to the count of each of its words, at a score of 1.
-KEY_TERM_COUNT = 2.0
 # A word's fifth occurrence says less than its first.
 DAMPING = 0.6
 
-_REFERENCES = re.compile(r"^# References$", re.MULTILINE)
+_DECIMALS = 6
 _RELATIVES = ("exclude", "family")
 
 
@@ -50,6 +38,8 @@ class Topic:
     """`before` is the day from which nothing is prior art, and `before_is` the date it is from.
 
     `long_forms` has the labels that a query's acronyms stand for in the collection.
+    `features` are those of the claim, and `dropped` has the terms that the searcher struck out.
+    With `any_date`, later documents are marked, and not left out.
     """
 
     words: tuple[Word, ...]
@@ -64,6 +54,9 @@ class Topic:
     exclude: tuple[str, ...] = ()
     family_id: str = ""
     long_forms: tuple[str, ...] = ()
+    features: tuple[Feature, ...] = ()
+    dropped: tuple[str, ...] = ()
+    any_date: bool = False
 
     def stem_weights(self, language: Language) -> dict[str, float]:
         weights: defaultdict[str, float] = defaultdict(float)
@@ -73,45 +66,31 @@ class Topic:
         weights.pop(STOP, None)
         return weights
 
+    @property
+    def admits_earlier_applications(self) -> bool:
+        """Whether `before` is a date of filing, which another application's can be set against."""
+        return self.before_is in ("priority_date", "filing_date")
+
     def to_json(self) -> dict[str, Any]:
+        """`topic_from_json` reads it back. "boost" and "add" are there to be filled in."""
         return {
+            "format": TOPIC_FORMAT,
             "id": self.id,
             "title": self.title,
             "language": self.language,
+            "boost": [],
+            "drop": list(self.dropped),
+            "add": [],
             "keyterms": [term.to_json() for term in self.terms],
-            "words": [{"word": w.word, "weight": round(w.weight, 4)} for w in self.words],
+            "words": [asdict(word) for word in self.words],
+            "features": [asdict(feature) for feature in self.features],
             "classes": list(self.classes),
             "before": self.before or None,
+            "before_is": self.before_is or None,
+            "any_date": self.any_date,
             "exclude": list(self.exclude),
+            "family_id": self.family_id,
         }
-
-
-def describe_topic(document: Document | str, extractor: Extractor | None = None) -> Topic:
-    """A document's topic description. It needs no cluster."""
-    from indexer.extractor import Extractor
-
-    if isinstance(document, str):
-        document = Document(text=document)
-    return topic_of(document, (extractor or Extractor()).extract(document, top=MOST_TERMS))
-
-
-def topic_of(document: Document, terms: Sequence[KeyTerm]) -> Topic:
-    """The description of a document whose key-terms are known."""
-    language = language_of(document)
-    before_is, before = _cut_off(document)
-    return Topic(
-        words=_strongest(_counted_words(document, terms, rules_of(language)), rules_of(language)),
-        terms=tuple(terms),
-        language=language,
-        id=document.id,
-        title=document.title,
-        classes=document.classes,
-        is_patent=document.is_patent,
-        before=before,
-        before_is=before_is,
-        exclude=tuple(dict.fromkeys(filter(None, (document.id, *relatives(document))))),
-        family_id=family_id(document),
-    )
 
 
 def topic_of_query(query: str, language: str | None = None) -> Topic:
@@ -123,7 +102,7 @@ def topic_of_query(query: str, language: str | None = None) -> Topic:
         )
     language = language or language_of(Document(text=query))
     rules = rules_of(language)
-    words = _strongest(((word, 1.0) for word in content_words(query, rules)), rules)
+    words = strongest(((word, 1.0) for word in content_words(query, rules)), rules)
     return Topic(words, _phrases(query, rules), language)
 
 
@@ -140,12 +119,12 @@ def with_long_forms(topic: Topic, meaning: Callable[[str], str | None]) -> Topic
 
 def words_of_terms(terms: Sequence[KeyTerm], language: Language) -> tuple[Word, ...]:
     counted = ((word, t.score) for t in terms for word in content_words(t.term, language))
-    return _strongest(counted, language)
+    return strongest(counted, language)
 
 
-def relatives(document: Document) -> list[str]:
+def relatives(document: Document, fields: Sequence[str] = _RELATIVES) -> list[str]:
     """The ids that a record names as its own family, or as not to be found."""
-    values = (document.extra.get(name) or () for name in _RELATIVES)
+    values = (document.extra.get(name) or () for name in fields)
     return [str(id) for ids in values for id in (ids if isinstance(ids, list | tuple) else [ids])]
 
 
@@ -153,48 +132,7 @@ def family_id(document: Document) -> str:
     return str(document.extra.get("family_id") or "")
 
 
-def _cut_off(document: Document) -> tuple[str, str]:
-    """The field and the day that end prior art. An unclear date is kept, for search to refuse."""
-    for name in ("priority_date", "filing_date", "date"):
-        if written := getattr(document, name):
-            # A patent may claim several priorities, and the earliest counts.
-            days = [first_day(iso_date(date.strip())) or "" for date in re.split("[|;]", written)]
-            return name, min(days) if all(days) else written
-    return "", ""
-
-
-def _counted_words(
-    document: Document, terms: Sequence[KeyTerm], language: Language
-) -> Iterable[tuple[str, float]]:
-    kinds = language.patent_kinds if document.is_patent else {}
-    # "IT" and "WHO" are told from the stop words of a heading in capitals by being in a key-term.
-    named = {word for term in terms for word in term.term.split() if is_acronym(word)}
-
-    def subject_words(text: str) -> Counter[str]:
-        counts = Counter(content_words(text, language))
-        for word in list(counts):
-            lower = word.lower()
-            is_stop = kinds.get(lower) is Kind.JUNK or not (
-                stemmer(language)(lower) or word in named
-            )
-            if is_stop or len(word) == 1 or word.isdecimal():
-                del counts[word]
-        return counts
-
-    description = _REFERENCES.split(document.text, maxsplit=1)[0]
-    for text, each, together in (
-        (document.title, TITLE_COUNT, None),
-        (document.abstract, 1.0, None),
-        (" ".join(document.independent_claims or document.claims), 1.0, CLAIM_WORDS),
-        (description, 1.0, DESCRIPTION_WORDS),
-        *((term.term, KEY_TERM_COUNT * term.score, None) for term in terms),
-    ):
-        counts = subject_words(text)
-        scale = min(each, together / counts.total()) if together and counts else each
-        yield from ((word, count * scale) for word, count in counts.items())
-
-
-def _strongest(counted: Iterable[tuple[str, float]], language: Language) -> tuple[Word, ...]:
+def strongest(counted: Iterable[tuple[str, float]], language: Language) -> tuple[Word, ...]:
     """One word for each stem, in its commonest spelling. The weights sum to 1."""
     spellings: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     for word, count in counted:
@@ -205,9 +143,16 @@ def _strongest(counted: Iterable[tuple[str, float]], language: Language) -> tupl
         for counts in spellings.values()
     ]
     # Among equals the longer word is kept, as the likelier to be rare.
-    kept = sorted(words, key=lambda word: (-word.weight, -len(word.word)))[:MOST_WORDS]
+    return normalised(sorted(words, key=lambda word: -len(word.word)))
+
+
+def normalised(words: Iterable[Word]) -> tuple[Word, ...]:
+    """The heaviest first, with weights that sum to 1 and are short enough to print."""
+    kept = sorted((w for w in words if w.weight), key=lambda word: -word.weight)[:MOST_WORDS]
     total = sum(word.weight for word in kept)
-    return tuple(Word(word.word, word.weight / total) for word in kept if word.weight)
+    # Rounding must not move weights that were printed and are read again.
+    total = 1 if abs(total - 1) < MOST_WORDS * 10**-_DECIMALS else total
+    return tuple(Word(word.word, round(word.weight / total, _DECIMALS)) for word in kept)
 
 
 def _phrases(query: str, language: Language) -> tuple[KeyTerm, ...]:

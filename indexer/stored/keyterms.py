@@ -3,8 +3,8 @@
 Its bookkeeping is not indexed, or the owner's searches over all fields would match it. What we
 need to search by is repeated in `flags`, in a form that nobody types.
 
-The owner's analysers, date formats and class notation are not ours to choose, so `text`, `date`
-and `classes` have the same form on every index.
+The owner's analysers, date formats and class notation are not ours to choose, so `text`, `date`,
+`filed` and `classes` have the same form on every index.
 """
 
 import math
@@ -18,7 +18,8 @@ from es_templates import load_template
 from features.document import Document
 from features.keys import term_key
 from indexer.cluster.documents import Hit, any_of
-from indexer.errors import InputError
+from indexer.errors import InputError, UsageError
+from indexer.readers.dates import iso_date
 from indexer.stored.labelled import Alias, LabelledTerms
 
 FIELD = "keyterms"
@@ -32,6 +33,7 @@ LABELS = f"{FIELD}.labels"
 ALIASES = f"{FIELD}.aliases"
 KEY_TERM_TEXT = f"{FIELD}.text"
 DATE = f"{FIELD}.date"
+FILED = f"{FIELD}.filed"
 CLASSES = f"{FIELD}.classes"
 SUBJECT_URIS = f"{FIELD}.subject_uris"
 # Only where the index has a vocabulary.
@@ -69,8 +71,27 @@ def term_text(terms: Sequence[Scored]) -> str:
 
 
 def filter_fields(document: Document) -> dict[str, Any]:
-    """Both are always given, since an update keeps a key that it omits."""
-    return {"date": first_day(document.date), "classes": class_levels(document.classes)}
+    """All are always given, since an update keeps a key that it omits."""
+    dates = {"date": first_day(document.date), "filed": first_filed(document)}
+    return dates | {"classes": class_levels(document.classes)}
+
+
+def first_filed(document: Document) -> str | None:
+    """The day from which an application counts against later ones."""
+    days = map(earliest_day, filter(None, (document.priority_date, document.filing_date)))
+    return min(filter(None, days), default=None)
+
+
+def earliest_day(written: str) -> str | None:
+    """A patent may claim several priorities, and the earliest counts. None if one is unclear."""
+    days = [first_day(iso_date(date.strip())) or "" for date in re.split("[|;]", written)]
+    return min(days) or None
+
+
+def checked_day(period: str) -> str:
+    if day := first_day(period):
+        return day
+    raise UsageError(f'"{period}" is not a date. Write it like 2019, 2019-03 or 2019-03-07.')
 
 
 def first_day(period: str) -> str | None:

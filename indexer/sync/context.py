@@ -106,9 +106,13 @@ def fingerprints_of(context: RunContext, documents: Sequence[Placed]) -> list[st
     """An object holds in any index of its collection, and in no other, which has other labels."""
     method = context.method, context.labels.collection
     return [
-        digest(method, d.place, d.document.date, d.document.keywords, content(d.document))
+        digest(method, d.place, _dates(d.document), d.document.keywords, content(d.document))
         for d in documents
     ]
+
+
+def _dates(document: Document) -> tuple[str, ...]:
+    return document.date, document.filing_date, document.priority_date
 
 
 def content(document: Document) -> tuple[object, ...]:

@@ -70,6 +70,7 @@ def retrieval(call, index, text):
     )
     assert call("post", "/api/topic", text)["keyterms"]
     assert call("get", under + "topic", index=index, id="article-01")["exclude"] == ["article-01"]
+    assert "ta=" in call("post", "/api/topic/boolean", text, index=index)["espacenet"]
     nearest = call("post", under + "similar", text, index=index)["hits"][0]
     assert "zeolite membrane" in nearest["title"].lower()
     others = call("get", under + "similar", index=index, id="article-02", top=3)["hits"]

@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from indexer.cluster import Action
 from tests.admin.conftest import EXAMPLES
 from tests.admin.harness import ABSTRACT, TOKEN, serve_command
+from tests.retrieval.applications import APPLICATION, COLLECTION
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -153,3 +154,35 @@ def see_the_cluster_go_and_come_back(page, url, switch):
     expect(page.get_by_role("heading")).to_have_text("The cluster is not available")
     switch.clear()
     expect(page.locator(".figures")).to_contain_text("40 of 40")
+
+
+def test_a_searcher_uploads_an_application_steers_it_and_takes_the_chart(
+    page, cli, index, tmp_path
+):
+    files = {"collection.json": COLLECTION, "draft.json": APPLICATION}
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    assert cli("load", index, tmp_path / "collection.json").exit_code == 0
+    assert cli("run", index).exit_code == 0
+    first_hit = page.locator("ol.list h3").first
+    with serve_command(KEYTERMS_ADMIN_TOKEN=TOKEN) as server:
+        log_in_by_keyboard(page, server.url)
+        page.goto(f"{server.url.rstrip('/')}/indices/{index}/browse")
+        link(page, "Prior art").click()
+        page.get_by_label("Or a file").set_input_files(tmp_path / "draft.json")
+        button(page, "Search").click()
+        expect(first_hit).to_contain_text("filed before, published after")
+        expect(page.locator("code").first).to_contain_text("ta=humid*")
+
+        button(page, "Drop humidity probe").click()
+        expect(page.get_by_label("Drop", exact=True)).to_have_value("humidity probe")
+        page.get_by_label("Add").fill("crank")
+        page.keyboard.press("Enter")
+        expect(page.locator("code").first).to_contain_text("ta=crank*")
+        expect(first_hit).not_to_contain_text("probe")
+        with page.expect_download() as started:
+            button(page, "Chart as CSV").click()
+        assert "draft,1e,yes,a humidity probe" in started.value.path().read_text()
+        page.set_viewport_size({"width": 375, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert "Traceback" not in server.log

@@ -11,7 +11,8 @@ ABSTRACT = "A washing machine has a bubble generator (12) that feeds air bubbles
 
 
 def patent(id, date="", **more):
-    return {"id": id, "title": "Washing machine", "abstract": ABSTRACT, "date": date} | more
+    abstract = f"{ABSTRACT} It is model {id.encode().hex()}."  # a repeated one would be one hit
+    return {"id": id, "title": "Washing machine", "abstract": abstract, "date": date} | more
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ from dataclasses import dataclass, make_dataclass
 from http import HTTPStatus
 from typing import Any, TypeVar, get_origin, get_type_hints
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from indexer.errors import InputError
 
-View = Callable[..., dict[str, Any]]
+View = Callable[..., dict[str, Any] | Response]
 Model = TypeVar("Model", bound=BaseModel)
 
 

@@ -1,19 +1,15 @@
-"""Search, facets, topic descriptions and similar documents."""
+"""Search and facets."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from features.document import Document
 from indexer.admin.api.endpoints import Api, Input, shape
-from indexer.admin.api.extraction import Record, ScoredTerm
 from indexer.admin.api.filtered import Filtered
 from indexer.admin.service import service
 from indexer.retrieval.facets import MAX_FILTERS, FacetPage
 from indexer.retrieval.filters import Filters
 from indexer.retrieval.results import Hit
-from indexer.retrieval.topics import Word, describe_topic
 
 api = Api("retrieval")
 
@@ -65,34 +61,9 @@ class Facets(Filtered):
     top: int = 20
 
 
-class ById(Filtered):
-    id: str
-
-
-class SimilarById(Narrowing, ById):
-    pass
-
-
-class InIndex(Input):
-    index: str | None = None
-    """Use this index's fields, statistics and rules."""
-
-
 SearchResults = shape(
     "SearchResults", total=int, hits=list[Hit], feedback=list[str], notes=list[str]
 )
-
-
-@dataclass
-class TopicDescription:
-    id: str
-    title: str
-    language: str
-    keyterms: list[ScoredTerm]
-    words: list[Word]
-    classes: list[str]
-    before: str | None
-    exclude: list[str]
 
 
 @api.endpoint("GET", "/api/indices/<index>/search", SearchResults)
@@ -115,38 +86,3 @@ def facets(index: str, query: Facets) -> dict[str, Any]:
         .facets(query.q, labels=query.label, subjects=query.subject, **options)
         .to_json()
     )
-
-
-@api.endpoint("POST", "/api/topic", TopicDescription)
-def topic(body: Record, query: InIndex) -> dict[str, Any]:
-    """The topic description of a document that is sent."""
-    return describe_topic(
-        body.document(query.index), service().extractors.get(query.index)
-    ).to_json()
-
-
-@api.endpoint("GET", "/api/indices/<index>/topic", TopicDescription)
-def topic_by_id(index: str, query: ById) -> dict[str, Any]:
-    """The topic description of a document in the index."""
-    return (
-        service()
-        .topic(index, service().entry(index, query.id, query.own_filter()).document)
-        .to_json()
-    )
-
-
-@api.endpoint("POST", "/api/indices/<index>/similar", SearchResults)
-def similar(index: str, body: Record, query: Narrowing) -> dict[str, Any]:
-    """Prior art or related work for a document that is sent."""
-    return _similar(index, body.document(index), query)
-
-
-@api.endpoint("GET", "/api/indices/<index>/similar", SearchResults)
-def similar_by_id(index: str, query: SimilarById) -> dict[str, Any]:
-    """Prior art or related work for a document in the index."""
-    return _similar(index, service().entry(index, query.id, query.own_filter()).document, query)
-
-
-def _similar(name: str, document: Document, query: Narrowing) -> dict[str, Any]:
-    index, wanted = service().index(name), service().topic(name, document)
-    return index.similar(wanted, query.filters(), top=query.top, offset=query.offset).to_json()

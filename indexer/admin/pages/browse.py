@@ -1,7 +1,7 @@
 """Search with facets, and one document with its terms, its topic and its neighbours."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,9 +12,11 @@ from indexer.admin.api.endpoints import from_address
 from indexer.admin.api.retrieval import Search
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
+from indexer.errors import InputError
 from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.facets import count_labels, related
 from indexer.retrieval.highlights import Fragment, with_terms_marked
+from indexer.retrieval.results import Results
 from indexer.retrieval.searcher import DEEPEST_HIT
 from indexer.subjects.tree import subject_names, subject_tree
 
@@ -65,8 +67,10 @@ def document(index: str) -> ResponseReturnValue:
     # The id is a parameter, since a browser would rewrite one like "a/../b" in a path.
     entry = service().entry(index, request.args["id"])
     topic, own = service().topic(index, entry.document), entry.document
-    if not topic.is_patent:  # a reader wants later work too
-        topic = replace(topic, before="", before_is="")
+    try:
+        similar = service().searcher(index).similar(topic, top=SIMILAR_DOCUMENTS, highlight=False)
+    except InputError as error:  # its date is unclear, which must not hide the document
+        similar = Results([], 0, {}, notes=[str(error)])
     sections = {"Abstract": own.abstract, "Claims": "\n\n".join(own.claims), "Text": own.text}
     return render_template(
         "document.html",
@@ -76,7 +80,7 @@ def document(index: str) -> ResponseReturnValue:
         sections={name: list(_paragraphs(text, entry)) for name, text in sections.items() if text},
         is_cut=max(map(len, sections.values())) > SHOWN_CHARACTERS,
         topic=topic,
-        similar=service().searcher(index).similar(topic, top=SIMILAR_DOCUMENTS, highlight=False),
+        similar=similar,
     )
 
 

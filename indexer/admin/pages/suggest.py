@@ -31,7 +31,7 @@ def suggest() -> ResponseReturnValue:
 
 
 def _suggestions() -> dict[str, Any]:
-    document, *others = _documents()
+    document, *others = given_documents()
     document = document.assuming(service().settings.language)
     if (language := language_of(document)) not in LANGUAGES:
         raise InputError(
@@ -52,7 +52,7 @@ def _suggestions() -> dict[str, Any]:
     }
 
 
-def _documents() -> list[Document]:
+def given_documents() -> list[Document]:
     """The first, and the next if there is one."""
     upload = request.files.get("file")
     if not (upload and upload.filename):
