@@ -22,7 +22,7 @@ GUESS_SECONDS = 60
 SESSION_SECONDS = 12 * 3600
 _PUBLIC = {"static", "monitoring.health"}
 # The blueprints that the client token opens.
-_FOR_CLIENTS = {"extraction", "enrichment", "retrieval"}
+_FOR_CLIENTS = {"extraction", "enrichment", "retrieval", "topics"}
 _LOGIN = "login.login"
 _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 

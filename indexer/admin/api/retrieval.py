@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from indexer.admin.api.endpoints import Api, Input, shape
+from indexer.admin.api.endpoints import Api, shape
 from indexer.admin.api.filtered import Filtered
 from indexer.admin.service import service
 from indexer.retrieval.facets import MAX_FILTERS, FacetPage

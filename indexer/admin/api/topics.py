@@ -9,6 +9,7 @@ from pydantic import Field
 from features.document import Document
 from indexer.admin.api.endpoints import Api, Input
 from indexer.admin.api.extraction import Record, ScoredTerm
+from indexer.admin.api.filtered import Filtered
 from indexer.admin.api.retrieval import Narrowing
 from indexer.admin.service import service
 from indexer.retrieval.boolean import SearchStrings, search_strings
@@ -16,6 +17,7 @@ from indexer.retrieval.chart import Row
 from indexer.retrieval.claims import Feature
 from indexer.retrieval.description import describe_topic
 from indexer.retrieval.exports import chart_csv, hits_csv
+from indexer.retrieval.filters import Filters
 from indexer.retrieval.results import Hit
 from indexer.retrieval.steering import Steering
 from indexer.retrieval.topics import Topic, Word
@@ -40,13 +42,17 @@ class Steered(Input):
         return Steering(**{name: getattr(self, name) for name in Steered.model_fields})
 
 
-class ById(Steered):
+class ById(Steered, Filtered):
     id: str
 
 
 class InIndex(Steered):
     index: str | None = None
-    """Use this index's statistics, and for a search string its synonyms."""
+    """Use this index's fields, statistics and rules."""
+
+
+class ForBoolean(InIndex, Filtered):
+    pass
 
 
 class Similar(Narrowing, Steered):
@@ -100,31 +106,38 @@ def topic(body: Record, query: InIndex) -> dict[str, Any]:
 @api.endpoint("GET", "/api/indices/<index>/topic", TopicDescription)
 def topic_by_id(index: str, query: ById) -> dict[str, Any]:
     """The topic description of a document in the index."""
-    document = service().entry(index, query.id).document
+    document = service().entry(index, query.id, query.own_filter()).document
     return service().topic(index, document, query.steering()).to_json()
 
 
 @api.endpoint("POST", "/api/topic/boolean", SearchStrings)
-def boolean(body: Record, query: InIndex) -> dict[str, Any]:
-    """Search strings for Espacenet and the Lens, for a document or a topic that is sent."""
-    strings_of = service().index(query.index).search_strings if query.index else search_strings
-    return asdict(strings_of(_topic_of_sent(body, query)))
+def boolean(body: Record, query: ForBoolean) -> dict[str, Any]:
+    """Search strings for Espacenet and the Lens, for a document or a topic that is sent.
+
+    With an `index`, they gain the synonyms that its documents use.
+    """
+    wanted, filters = _topic_of_sent(body, query), Filters(query=query.own_filter())
+    if query.index:
+        return asdict(service().index(query.index).search_strings(wanted, filters))
+    return asdict(search_strings(wanted))
 
 
 @api.endpoint("POST", "/api/indices/<index>/similar", SimilarDocuments)
 def similar(index: str, body: Record, query: Similar) -> dict[str, Any] | Response:
     """Prior art or related work for a document or a topic that is sent."""
-    return _similar(index, body.document(), query)
+    return _similar(index, body.document(index), query)
 
 
 @api.endpoint("GET", "/api/indices/<index>/similar", SimilarDocuments)
 def similar_by_id(index: str, query: SimilarById) -> dict[str, Any] | Response:
     """Prior art or related work for a document in the index."""
-    return _similar(index, service().entry(index, query.id).document, query)
+    return _similar(index, service().entry(index, query.id, query.own_filter()).document, query)
 
 
 def _topic_of_sent(body: Record, query: InIndex) -> Topic:
-    return describe_topic(body.document(), service().extractors.get(query.index), query.steering())
+    return describe_topic(
+        body.document(query.index), service().extractors.get(query.index), query.steering()
+    )
 
 
 def _similar(name: str, document: Document, query: Similar) -> dict[str, Any] | Response:
