@@ -42,7 +42,7 @@ class Steered(Input):
         return Steering(**{name: getattr(self, name) for name in Steered.model_fields})
 
 
-class ById(Steered, Filtered):
+class ById(Filtered, Steered):
     id: str
 
 
