@@ -56,6 +56,7 @@ class Settings(BaseModel):
     model: Location | None = None
     language: str | None = None
     top: PositiveInt = 15
+    labels: PositiveInt | None = None
     workers: PositiveInt | None = None
     rate: PositiveFloat | None = None
     grobid_url: str | None = None

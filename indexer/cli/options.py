@@ -20,6 +20,10 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JS
 TopOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Key-terms for each document (default 15).")
 ]
+LabelsOption = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Labels for each document (default: the strong ones)."),
+]
 ModelOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A model to use in place of the default.")
 ]

@@ -14,6 +14,7 @@ from indexer.cli.options import (
     IndexArgument,
     IntoOption,
     JsonOption,
+    LabelsOption,
     LanguageOption,
     ModelOption,
     TopOption,
@@ -57,6 +58,7 @@ def run(
     ] = None,
     as_json: JsonOption = False,
     top: TopOption = None,
+    labels: LabelsOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
     rate: Annotated[

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import LanguageOption, ModelOption, TopOption, with_settings
+from indexer.cli.options import LabelsOption, LanguageOption, ModelOption, TopOption, with_settings
 from indexer.cli.output import note, say
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def serve(
         int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
     ] = 8000,
     top: TopOption = None,
+    labels: LabelsOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
 ) -> None:

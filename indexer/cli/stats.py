@@ -44,11 +44,11 @@ def _print(index: str, snapshot: "Snapshot") -> None:
     census, sizes = snapshot.census, snapshot.sizes
     rows = [
         ("documents sampled", census.sampled),
-        ("documents with keywords", census.keyworded),
+        ("of those, with keywords", census.keyworded),
         ("imported keyword records", census.imported),
         ("phrases with a document frequency", sizes["terms"]),
-        ("phrases chosen as keywords", sizes["chosen"]),
-        ("keywords", sizes["keywords"]),
-        ("pairs of keywords", sizes["pairs"]),
+        ("labels that the sample votes for", sizes.get("labels", 0)),
+        ("imported keywords", sizes["keywords"]),
+        ("imported pairs of keywords", sizes["pairs"]),
     ]
     print_table(("", "count"), rows, f'Snapshot {snapshot.version} of "{index}", {snapshot.taken}')

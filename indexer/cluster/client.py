@@ -243,8 +243,11 @@ class Cluster:
             self.create_index(index, template)
         if found := self.request("GET", path(index, "_mapping"), allow=(404,)):
             (existing,) = found.values()
-            _check_format(index, existing, template)
-            self._checked_state.add(index)
+            is_current = _check_format(index, existing, template)
+            if create and not is_current:  # a later format only adds fields
+                self.request("PUT", path(index, "_mapping"), body=template["mappings"])
+            if create or is_current:
+                self._checked_state.add(index)
         return index
 
     @cached_property
@@ -342,7 +345,8 @@ def _target(path: str, params: Params | None) -> str:
     return f"{path}?{urlencode(spelled, quote_via=quote)}" if spelled else path
 
 
-def _check_format(index: str, existing: dict[str, Any], template: dict[str, Any]) -> None:
+def _check_format(index: str, existing: dict[str, Any], template: dict[str, Any]) -> bool:
+    """Whether it has the template's format, and not an older one."""
     found = existing["mappings"].get("_meta", {}).get("format")
     if not isinstance(found, int):
         raise ClusterError(
@@ -355,3 +359,4 @@ def _check_format(index: str, existing: dict[str, Any], template: dict[str, Any]
         raise FormatError(
             f'Index "{index}" has format {found}, from a newer release. Upgrade keyterms.'
         )
+    return bool(found == template["mappings"]["_meta"]["format"])

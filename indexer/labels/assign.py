@@ -1,11 +1,11 @@
-"""Chooses the terms that are strong enough to facet on, and gives them the collection's labels."""
+"""Gives the labels chosen for a document the collection's spelling, and applies its rules."""
 
 from __future__ import annotations
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from indexer.cluster import Cluster
 from indexer.labels.collections import collection_for, leave_collection
@@ -16,29 +16,10 @@ from indexer.labels.rules import Rules
 from indexer.stored.labelled import Alias, LabelledTerms
 
 if TYPE_CHECKING:
-    from indexer.extractor import Extraction, KeyTerm
-
-# Scores are calibrated: a label is a term that one author in five would have chosen.
-STRONG_SCORE = 0.2
-# With no label a document is lost to browsing, so its best term has a lower bar.
-BEST_TERM_SCORE = 0.05
+    from indexer.extractor import KeyTerm
+    from indexer.neighbours.extractor import Labelled
 
 _CACHED_KEYS = 100_000
-
-
-def strong_terms(terms: Sequence[KeyTerm]) -> list[KeyTerm]:
-    return [
-        term
-        for rank, term in enumerate(terms)
-        if term.score >= (STRONG_SCORE if rank else BEST_TERM_SCORE)
-    ]
-
-
-class _Strong(NamedTuple):
-    """The terms of one document that become labels."""
-
-    terms: list[KeyTerm]
-    language: str
 
 
 class Labeller:
@@ -81,16 +62,15 @@ class Labeller:
                 self._cache.clear()
         self._rules = load_rules(self._cluster, self._index)
 
-    def assign(self, extractions: Sequence[Extraction]) -> list[LabelledTerms]:
-        strong = [_Strong(strong_terms(each.terms), each.language) for each in extractions]
-        label_of, rules = self._labels_by_key(strong), self._rules
+    def assign(self, documents: Sequence[Labelled]) -> list[LabelledTerms]:
+        label_of, rules = self._labels_by_key(documents), self._rules
         return [
-            rules.apply(_labelled(extraction.terms, terms, label_of), language)
-            for extraction, (terms, language) in zip(extractions, strong, strict=True)
+            rules.apply(_labelled(extraction.terms, chosen, label_of), extraction.language)
+            for extraction, chosen in documents
         ]
 
-    def _labels_by_key(self, documents: Sequence[_Strong]) -> dict[str, str]:
-        keys = {term.key for document in documents for term in document.terms}
+    def _labels_by_key(self, documents: Sequence[Labelled]) -> dict[str, str]:
+        keys = {term.key for document in documents for term in document.labels}
         with self._lock:
             labels = {key: self._cache.pop(key) for key in keys if key in self._cache}
             self._cache.update(labels)
@@ -106,11 +86,12 @@ class Labeller:
                 self._cache.popitem(last=False)
         return labels | claimed
 
-    def _proposals(self, documents: Sequence[_Strong], keys: set[str]) -> list[Proposal]:
+    def _proposals(self, documents: Sequence[Labelled], keys: set[str]) -> list[Proposal]:
         """The batch's spellings of these keys, with the best supported first."""
         support: dict[Proposal, float] = defaultdict(float)
-        for terms, language in documents:
-            for term in terms:
+        for extraction, chosen in documents:
+            language = extraction.language
+            for term in chosen:
                 if term.key in keys:
                     spelling = self._readable(term.long_form or term.term, language)
                     support[Proposal(term.key, spelling, language)] += term.score
@@ -118,12 +99,12 @@ class Labeller:
 
 
 def _labelled(
-    terms: list[KeyTerm], strong: list[KeyTerm], label_of: dict[str, str]
+    terms: list[KeyTerm], chosen: list[KeyTerm], label_of: dict[str, str]
 ) -> LabelledTerms:
     return LabelledTerms(
         terms=terms,
-        labels=list(dict.fromkeys(label_of[term.key] for term in strong)),
-        aliases=[Alias(term.acronym, label_of[term.key]) for term in strong if term.acronym],
+        labels=list(dict.fromkeys(label_of[term.key] for term in chosen)),
+        aliases=[Alias(term.acronym, label_of[term.key]) for term in chosen if term.acronym],
     )
 
 

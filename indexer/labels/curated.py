@@ -23,16 +23,17 @@ class _Curated(Extractor):
 
     def __init__(self, extractor: Extractor, rules: Rules) -> None:
         vars(self).update(vars(extractor))
+        self._uncurated = extractor
         self._rules = rules
 
     def analyse(self, *arguments: Any, **options: Any) -> list[Extraction]:
-        found = super().analyse(*arguments, **options)
+        found = self._uncurated.analyse(*arguments, **options)
         return [each._replace(terms=self._kept(each.terms, each.language)) for each in found]
 
     def explain(
         self, document: str | Document, *arguments: Any, **options: Any
     ) -> list[Explanation]:
-        found = super().explain(document, *arguments, **options)
+        found = self._uncurated.explain(document, *arguments, **options)
         language = language_of(Document(text=document) if isinstance(document, str) else document)
         return [each for each in found if self._kept([each.keyterm], language)]
 

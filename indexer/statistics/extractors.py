@@ -4,9 +4,9 @@ import logging
 import threading
 from typing import TYPE_CHECKING
 
-from features.statistics import Statistics
 from indexer.errors import ClusterError, FormatError, KeytermsError
 from indexer.extractor import Extractor
+from indexer.neighbours.extractor import CollectionExtractor
 from indexer.ranking.model import Model
 from indexer.settings import Settings
 from indexer.statistics.lexicons import imported_lexicon
@@ -26,8 +26,9 @@ def extractor_for(
     settings: Settings, cluster: "Cluster | None" = None, index: str | None = None
 ) -> Extractor:
     """With imported lexicons, and with the statistics of `index` once it has a snapshot."""
-    statistics = _statistics(cluster, index) if cluster and index else None
-    return Extractor(_model(settings, cluster), statistics, imported_lexicon(settings, cluster))
+    if cluster and index:
+        return _of_index(settings, cluster, index)
+    return Extractor(_model(settings, cluster), lexicon=imported_lexicon(settings, cluster))
 
 
 class CurrentExtractor:
@@ -41,7 +42,7 @@ class CurrentExtractor:
         self.has_snapshot = False
         self._settings = settings
         self._cluster = cluster
-        self._extractor: Extractor | None = None
+        self._extractor: CollectionExtractor | None = None
         self._stored: dict[str, str] = {}
         self._loaded: dict[str, str] = {}
         self._lock = threading.Lock()
@@ -59,13 +60,13 @@ class CurrentExtractor:
         }
         self.has_snapshot = snapshot in self._stored
 
-    def get(self) -> Extractor:
+    def get(self) -> CollectionExtractor:
         """If what is stored cannot be read, the one that was loaded before stays in use."""
         with self._lock:
             stored = self._stored
             if self._extractor is None or self._loaded != stored:
                 try:
-                    self._extractor = extractor_for(self._settings, self._cluster, self.destination)
+                    self._extractor = _of_index(self._settings, self._cluster, self.destination)
                 except FormatError as error:
                     if self._extractor is None:
                         raise
@@ -110,8 +111,10 @@ def _model(settings: Settings, cluster: "Cluster | None") -> Model:
     return Model.packaged()
 
 
-def _statistics(cluster: "Cluster", index: str) -> Statistics | None:
-    from indexer.statistics.snapshots import load_statistics
+def _of_index(settings: Settings, cluster: "Cluster", index: str) -> CollectionExtractor:
+    from indexer.statistics.snapshots import load_snapshot
     from indexer.stored.jobs import job_for
 
-    return load_statistics(cluster, job_for(cluster, index).destination)
+    statistics, samples = load_snapshot(cluster, job_for(cluster, index).destination)
+    lexicon = imported_lexicon(settings, cluster)
+    return CollectionExtractor(_model(settings, cluster), statistics, lexicon, samples)

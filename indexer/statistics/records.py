@@ -1,26 +1,34 @@
 """The small records from which aggregations count a collection's statistics.
 
-A sampled document has a record with a `rank` and its candidates. Any other document has one only
-if it has assigned keywords, and so does each imported record, which counts for every index.
+A sampled document has a record with a `rank`, its candidates and its profile as a neighbour.
+An imported record has keywords alone, and counts for every index.
 """
 
+import base64
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from features.statistics import Tally
+from features.document import Document
+from features.statistics import Tally, tally_documents
+from features.text.stemming import STEM_VERSION
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import (
     Query,
     digest,
     distinct,
     equal,
+    pages,
     write,
 )
 from indexer.cluster.state import StateIndex
+from indexer.extractor import Extractor
+from indexer.neighbours.profiles import Profile, profiles_of
+from indexer.ranking.model import Model
 
 SAMPLE_SIZE = 20_000
 IMPORTED = "imported/"
+_PAGE = 2000
 
 
 def sample_share(documents: int) -> float:
@@ -33,24 +41,46 @@ def rank_of(id: str) -> float:
     return int(digest(id)[:12], 16) / 16**12
 
 
-def record_of(shard: str, tally: Tally, rank: float | None = None) -> dict[str, Any]:
-    record = {
-        "shard": shard,
-        "counted": time.time_ns() // 10**6,
-        "keyworded": bool(len(tally.keywords)),
-        "keywords": tally.keywords.tolist(),
-        "pairs": tally.pairs.tolist(),
-    }
-    if rank is not None:
-        record |= {"rank": rank, "terms": tally.terms.tolist(), "chosen": tally.chosen.tolist()}
-    return record
+def counting_method() -> str:
+    """A digest of what, beside the document, decides its record."""
+    return digest(STEM_VERSION, Model.packaged().fingerprint)
+
+
+def counts_of(documents: Sequence[Document]) -> list[dict[str, Any]]:
+    """What each one's record says of it. The packaged model gives the same under any settings."""
+    profiles = profiles_of(documents, Extractor())
+    return [
+        {
+            "keyworded": bool(document.keywords),
+            "terms": tally.terms.tolist(),
+            "profile": base64.b64encode(profile.to_bytes()).decode() if profile else None,
+        }
+        for document, tally, profile in zip(
+            documents, tally_documents(documents), profiles, strict=True
+        )
+    ]
+
+
+def record_of(shard: str, **fields: Any) -> dict[str, Any]:
+    return {"shard": shard, "counted": time.time_ns() // 10**6, **fields}
+
+
+def read_profiles(cluster: Cluster, query: Query) -> Iterator[Profile]:
+    index = StateIndex(cluster, "statistics").create()
+    for hits in pages(cluster, index, {"query": query, "stored_fields": ["profile"]}, _PAGE):
+        for hit in hits:
+            for stored in hit.get("fields", {}).get("profile", ()):
+                yield Profile.from_bytes(base64.b64decode(stored))
 
 
 def put_keyword_records(cluster: Cluster, source: str, tallies: Mapping[str, Tally]) -> None:
     """Add keywords from outside, as HAL's. A record replaces the one with its id."""
     index, shard = StateIndex(cluster, "statistics").create(), IMPORTED + source
-    records = ((digest(shard, id), record_of(shard, tally)) for id, tally in tallies.items())
-    write(cluster, [Action("index", index, id, record) for id, record in records])
+    records = {
+        digest(shard, id): record_of(shard, keywords=t.keywords.tolist(), pairs=t.pairs.tolist())
+        for id, t in tallies.items()
+    }
+    write(cluster, [Action("index", index, id, record) for id, record in records.items()])
 
 
 def imported_records(cluster: Cluster) -> Query:

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from features.statistics import COUNTS, MIN_COUNT, Statistics
+from features.statistics import MIN_COUNT, Statistics
 from features.text.stemming import STEM_VERSION
 from indexer import archive
 from indexer.cluster import Cluster, Refusal
 from indexer.cluster.blobs import delete_blob, find_blob, get_blob, put_blob
 from indexer.cluster.documents import Interrupted, Query, any_of, equal, every, refresh
 from indexer.cluster.state import StateIndex, state_uuids
-from indexer.statistics.records import imported_records
+from indexer.neighbours.sample import Sample, samples_of
+from indexer.statistics.records import imported_records, read_profiles
 
-FORMAT = 1
+# Format 1 has no samples.
+FORMAT = 2
 PREFIX = "snapshot/"
 CHANGE_THAT_MATTERS = 0.1
 # Under the engines' default `search.max_buckets` of 65,535.
@@ -44,7 +46,7 @@ class RecordScope:
 
     @property
     def keyworded(self) -> Query:
-        return every(self._own, _KEYWORDED)
+        return every(self.sampled, _KEYWORDED)
 
     @property
     def _own(self) -> Query:
@@ -85,12 +87,16 @@ def current_snapshot(cluster: Cluster, name: str) -> Snapshot | None:
     )
 
 
-def load_statistics(cluster: Cluster, name: str) -> Statistics | None:
+def load_snapshot(cluster: Cluster, name: str) -> tuple[Statistics | None, dict[str, Sample]]:
+    """Its counts, and its sample in each language."""
     data = get_blob(cluster, PREFIX + name)
     if data is None:
-        return None
+        return None, {}
     arrays, details = archive.unpack("snapshot", FORMAT, data, f'The snapshot of "{name}"')
-    return Statistics.from_arrays(arrays) if details["keys"] == STEM_VERSION else None
+    if details["keys"] != STEM_VERSION:
+        return None, {}
+    samples = {code: Sample.from_arrays(arrays, code) for code in details.get("languages", ())}
+    return Statistics.from_arrays(arrays), samples
 
 
 def inherit_snapshot(cluster: Cluster, name: str, heir: str) -> None:
@@ -127,19 +133,15 @@ def has_lost_its_records(cluster: Cluster, name: str, scope: RecordScope) -> boo
 
 def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
     census, _ = _census(cluster, scope, since=0)
-    with_keywords = any_of(scope.keyworded, imported_records(cluster))
-    sources = {
-        "terms": ("terms", scope.sampled),
-        "offered": ("terms", every(scope.sampled, _KEYWORDED)),
-        "chosen": ("chosen", scope.sampled),
-        "keywords": ("keywords", with_keywords),
-        "pairs": ("pairs", with_keywords),
-    }
+    imported = imported_records(cluster)
+    # The collection's own keywords are in the samples, where a document's can be left out.
+    sources = {"terms": scope.sampled, "keywords": imported, "pairs": imported}
     with ThreadPoolExecutor(_AT_ONCE) as threads:
         found = threads.map(
-            lambda table: _table(cluster, *sources[table], MIN_COUNT[table]), COUNTS
+            lambda field: _table(cluster, field, sources[field], MIN_COUNT[field]), sources
         )
-        tables = dict(zip(COUNTS, found, strict=True))
+        samples = samples_of(read_profiles(cluster, scope.sampled))
+        tables = dict(zip(sources, found, strict=True))
     if state_uuids(cluster, ["statistics"])["statistics"] != scope.counted_in:
         raise Interrupted("The statistics were deleted during the run.")
     statistics = Statistics.from_counts(census.sampled, tables)
@@ -148,9 +150,13 @@ def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
         version=last.version + 1 if last else 1,
         taken=datetime.now(UTC).isoformat(timespec="seconds"),
         census=census,
-        sizes={table: len(ids) for table, (ids, _) in tables.items()},
+        sizes={table: len(ids) for table, (ids, _) in tables.items()}
+        | {"labels": sum(len(sample.totals) for sample in samples.values())},
     )
-    data = archive.pack("snapshot", FORMAT, statistics.to_arrays(), keys=STEM_VERSION)
+    arrays = statistics.to_arrays()
+    for language, sample in samples.items():
+        arrays |= sample.to_arrays(language)
+    data = archive.pack("snapshot", FORMAT, arrays, keys=STEM_VERSION, languages=list(samples))
     put_blob(cluster, PREFIX + name, data, **snapshot.to_json())
     return snapshot
 
@@ -159,7 +165,7 @@ def _census(cluster: Cluster, scope: RecordScope, since: int) -> tuple[Census, i
     """Also gives the number of the collection's records that were counted after `since`."""
     index = StateIndex(cluster, "statistics").create()
     refresh(cluster, index)
-    records, imported = any_of(scope.sampled, scope.keyworded), imported_records(cluster)
+    records, imported = scope.sampled, imported_records(cluster)
     newest = {"newest": {"max": {"field": "counted"}}}
     aggregations = {
         "records": {"filter": records, "aggs": newest},

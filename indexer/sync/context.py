@@ -10,8 +10,8 @@ from features.keys import KEY_VERSION
 from indexer.cluster import Cluster
 from indexer.cluster.documents import digest
 from indexer.errors import InputError
-from indexer.extractor import Extractor
 from indexer.labels.assign import Labeller
+from indexer.neighbours.extractor import CollectionExtractor
 from indexer.settings import Settings
 from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
@@ -52,14 +52,15 @@ class RunContext:
         self.vocabulary = find_stored(self.cluster, self.job.index)
 
     @property
-    def extractor(self) -> Extractor:
+    def extractor(self) -> CollectionExtractor:
         return self._extractor.get()
 
     @property
     def method(self) -> str:
         """A digest of what, beside the text and the statistics, decides a document's key-terms."""
         subjects = self.vocabulary and self.vocabulary.method
-        return digest(FORMAT, KEY_VERSION, subjects, self.extractor.fingerprint, self.settings.top)
+        wanted = self.settings.top, self.settings.labels
+        return digest(FORMAT, KEY_VERSION, subjects, self.extractor.fingerprint, wanted)
 
     def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)
@@ -79,7 +80,9 @@ def keyterms_objects(
     """Each document's object, or why it has none. None where the one that it has is current."""
     fingerprints = fingerprints_of(context, documents)
     changed = [n for n, placed in enumerate(documents) if placed.fingerprint != fingerprints[n]]
-    analyse = partial(context.extractor.analyse, top=context.settings.top)
+    analyse = partial(
+        context.extractor.label, top=context.settings.top, wanted=context.settings.labels
+    )
     results = each_or_error(analyse, [documents[n].document for n in changed])
     objects: list[dict[str, Any] | InputError | None] = [None] * len(documents)
     extractions = {}
@@ -89,7 +92,7 @@ def keyterms_objects(
         else:
             extractions[n] = result
     labelled = context.labels.assign([*extractions.values()])
-    for (n, extraction), labels in zip(extractions.items(), labelled, strict=True):
+    for (n, (extraction, _)), labels in zip(extractions.items(), labelled, strict=True):
         objects[n] = payload(documents[n].document, labels, extraction.language, fingerprints[n])
     if context.vocabulary and extractions:
         assigner = load_assigner(context.cluster, context.vocabulary)

@@ -7,15 +7,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from features.document import Document
-from features.language import language_of
-from features.statistics import Tally, tally_documents, tally_keywords
-from features.text.stemming import STEM_VERSION
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import digest, write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError, InputError
 from indexer.statistics import snapshots
-from indexer.statistics.records import rank_of, record_of
+from indexer.statistics.records import counting_method, counts_of, rank_of, record_of
 from indexer.statistics.snapshots import RecordScope, Snapshot
 from indexer.stored.hits import document_of
 from indexer.stored.shards import Shard
@@ -65,7 +62,7 @@ class _Due:
     """A document that should have a record."""
 
     document: Document
-    rank: float | None
+    rank: float
     fingerprint: str
 
 
@@ -74,24 +71,25 @@ def count_batch(
 ) -> Report:
     """The `first` count of a shard has no earlier records to look for."""
     hits = read_batch(context.cluster, context.job.fields, batch, to_update=to_update)
-    report = Report()
+    report, method = Report(), counting_method()
     due: dict[str, _Due] = {}
     names = [digest(batch.shard.key, hit["_id"]) for hit in hits]
     for name, hit in zip(names, hits, strict=True):
         with suppress(InputError):  # the second pass reports it
             document = document_of(hit, context.job.fields, context.settings.language)
             report.characters += document.characters
-            if entry := _due(document, share):
+            if entry := _due(document, share, method):
                 due[name] = entry
     stored = {} if first else _stored_fingerprints(context, names)
     index = StateIndex(context.cluster, "statistics").create()
     changed = {name: entry for name, entry in due.items() if entry.fingerprint != stored.get(name)}
     actions = [Action("delete", index, name) for name in stored.keys() - due.keys()]
-    for (name, entry), tally in zip(changed.items(), _tallies([*changed.values()]), strict=True):
-        if isinstance(tally, InputError):
+    counted = each_or_error(counts_of, [entry.document for entry in changed.values()])
+    for (name, entry), counts in zip(changed.items(), counted, strict=True):
+        if isinstance(counts, InputError):
             actions.append(Action("delete", index, name))
             continue
-        record = record_of(batch.shard.key, tally, entry.rank)
+        record = record_of(batch.shard.key, rank=entry.rank, **counts)
         record |= {"id": entry.document.id, "fingerprint": entry.fingerprint}
         actions.append(Action("index", index, name, record))
     write(context.cluster, actions)
@@ -99,21 +97,11 @@ def count_batch(
     return report
 
 
-def _due(document: Document, share: float) -> _Due | None:
+def _due(document: Document, share: float, method: str) -> _Due | None:
     rank = rank_of(document.id)
-    sampled = rank < share and document.characters > 0
-    if not sampled and not document.keywords:
+    if rank >= share or not document.characters:
         return None
-    fingerprint = digest(STEM_VERSION, sampled, document.keywords, content(document))
-    return _Due(document, rank if sampled else None, fingerprint)
-
-
-def _tallies(entries: list[_Due]) -> list[Tally | InputError]:
-    sample = [entry.document for entry in entries if entry.rank is not None]
-    whole = iter(each_or_error(tally_documents, sample))
-    others = [entry.document for entry in entries if entry.rank is None]
-    keyworded = iter(tally_keywords([d.keywords for d in others], list(map(language_of, others))))
-    return [next(keyworded if entry.rank is None else whole) for entry in entries]
+    return _Due(document, rank, digest(method, document.keywords, content(document)))
 
 
 def _stored_fingerprints(context: RunContext, names: list[str]) -> dict[str, str]:

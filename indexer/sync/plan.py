@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from features.text.stemming import STEM_VERSION
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Interrupted, digest, refresh
 from indexer.errors import KeytermsError
 from indexer.labels.registry import Registry
-from indexer.statistics.records import sample_share
+from indexer.statistics.records import counting_method, sample_share
 from indexer.statistics.snapshots import (
     RecordScope,
     has_lost_its_records,
@@ -96,7 +95,7 @@ class Planner:
         """They name the state indices that each pass fills, so a deleted one is filled again."""
         self.state.update(context)
         uuids = self.state.uuids
-        reading = digest(STEM_VERSION, context.job.fields.to_json(), context.settings.language)
+        reading = digest(counting_method(), context.job.fields.to_json(), context.settings.language)
         writing = ""
         if self.run.writes:
             filled = uuids["failures"], uuids["objects"], uuids["labels"], uuids["rules"]

@@ -7,6 +7,7 @@ from features.keys import term_key
 from indexer.cluster import Action
 from indexer.extractor import Extraction, KeyTerm
 from indexer.labels.assign import Labeller
+from indexer.neighbours.extractor import Labelled
 from indexer.stored.jobs import Job, save_job
 from indexer.stored.keyterms import MAPPING, payload
 
@@ -19,7 +20,8 @@ def extraction_of(text, language="en"):
         score = 0.01 if written.endswith("?") else 0.5
         key = term_key(phrase, language)
         terms.append(KeyTerm(acronym or phrase, key, score, phrase if acronym else "", acronym))
-    return Extraction(language, True, terms)
+    strong = [term for term in terms if term.score > 0.01]
+    return Labelled(Extraction(language, True, terms), strong)
 
 
 class Shelf:

@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from indexer.extractor import Extraction, KeyTerm
 from indexer.labels import assign as labels
 from indexer.labels.automatic import MIN_DOCUMENTS
 from indexer.labels.curation import settle
@@ -37,17 +36,6 @@ def test_a_label_survives_leaving_the_cache(shelf, monkeypatch):
     for text in ("heat pumps", "zeolite; membrane", "heat pump"):
         shelf.add(text, worker=worker)
     assert shelf.labels()[2] == ["heat pumps"]
-
-
-def test_weak_terms_do_not_fill_the_list(shelf):
-    def labels_of(*scores):
-        terms = [KeyTerm(f"term{n}", f"term{n}", score) for n, score in enumerate(scores)]
-        return shelf.worker().assign([Extraction("en", True, terms)])[0].labels
-
-    weak = labels.STRONG_SCORE - 0.01
-    assert labels_of(0.6, labels.STRONG_SCORE, weak) == ["term0", "term1"]
-    assert labels_of(weak, weak) == ["term0"]
-    assert labels_of(labels.BEST_TERM_SCORE / 2) == labels_of() == []
 
 
 def test_a_dry_run_uses_the_saved_labels_and_saves_none(shelf, cluster, extraction):

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,9 @@ from features.statistics import Statistics, tally_documents, tally_keywords
 from indexer.cluster import blobs, path
 from indexer.cluster.documents import refresh
 from indexer.errors import FormatError
+from indexer.extractor import Extractor
+from indexer.neighbours.profiles import profiles_of
+from indexer.neighbours.sample import samples_of
 from indexer.statistics import records, snapshots
 from indexer.stored.hits import read_index
 from tests.sync.owner import SUBJECTS, papers, text_on
@@ -27,9 +31,12 @@ def keyworded(count, first=0):
 
 
 def assert_counted_as_locally(owner, imported=()):
-    tallies = tally_documents(read_index(owner.cluster, owner.name))
+    documents = list(read_index(owner.cluster, owner.name))
+    tallies = tally_documents(replace(document, keywords=()) for document in documents)
     expected = Statistics.count([*tallies, *imported]).to_arrays()
-    found = snapshots.load_statistics(owner.cluster, owner.name).to_arrays()
+    expected |= samples_of(profiles_of(documents, Extractor()))["en"].to_arrays("en")
+    statistics, samples = snapshots.load_snapshot(owner.cluster, owner.name)
+    found = statistics.to_arrays() | samples["en"].to_arrays("en")
     assert found.keys() == expected.keys()
     for name in expected:
         np.testing.assert_array_equal(found[name], expected[name], err_msg=name)
@@ -45,7 +52,7 @@ def test_aggregations_give_exact_counts_through_edits_and_deletions(
     monkeypatch.setattr(snapshots, "BUCKETS", 100)
     owner = papers_index.create(number_of_shards=2).put(keyworded(120))
     run(owner)
-    assert snapshot_of(owner).sizes["terms"] > 100 and snapshot_of(owner).sizes["pairs"] > 10
+    assert snapshot_of(owner).sizes["terms"] > 100 and snapshot_of(owner).sizes["labels"] > 100
     assert_counted_as_locally(owner)
 
     owner.delete("1")
@@ -82,7 +89,9 @@ def test_the_sample_keeps_its_size_as_the_collection_grows_and_shrinks(
     assert snapshot_of(owner).census.sampled == 60
     run(owner.put(keyworded(240, first=60)))
     assert 40 < snapshot_of(owner).census.sampled < 80
-    assert snapshot_of(owner).census.keyworded == 200
+    assert snapshot_of(owner).census.keyworded == sum(
+        records.rank_of(str(n)) < 60 / 300 for n in range(300) if n % 3
+    )
     owner.delete(*map(str, range(250)))
     assert run(owner)["written"] == 0
     assert_counted_as_locally(owner)
