@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from indexer.settings import Settings
 
 SHOWN_OCCURRENCES = 3
-SHOWN_REASONS = 4
 
 app = typer.Typer()
 
@@ -106,7 +105,7 @@ def explain(
     model: ModelOption = None,
     language: LanguageOption = None,
 ) -> None:
-    """Show where each key-term occurs, and which features raised or lowered it."""
+    """Show where each key-term occurs, and why it was chosen. --json has every feature."""
     documents = Usable(settings, files, field, index)
     extractor = extractor_from(settings, index)
     for document in documents:
@@ -136,9 +135,5 @@ def _lines(explanation: "Explanation") -> Iterator[str]:
     yield "  occurs: " + ", ".join(f"{zone} {zones.count(zone)}" for zone in dict.fromkeys(zones))
     for occurrence in occurrences[:SHOWN_OCCURRENCES]:
         yield f"    {occurrence.before}[{occurrence.text}]{occurrence.after}"
-    for verb, sign in (("raised", 1), ("lowered", -1)):
-        reasons = [reason for reason in explanation.reasons if sign * reason.effect > 0]
-        if reasons:
-            yield f"  {verb} by:"
-        for reason in reasons[:SHOWN_REASONS]:
-            yield f"    {reason.effect:+.2f}  {reason.description}: {reason.value:.4g}"
+    for sentence in explanation.summary:
+        yield f"  {'+' if sentence.is_for else '-'} {sentence.text}"

@@ -17,6 +17,7 @@ from features.text.cleaning import tidy
 from features.text.headings import Zone
 from indexer.ranking.model import HUMB_ALPHA, Columns, Model, logistic
 from indexer.ranking.selection import Winners
+from indexer.ranking.summary import Sentence, summarise
 
 CONTEXT_WORDS = 6
 _PLACE, _ROUNDING = "place", 0.0001
@@ -44,11 +45,13 @@ class Explanation:
     keyterm: KeyTerm
     occurrences: list[Occurrence]
     reasons: list[Reason]  # strongest first
+    summary: list[Sentence]
 
     def to_json(self) -> dict[str, Any]:
         return self.keyterm.to_json() | {
             "occurrences": [asdict(occurrence) for occurrence in self.occurrences],
             "reasons": [asdict(reason) for reason in self.reasons],
+            "summary": [asdict(sentence) for sentence in self.summary],
         }
 
 
@@ -83,7 +86,8 @@ def explain(
         ]
         reasons.sort(key=lambda reason: -abs(reason.effect))
         occurrences = list(_occurrences(columns.context.terms, row))
-        explanations.append(Explanation(keyterm, occurrences, reasons))
+        summary = summarise(columns.context, row, effects)
+        explanations.append(Explanation(keyterm, occurrences, reasons, summary))
     return explanations
 
 

@@ -121,7 +121,7 @@ def _dates(document: Document) -> tuple[str, ...]:
 def content(document: Document) -> tuple[object, ...]:
     """What of a document its candidates depend on."""
     texts = document.title, document.abstract, document.text, document.claims
-    return *texts, document.classes, document.language
+    return *texts, document.classes, document.language, document.is_patent
 
 
 def each_or_error(

@@ -64,7 +64,7 @@ def test_an_author_gets_keywords_and_reasons_for_a_text_or_a_file(lone_server):
     for answer in (pasted, uploaded):
         assert "zeolite membrane" in answer.page.find_class("keywords")[0].text
         first = answer.page.find_class("why")[0]
-        assert first.xpath(".//mark") and len(first.find_class("reasons")[0]) == 4
+        assert first.xpath(".//mark") and len(first.find_class("reasons")[0]) in (3, 4)
 
 
 def test_what_cannot_be_tried_is_explained_and_the_form_keeps_its_text(lone_server):

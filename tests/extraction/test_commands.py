@@ -76,9 +76,12 @@ def test_explain_shows_occurrences_and_reasons_for_the_terms_of_extract(cli, art
     assert zeolite["occurrences"][0]["zone"] == "title"
     assert zeolite["occurrences"][0]["before"] == "Water-tolerant "
     assert zeolite["reasons"][0]["effect"] > 0
-    assert re.search(
-        r"\[zeolite membranes\](.|\n)*raised by:(.|\n)*lowered by:", cli("explain", article).stdout
-    )
+    sentences = [each["text"] for each in zeolite["summary"]]
+    assert 3 <= len(sentences) <= 4
+    assert f"It occurs {len(zeolite['occurrences'])} times." in sentences
+    shown = cli("explain", article).stdout
+    assert re.search(r"\[zeolite membranes\](.|\n)*\+ It is in the title", shown)
+    assert not re.search(r"[+-]\d\.\d\d", shown)
 
 
 def test_evaluate_counts_hits_over_k_and_over_all_keywords(cli, write_records):
