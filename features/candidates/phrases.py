@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from features.hashing import extend, mask_for
-from features.kernels import Codes, Column, Ids, Rows, kernel
+from features.kernels import Codes, Column, Ids, kernel
 from features.language import Kind, Language
 from features.text.scanner import Gap
 from features.text.words import term_ids
@@ -20,8 +20,8 @@ _HYPHEN = Gap.HYPHEN.value
 
 
 class Spans(NamedTuple):
-    start: Rows
-    end: Rows
+    start: Column
+    end: Column
 
     def words(self) -> Column:
         """Every word of every span."""
@@ -68,7 +68,7 @@ def _find(ids: Ids, bits: Codes, longest: int, stems: Ids, kinds: Codes, gaps: C
             gap = gaps[np.uint32(end)]
             if bits[np.uint64((term_id >> 3) & mask)] >> (term_id & 7) & 1:
                 cuts = gaps[start] == _HYPHEN or (gap == _HYPHEN and kinds[end] != Kind.TAIL.value)
-                if not cuts and ids[min(np.searchsorted(ids, term_id), len(ids) - 1)] == term_id:
+                if not cuts and ids[np.searchsorted(ids[:-1], term_id)] == term_id:
                     found.append(start)
                     found.append(end)
             if gap > _HYPHEN:

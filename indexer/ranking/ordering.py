@@ -6,6 +6,7 @@ from features.families.finalists import best_rows, contains
 from features.kernels import Column, Floats, Ids, Rows, kernel
 from features.statistics import TERMS
 from features.statistics.context import STANDING_WHOLE, Context, Listed
+from indexer.ranking.clauses import is_clause
 
 # Of the first HEAD terms, at most this many stand inside another of them.
 HEAD, MOST_NESTED = 10, 2
@@ -23,7 +24,7 @@ def ordered(context: Context, scores: Floats, top: int) -> tuple[Rows, Floats, R
     enclosed &= context.listed & Listed.SUBJECT.value == 0
     # The background hardly ever has "wide web" standing whole either.
     fragment = enclosed & (general[STANDING_WHOLE] + 1 < FRAGMENT_WHOLE_SHARE * general[TERMS])
-    scores = np.where(fragment, np.float32(-1), scores)
+    scores = np.where(fragment | is_clause(context), np.float32(-1), scores)
     rows, ends = best_rows(scores, terms.ends, 2 * max(top, HEAD) + HEAD)
     always_enclosed = enclosed & (terms.frequency > 1)
     return _order(

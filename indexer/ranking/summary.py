@@ -97,7 +97,8 @@ def summarise(context: Context, row: int, effects: Mapping[str, float]) -> list[
     totals: dict[Callable[[Context, int], Sentence], float] = {}
     for name in effects.keys() & FEATURES.keys():
         family = FEATURES[name].__module__.rpartition(".")[2]
-        if fact := _frequency if name in _OF_FREQUENCY else _BY_FAMILY.get(family):
+        if name in _OF_FREQUENCY or family in _BY_FAMILY:
+            fact = _frequency if name in _OF_FREQUENCY else _BY_FAMILY[family]
             totals[fact] = totals.get(fact, 0.0) + effects[name]
     weights = {}
     for fact, total in totals.items():

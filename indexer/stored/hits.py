@@ -17,12 +17,14 @@ log = logging.getLogger(__name__)
 
 # What `similar` needs of a document, beside the mapped fields.
 FAMILY_FIELDS = ("family", "family_id")
+# These show that a document is a patent.
+_NUMBER_FIELDS = ("publication_number", "patent_number")
 _PAGE = 200
 
 
 def wanted_fields(index: ConcreteIndex, fields: Fields, *more: str) -> dict[str, Any]:
     """The part of a search that asks for the mapped fields, wherever the index keeps them."""
-    paths = list(dict.fromkeys((*fields.source_paths, *more)))
+    paths = list(dict.fromkeys((*fields.source_paths, *_NUMBER_FIELDS, *more)))
     if index.has_source and not index.filters_source:
         return {"_source": paths}
     return {"_source": paths if index.has_source else False, "stored_fields": paths}
