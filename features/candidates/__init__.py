@@ -137,7 +137,10 @@ class Candidates:
     def _edges(self) -> Codes:
         """Which words may start a term, and which may end one."""
         words, may_start = self.words, self.kinds[:-1] < Kind.ARTICLE.value
-        may_end = may_start.copy()
+        # The "second" of "second harmonic" ends no term.
+        is_modifier = self.of_each_word("traits") & Trait.MODIFIER.value > 0
+        is_modifier &= (self.kinds[:-1] == Kind.GENERAL.value) & (not self.language.head_first)
+        may_end = may_start & ~(is_modifier & self.established[1:] & ~self.punctuated[1:])
         if self.language.capitalises_nouns:
             may_end &= (words.case != Case.LOWER.value) | self._in_lower_case_text()
         return may_start * np.uint8(ngrams.MAY_START) | may_end * np.uint8(ngrams.MAY_END)

@@ -101,8 +101,8 @@ def summarise(context: Context, row: int, effects: Mapping[str, float]) -> list[
             fact = _frequency if name in _OF_FREQUENCY else _BY_FAMILY[family]
             totals[fact] = totals.get(fact, 0.0) + effects[name]
     weights = {}
-    for fact, total in totals.items():
-        sentence = fact(context, row)
+    for describe, total in totals.items():
+        sentence = describe(context, row)
         weights[sentence] = total if sentence.is_for else -total
     agreeing = sum(weight > 0 for weight in weights.values())
     size = min(max(agreeing, FEWEST_SENTENCES), MOST_SENTENCES)

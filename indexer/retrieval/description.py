@@ -158,8 +158,7 @@ class _Reading:
 
     @property
     def is_patent(self) -> bool:
-        document = self.document
-        return document.is_patent or bool(document.priority_date or document.filing_date)
+        return self.document.is_patent
 
     def _share(self, term: str) -> float:
         phrase = self._run(term)

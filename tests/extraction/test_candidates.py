@@ -46,6 +46,11 @@ def test_drafting_words_are_cut_elsewhere():
     assert found == {"lifting", "lever", "upper", "springs", "hold", "springs hold", "thing"}
 
 
+def test_no_term_ends_in_the_first_word_of_a_fixed_phrase():
+    found = candidates("Laser", "A crystal for second harmonic generation.", **PATENT)
+    assert "crystal" in found and "crystal for second" not in found
+
+
 def test_the_description_of_a_drawing_gives_no_terms():
     text = (
         "FIG. 1 is a top plan view of a bracket. FIG. 2 is a rear view. The broken lines depict a "
