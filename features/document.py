@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from features.language_files import in_any_language
@@ -17,7 +18,11 @@ _OFFICES = "AT|AU|BE|BR|CA|CH|CN|DE|DK|EA|EP|ES|FI|FR|GB|IL|IT|JP|KR|MX|NL|RU|SE
 _PUBLICATION_NUMBER = re.compile(
     rf"(?:{_OFFICES})[ -]?(?:D|RE|PP|H|S|PI)?(?:[ ,./-]?\d){{5,13}}(?:[ .-]?[A-Z]\d?)?"
 )
-_NAMES_A_NUMBER = re.compile(r"(?:pub|patent|doc).*(?:num|no|id)|^(?:pn|patent|ucid)$", re.I)
+
+
+@lru_cache(1024)
+def _names_a_number(name: object) -> bool:
+    return bool(re.search(r"(?i)(?:pub|patent|doc).*(?:num|no|id)|^(?:pn|patent|ucid)$", str(name)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +56,9 @@ class Document:
         """By its claims, a patent's dates or classes, or its publication number."""
         if self.claims or self.filing_date or self.priority_date:
             return True
-        numbers = (v for k, v in self.extra.items() if _NAMES_A_NUMBER.search(str(k)))
-        return any(map(_PATENT_CLASS.search, self.classes)) or any(
-            _PUBLICATION_NUMBER.fullmatch(str(number)) for number in (self.id, *numbers)
-        )
+        numbers = [str(value) for name, value in self.extra.items() if _names_a_number(name)]
+        has_number = any(map(_PUBLICATION_NUMBER.fullmatch, (str(self.id), *numbers)))
+        return has_number or any(map(_PATENT_CLASS.search, self.classes))
 
     @property
     def independent_claims(self) -> tuple[str, ...]:

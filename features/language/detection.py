@@ -60,6 +60,9 @@ def parts_by_language(document: Document) -> list[Part]:
     stated = language_code(document.language)
     body = document.text or " ".join(document.claims[:3])
     windows = [*_windows(document.abstract), *_windows(body)]
+    codes = [_LANGUAGE_OF_WORD[word] for word in _own_words(" ".join(windows))]
+    if len(codes) >= CLEAR and len(set(codes)) == 1:
+        return [Part(codes[0], document)]
     found = [_own_words(window) for window in windows]
     leaders = [_leader(words, CLEAR - 1) for words in found]
     languages = set(filter(None, leaders))
@@ -71,12 +74,13 @@ def parts_by_language(document: Document) -> list[Part]:
     return [Part(languages.pop(), document)]
 
 
-def _windows(text: str) -> Iterator[str]:
+def _windows(text: str) -> list[str]:
     """Several places, so that a table, or an abstract in another language, does not decide."""
     last = len(text) - WINDOW
-    ends = (last,) if len(text) <= FRONT else (fifth * last // 5 for fifth in (1, 2, 3))
-    for start in (*range(0, min(last, FRONT), STEP), *ends) if text else ():
-        yield text[max(start, 0) : max(start, 0) + WINDOW]
+    if last <= 0:
+        return [text] if text else []
+    ends = [last] if len(text) <= FRONT else [fifth * last // 5 for fifth in (1, 2, 3)]
+    return [text[start : start + WINDOW] for start in (*range(0, min(last, FRONT), STEP), *ends)]
 
 
 def _own_words(text: str) -> frozenset[str]:

@@ -9,12 +9,9 @@ LONGEST_NOTICE, SHORT_NOTICE = 700, 200
 LONGEST_LEAD_IN = 40  # "Crown Copyright ©"
 
 _SIGN = r"(?:©|ⓒ|\([Cc]\)(?= ?(?:19|20)\d\d\b))"
-_CUES = (
-    "©",
-    "ⓒ",
-    ") 19",
-    ") 20",
-    *(cue for file in LANGUAGE_FILES.values() for cue in file["notice_cues"].split()),
+_OPENS_WITH_SIGN = re.compile(rf"(?i:(?:\w+ )?copyright:? (?=\d|{_SIGN}))|{_SIGN}")
+_CUES = {"©", "ⓒ", ") 19", ") 20"}.union(
+    *(f["notice_cues"].split() for f in LANGUAGE_FILES.values())
 )
 _NOTICE = re.compile(rf"{_SIGN}|{in_any_language('notice')}", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z])|\n\s*\n")
@@ -25,7 +22,7 @@ _OWNER_FIRST = re.compile(
 )
 
 _PART = rf"(?:{in_any_language('abstract_part')}|{in_any_language('abstract_label')})"
-_OPENS_A_PART = r"(?:^|(?<=[.!?)])\s+|\n\s*)"
+_OPENS_A_PART = r"(?:^|(?<=[.!?)])\s++|\n[ \t]*+)"
 _KNOWN_LABEL = re.compile(
     rf"{_OPENS_A_PART}(?=[A-ZÀ-Ý])(?i:{_PART}(?:(?:, |/| & | \w{{1,3}} ){_PART}){{0,3}})"
     r"(?: ?:|\.(?= )| ?[–—-] | *\n|(?<=[A-Z]{4})(?= [A-Z][a-z ]))"
@@ -40,13 +37,10 @@ _CAPITALS_LABEL = re.compile(
 
 def without_notices(text: str) -> str:
     """Without the sentences at its start or end that state a copyright or a licence."""
-    if _may_hold_notice(text[:20]):
+    if _OPENS_WITH_SIGN.match(text):
         text = _without_opening_notice(text)
-    return _without_closing_notice(text) if _may_hold_notice(text[-LONGEST_NOTICE:]) else text
-
-
-def _may_hold_notice(text: str) -> bool:
-    return any(map(text.__contains__, _CUES))
+    may_close_with_one = text and any(map(text[-LONGEST_NOTICE:].__contains__, _CUES))
+    return _without_closing_notice(text) if may_close_with_one else text
 
 
 def _without_opening_notice(text: str) -> str:

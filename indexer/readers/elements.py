@@ -80,6 +80,12 @@ def line(element: Element | None) -> str:
 
 
 def _characters(element: Element) -> str:
+    # Space between MathML's tags is layout: "MgB" and "2" are one word.
+    for formula in element.iter("{*}math"):
+        for part in formula.iter():
+            part.text = part.text and part.text.strip(" \t\r\n")
+            if part is not formula:
+                part.tail = part.tail and part.tail.strip(" \t\r\n")
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 

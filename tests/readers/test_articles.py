@@ -159,3 +159,12 @@ def test_a_no_break_space_does_not_hide_a_heading_or_front_matter(read_one):
 
 def test_broken_front_matter_is_named(refusal):
     assert "front matter" in refusal("a.md", "---\ntitle: [Pumps\n---\nText")
+
+
+def test_the_layout_of_mathml_does_not_split_a_formula(read_one):
+    paper = (
+        "<article><front><article-meta><title-group><article-title>Thin <math><msub>\n "
+        "<mi>MgB</mi>\n <mn>2</mn>\n</msub></math> films</article-title></title-group>"
+        "</article-meta></front></article>"
+    )
+    assert read_one("paper.xml", paper).title == "Thin MgB2 films"
