@@ -39,12 +39,15 @@ class Format(StrEnum):
 
 
 class Answer(NamedTuple):
+    """`lines` are those of the run to print: it has one for each copy too."""
+
     results: "Results"
     chart: "Chart | None" = None
+    lines: slice = slice(0, None)
 
 
 def print_answer(asked: "Document", answer: Answer, format: Format, is_first: bool) -> None:
-    results, chart = answer
+    results, chart, lines = answer
     if format is Format.JSON:
         print_json({"id": asked.id, **results.to_json(), **(chart.to_json() if chart else {})})
     elif format is Format.CSV:
@@ -56,7 +59,7 @@ def print_answer(asked: "Document", answer: Answer, format: Format, is_first: bo
         print_json({"query": results.query})
     elif format is Format.TREC:
         first = results.hits[0].rank if results.hits else 1
-        for rank, (id, score) in enumerate(results.run().items(), first):
+        for rank, (id, score) in list(enumerate(results.run().items(), first))[lines]:
             say(f"{_trec_id(asked.id or '1')} Q0 {_trec_id(id)} {rank} {score:.6f} keyterms")
     else:
         if asked.id:

@@ -163,6 +163,9 @@ def similar(
 
     def answer(document: "Document") -> Answer:
         wanted = _with_words(searcher.topic(document, steering))
+        if format is Format.TREC:
+            found = searcher.similar(wanted, filters, top=page * top, highlight=False)
+            return Answer(found, lines=slice((page - 1) * top, page * top))
         found = searcher.similar(
             wanted, filters, top=top, offset=(page - 1) * top, highlight=format.shows_passages
         )

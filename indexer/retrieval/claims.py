@@ -64,11 +64,11 @@ def claims_of(document: Document, language: str) -> dict[int, Claim]:
     return claims
 
 
-def _parent(text: str, earlier: Mapping[int, Claim], drafting: Drafting) -> int | None:
+def _parent(text: str, earlier: dict[int, Claim], drafting: Drafting) -> int | None:
     if not (earlier and (reference := _REFERENCE.search(text))):
         return None
     if drafting.previous_claim.search(text):
-        return list(earlier)[-1]
+        return next(reversed(earlier))
     named = re.search(r"\d+$", reference[0])
     return int(named[0]) if named and int(named[0]) in earlier else next(iter(earlier))
 

@@ -46,7 +46,7 @@ NEW_WORDS = 40
 # Beside claims, a word of the description counts for this much. So does one such as "member".
 BACKGROUND_COUNT = 0.4
 # What is left of a key-term's score if it is not new but claimed, or not even claimed.
-CLAIMED_SHARE = 0.7
+CLAIMED_SHARE = 0.55
 UNCLAIMED_SHARE = 0.3
 # And if it is no fixed name for a thing.
 LOOSE_SHARE = 0.6

@@ -75,7 +75,7 @@ def topic_from_json(record: Document) -> Topic:
         id=given.id,
         title=given.title,
         classes=tuple(given.classes),
-        is_patent=bool(given.features or given.classes),
+        is_patent=bool(given.features) or record.is_patent,
         before=earliest_day(given.before) or given.before if given.before else "",
         before_is=given.before_is or "date" if given.before else "",
         exclude=tuple(given.exclude),

@@ -48,6 +48,9 @@ def test_earlier_applications_are_marked_and_a_family_is_one_hit(fill, cli, inde
     assert EARLIER.upper() in table.stdout and "Copies: " in table.stdout
     assert "against novelty" in table.stderr
     assert len(cli("similar", index, draft, "--format=trec").stdout.splitlines()) == 7
+    pages = (cli("similar", index, draft, "--format=trec", "--top=4", "--page", n) for n in (1, 2))
+    lines = [line.split() for page in pages for line in page.stdout.splitlines()]
+    assert [line[3] for line in lines] == list("1234567") and len({line[2] for line in lines}) == 7
 
 
 def test_a_page_of_hits_is_full_however_large_a_family(fill, found, jsonl):
@@ -106,8 +109,12 @@ def test_every_way_in_gives_one_answer(fill, cli, found, index, jsonl, settings)
     assert not papers.search("grinder", Filters(since="2030")).notes
     vague = admin.get(f"/indices/{index}/document", id="vague")
     assert vague.status_code == 200 and "not clearly one date" in vague.words
-    assert "Grinder" in admin.get(page, id="vague", any_date="1").words
+    assert "conical burr" in admin.get(page, id="vague", any_date="1").words.lower()
     related = admin.get(f"/indices/{index}/document", id="twin again").page
     shown = [a.text for a in related.xpath("//ol[@class='list']/li/p[1]/a")]
-    assert shown == [hit.title for hit in papers.similar(papers.topic_for("twin again")).hits]
+    assert (
+        shown
+        == [h.title or h.id for h in papers.similar(papers.topic_for("twin again")).hits]
+        == ["Grinder"]
+    )
     server.service.scheduler.close()

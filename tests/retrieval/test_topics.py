@@ -39,7 +39,7 @@ def test_the_characterising_part_counts_most():
         ("1d", "a motor configured to turn the conical burr"),
         ("1e", "a humidity probe sets the speed of the motor"),
     ]
-    assert "humidity probe" in terms(topic)[:2]
+    assert terms(topic)[0] == "humidity probe"
     assert {"humidity", "probe"} <= set(words(topic)[:5])
 
 
