@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from features.document import Document
     from indexer.extractor import Extractor
     from indexer.labels.curation import RuleOutcome, RulePreview
+    from indexer.labels.review import ReviewRow
     from indexer.labels.rules import Rule
     from indexer.readers import Unreadable
     from indexer.retrieval.boolean import SearchStrings
@@ -440,6 +441,51 @@ class Index:
 
         return self.add_rules([Rule("rename", label, name)])
 
+    def approve(self, labels: str | Iterable[str]) -> RuleOutcome:
+        """Mark labels as reviewed and fit for the facet. It also brings back hidden ones."""
+        from indexer.labels.review import rules_for
+
+        return self.add_rules(rules_for("approve", _several(labels)))
+
+    def hide(self, labels: str | Iterable[str]) -> RuleOutcome:
+        """Take labels out of the facet, and leave them in search."""
+        from indexer.labels.review import rules_for
+
+        return self.add_rules(rules_for("hide", _several(labels)))
+
+    def publish(self, *, approved_only: bool) -> RuleOutcome:
+        """Choose whether the facet has the approved labels only, or all that are not hidden."""
+        from indexer.labels.curation import publish
+
+        return publish(self.cluster, self.name, approved_only)
+
+    def add_label(self, id: str, label: str) -> RuleOutcome:
+        """Give one document a label. It holds through later runs, whatever the text becomes."""
+        from indexer.labels.rules import Rule
+
+        return self.add_rules([Rule("add", label, document=id)])
+
+    def remove_label(self, id: str, label: str) -> RuleOutcome:
+        from indexer.labels.rules import Rule
+
+        return self.add_rules([Rule("remove", label, document=id)])
+
+    def review(
+        self, status: str = "new", *, containing: str = "", top: int | None = 50, offset: int = 0
+    ) -> list[ReviewRow]:
+        """Labels that are new, approved or hidden, or all, commonest first."""
+        from indexer.labels.curation import collection_of
+        from indexer.labels.review import review
+
+        destination = collection_of(self.cluster, self.name)
+        return review(self.cluster, destination, status, containing, top, offset)
+
+    def export_labels(self, status: str = "all") -> str:
+        """The review list as CSV. Fill in its actions, and give it to `import_rules`."""
+        from indexer.labels.sheet import to_sheet
+
+        return to_sheet(self.review(status, top=None))
+
     def add_rules(self, rules: Sequence[Rule], *, as_written: bool = False) -> RuleOutcome:
         """Save the rules and relabel. Unless `as_written`, they take the index's own spellings."""
         from indexer.labels.curation import add_rules
@@ -465,6 +511,12 @@ class Index:
 
         return undo_rule(self.cluster, self.name, number)
 
+    def preview_undo(self, number: int) -> RulePreview:
+        """What `undo_rule` would do. Nothing is written."""
+        from indexer.labels.curation import preview_undo
+
+        return preview_undo(self.cluster, self.name, number)
+
     def export_rules(self) -> str:
         """The curators' rules as JSON, for `import_rules`."""
         from indexer.labels.rule_store import export_rules
@@ -472,8 +524,9 @@ class Index:
         return export_rules(self.rules())
 
     def import_rules(self, file: str | Path) -> RuleOutcome:
-        """Add the rules of an exported file, less those that the index already has."""
-        return self.add_rules(read_rules(file), as_written=True)
+        """Add exported rules, or a spreadsheet's actions, less those that the index has."""
+        rules, as_written = read_rules(file)
+        return self.add_rules(rules, as_written=as_written)
 
 
 def check_cluster(settings: Settings) -> list[Finding]:
@@ -490,11 +543,13 @@ def all_runs(settings: Settings, limit: int = 20) -> list[Run]:
     return list_runs(connect(settings), None, limit)
 
 
-def read_rules(file: str | Path) -> list[Rule]:
-    from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
+def read_rules(file: str | Path) -> tuple[list[Rule], bool]:
+    """The rules of a file, and whether they are to be taken as written."""
+    from indexer.labels.rule_store import MAX_FILE_BYTES
+    from indexer.labels.sheet import rules_in_file
 
     with Path(file).open("rb") as stream:
-        return parse_rules(stream.read(MAX_FILE_BYTES + 1), str(file))
+        return rules_in_file(stream.read(MAX_FILE_BYTES + 1), str(file))
 
 
 def _fields(given: FieldMapping) -> Fields | None:

@@ -1,7 +1,7 @@
-"""`keyterms curate`: block, merge and rename labels."""
+"""`keyterms curate`: review the labels, and change them by rules."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,16 +9,110 @@ from indexer.cli.options import IndexArgument, open_index, with_settings
 from indexer.cli.output import note, print_table, say
 
 if TYPE_CHECKING:
-    from indexer.labels.curation import RuleOutcome
+    from indexer.labels.curation import RuleOutcome, RulePreview
     from indexer.labels.rules import Rule
     from indexer.settings import Settings
 
-app = typer.Typer(name="curate", help="Block, merge and rename labels.", no_args_is_help=True)
+app = typer.Typer(name="curate", help="Review the labels, and change them.", no_args_is_help=True)
 
 Label = Annotated[str, typer.Argument(metavar="LABEL", help="In any of its spellings.")]
+Labels = Annotated[list[str], typer.Argument(metavar="LABEL...", help="In any of their spellings.")]
+DocumentId = Annotated[str, typer.Argument(metavar="ID", help="As search shows it.")]
+Status = Annotated[
+    Literal["new", "approved", "hidden", "all"], typer.Option(help="Which labels to list.")
+]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Show the documents affected, and change nothing.")
 ]
+
+
+@app.command()
+@with_settings
+def review(
+    settings: "Settings",
+    index: IndexArgument,
+    status: Status = "new",
+    containing: Annotated[str, typer.Option(metavar="TEXT", help="Only labels with this.")] = "",
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many labels to list.")] = 50,
+) -> None:
+    """List the labels that nobody has reviewed, commonest first, with suggested merges."""
+    if rows := open_index(index, settings).review(status, containing=containing, top=top):
+        cells = [(row.label, row.documents, row.status, row.suggestion) for row in rows]
+        print_table(["Label", "Documents", "Status", "Suggested merge"], cells)
+    else:
+        note(f'"{index}" has no such label.')
+
+
+@app.command()
+@with_settings
+def sheet(settings: "Settings", index: IndexArgument, status: Status = "all") -> None:
+    """Print the labels as CSV, to fill in with a spreadsheet and give to `curate import`."""
+    typer.echo(open_index(index, settings).export_labels(status).encode(), nl=False)
+
+
+@app.command()
+@with_settings
+def approve(
+    settings: "Settings", index: IndexArgument, labels: Labels, dry_run: DryRun = False
+) -> None:
+    """Mark labels as reviewed and fit for the facet. It also brings back hidden ones."""
+    from indexer.labels.review import rules_for
+
+    _add(settings, index, rules_for("approve", labels), dry_run)
+
+
+@app.command()
+@with_settings
+def hide(
+    settings: "Settings", index: IndexArgument, labels: Labels, dry_run: DryRun = False
+) -> None:
+    """Take labels out of the facet, and leave them in search."""
+    from indexer.labels.review import rules_for
+
+    _add(settings, index, rules_for("hide", labels), dry_run)
+
+
+@app.command()
+@with_settings
+def publish(
+    settings: "Settings",
+    index: IndexArgument,
+    which: Annotated[Literal["approved", "all"], typer.Argument(metavar="approved|all")],
+) -> None:
+    """Choose whether the facet has the approved labels only, or all that are not hidden."""
+    outcome = open_index(index, settings).publish(approved_only=which == "approved")
+    say(f"The facet has {which} labels that are not hidden.")
+    _conclude(outcome)
+
+
+@app.command()
+@with_settings
+def add(
+    settings: "Settings",
+    index: IndexArgument,
+    id: DocumentId,
+    label: Label,
+    dry_run: DryRun = False,
+) -> None:
+    """Give one document a label, which later runs keep."""
+    from indexer.labels.rules import Rule
+
+    _add(settings, index, [Rule("add", label, document=id)], dry_run)
+
+
+@app.command()
+@with_settings
+def remove(
+    settings: "Settings",
+    index: IndexArgument,
+    id: DocumentId,
+    label: Label,
+    dry_run: DryRun = False,
+) -> None:
+    """Take a label from one document, in later runs too."""
+    from indexer.labels.rules import Rule
+
+    _add(settings, index, [Rule("remove", label, document=id)], dry_run)
 
 
 @app.command()
@@ -68,9 +162,14 @@ def undo(
     settings: "Settings",
     index: IndexArgument,
     number: Annotated[int, typer.Argument(metavar="NUMBER", help="As `curate list` shows it.")],
+    dry_run: DryRun = False,
 ) -> None:
     """Remove a rule, and give the documents back what it took."""
-    outcome = open_index(index, settings).undo_rule(number)
+    opened = open_index(index, settings)
+    if dry_run:
+        _show(opened.preview_undo(number), "Would undo:")
+        return
+    outcome = opened.undo_rule(number)
     say(f"Undid rule {number}: {outcome.rules[0].describe()}")
     _conclude(outcome)
 
@@ -97,13 +196,16 @@ def export(settings: "Settings", index: IndexArgument) -> None:
 def import_(
     settings: "Settings",
     index: IndexArgument,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="As `curate export` prints it.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="From `curate export` or `curate sheet`.")
+    ],
     dry_run: DryRun = False,
 ) -> None:
-    """Add the rules of a file. Those that the index already has are skipped."""
+    """Add exported rules, or the actions of a spreadsheet. Repeats are skipped."""
     from indexer.index import read_rules
 
-    _add(settings, index, read_rules(file), dry_run, as_written=True)
+    rules, as_written = read_rules(file)
+    _add(settings, index, rules, dry_run, as_written)
 
 
 def _conclude(outcome: "RuleOutcome") -> None:
@@ -117,15 +219,24 @@ def _add(
     settings: "Settings", index: str, rules: list["Rule"], dry_run: bool, as_written: bool = False
 ) -> None:
     opened = open_index(index, settings)
-    if not dry_run:
-        outcome = opened.add_rules(rules, as_written=as_written)
-        for rule in outcome.rules:
-            say(f"Rule {rule.number}: {rule.describe()}")
-        _conclude(outcome)
+    if dry_run:
+        _show(opened.preview_rules(rules, as_written=as_written), "Would")
         return
-    effect = opened.preview_rules(rules, as_written=as_written)
+    outcome = opened.add_rules(rules, as_written=as_written)
+    for rule in outcome.rules:
+        say(f"Rule {rule.number}: {rule.describe()}")
+    for message in outcome.warnings if outcome.rules else ["That is in effect already."]:
+        note(message)
+    _conclude(outcome)
+
+
+def _show(effect: "RulePreview", lead: str) -> None:
     for rule in effect.rules:
-        say(f"Would {rule.describe()}")
-    say(f"Documents that would change: {effect.documents:,}")
+        say(f"{lead} {rule.describe()}")
+    for warning in effect.warnings:
+        note(warning)
+    say(f"Documents whose labels would change: {effect.relabelled:,}")
+    if effect.weak_terms:
+        say(f"Documents in which only a weak term would: {effect.weak_terms:,}")
     if rows := [(s.id, s.title, "; ".join(s.before), "; ".join(s.after)) for s in effect.samples]:
         print_table(["Id", "Title", "Labels now", "Labels after"], rows)

@@ -56,12 +56,19 @@ def count(cluster: Cluster, index: str, query: Query | None = None) -> int:
 
 def distinct(cluster: Cluster, index: str, field: str) -> Iterator[str]:
     """Every value of a keyword field. A cluster may forbid `prefix` queries, but not this."""
+    return (value for value, _ in value_counts(cluster, index, field))
+
+
+def value_counts(
+    cluster: Cluster, index: str, field: str, query: Query | None = None
+) -> Iterator[tuple[str, int]]:
+    """Every value of a keyword field, with the number of its documents that match `query`."""
     page = {"size": _VALUES_AT_ONCE, "sources": [{"value": {"terms": {"field": field}}}]}
     while True:
         body = {"size": 0, "track_total_hits": False, "aggs": {"values": {"composite": page}}}
-        found = cluster.search(index, body, allow=(404,))
+        found = cluster.search(index, body | {"query": every(query)}, allow=(404,))
         buckets = found["aggregations"]["values"]["buckets"] if found else []
-        yield from (bucket["key"]["value"] for bucket in buckets)
+        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in buckets)
         if len(buckets) < _VALUES_AT_ONCE:
             return
         page["after"] = buckets[-1]["key"]

@@ -7,7 +7,7 @@ from typing import Any
 from features.keys import term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
-from indexer.labels.counts import EVERYTHING, MAX_VALUES, LabelCounts
+from indexer.labels.counts import EVERYTHING, MAX_VALUES, LabelCounts, labels_in_use
 from indexer.labels.registry import Registry
 from indexer.labels.renewal import serves_other_indices
 from indexer.labels.rule_store import change_rules
@@ -48,13 +48,18 @@ def update_automatic_rules(cluster: Cluster, destination: str, full: bool) -> Ru
     def updated(current: Rules) -> Rules:
         ended = {
             link
-            for link in current.rules
+            for link in current.saved
             if link.action == "link"
             and (_is_disputed(link, senses) or (sees_all and _is_undefined(link, senses, current)))
         }
         if full and sees_all:
             ended.update(_unused_respellings(cluster, destination, current))
-        named = {term_key(rule.term) for rule in current.rules if rule not in ended}
+        named = {
+            term_key(term)
+            for r in current.saved
+            if r not in ended and not r.document
+            for term in r.terms
+        }
         named |= {term_key(rule.target) for rule in current.rules if rule.action != "link"}
         return current.changed([r for r in found if term_key(r.term) not in named], remove=ended)
 
@@ -68,9 +73,9 @@ def _unused_respellings(cluster: Cluster, destination: str, rules: Rules) -> lis
         for rule in rules.rules
         if rule.action == "respell" and (label := rules.curate(rule.target, "en").label)
     }
-    counter = LabelCounts(cluster, destination, scope=scope_of(cluster, destination))
-    in_use = counter.of({*labels.values(), *(rule.term for rule in labels)})
-    return [rule for rule, label in labels.items() if in_use.keys().isdisjoint((label, rule.term))]
+    named = {*labels.values(), *(rule.term for rule in labels)}
+    in_use = labels_in_use(cluster, destination, scope_of(cluster, destination), named)
+    return [rule for rule, label in labels.items() if in_use.isdisjoint((label, rule.term))]
 
 
 def definitions(

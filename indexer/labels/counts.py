@@ -1,11 +1,11 @@
 """Exact counts of a keyword field's values, on any number of shards."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import Query, every
-from indexer.stored.keyterms import FLAGS, FORMAT_1_RULES, LABELS, RULE_FLAG
+from indexer.cluster.documents import Query, every, value_counts
+from indexer.stored.keyterms import FLAGS, FORMAT_1_RULES, HIDDEN, LABELS, RULE_FLAG
 
 # The engines refuse more than 65,535 buckets.
 MAX_VALUES = 50_000
@@ -54,6 +54,10 @@ class LabelCounts:
         counts, _ = self._aggregate(holders, len(values) + 1, list(values))
         return counts.values
 
+    def everything(self) -> dict[str, int]:
+        """The count of every value, however many there are."""
+        return dict(value_counts(self.cluster, self.index, self.field, self.scope))
+
     def _aggregate(
         self, query: Query, size: int, include: str | list[str] | None
     ) -> tuple[ValueCounts, int]:
@@ -65,6 +69,23 @@ class LabelCounts:
         values = {bucket["key"]: bucket["doc_count"] for bucket in found.get("buckets", ())}
         counts = ValueCounts(reply["hits"]["total"]["value"], values)
         return counts, found.get("doc_count_error_upper_bound", 0)
+
+
+def labels_in_use(
+    cluster: Cluster, index: str, scope: Query | None, labels: Collection[str]
+) -> set[str]:
+    """Those of `labels` that a document has, in the facet or hidden."""
+    found: set[str] = set()
+    for field in (LABELS, HIDDEN):
+        for some in in_parts(set(labels) - found):
+            found.update(LabelCounts(cluster, index, field, scope).of(some))
+    return found
+
+
+def in_parts(values: Iterable[str]) -> list[list[str]]:
+    """Few enough in each for one `terms` query or aggregation."""
+    listed = list(values)
+    return [listed[start : start + MAX_VALUES] for start in range(0, len(listed), MAX_VALUES)]
 
 
 def applied_rules(cluster: Cluster, index: str, scope: Query | None = None) -> set[int]:

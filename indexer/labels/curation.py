@@ -1,23 +1,22 @@
-"""Block, merge and rename labels: preview a rule, save it, apply it to old documents, undo it.
+"""Curation: preview a rule, save it, apply it to the documents, and undo it.
 
-`add_rules` is a rule's whole path. It is put into the collection's own labels (`lookup`), saved
+`add_rules` is a rule's whole path. It is put into the collection's own labels (`intake`), saved
 (`rule_store`), and applied to the documents that are already labelled (`relabel`). Runs apply it to
 new documents (`assign`). Both get its effect on a document from `Rules.apply`.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
-from features.keys import term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import may_refresh
 from indexer.errors import ClusterError, UsageError
 from indexer.labels.automatic import (
     update_automatic_rules,
 )
-from indexer.labels.lookup import Lookup
+from indexer.labels.intake import Intake, take_in, without_repeats
 from indexer.labels.migration import migrate
 from indexer.labels.overlap import check_other_names
 from indexer.labels.relabel import Change, Relabelled, changes, relabel
@@ -43,11 +42,18 @@ class RelabelSample:
 
 @dataclass(frozen=True, slots=True)
 class RulePreview:
-    """`rules` are as they would be saved, with the collection's own labels."""
+    """`rules` are as they would be saved, with the collection's own labels.
+
+    Of the `documents` that would change, `relabelled` get other labels in the facet, and
+    `weak_terms` only lose or regain a term that is none of their labels.
+    """
 
     rules: Sequence[Rule]
     documents: int
     samples: Sequence[RelabelSample]
+    relabelled: int
+    weak_terms: int
+    warnings: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,7 @@ class RuleOutcome:
     rules: Sequence[Rule]
     documents: int
     skipped: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 def collection_of(cluster: Cluster, index: str) -> str:
@@ -79,41 +86,71 @@ def preview(
     """What `add_rules` would do. Nothing is written."""
     destination = collection_of(cluster, index)
     current = load_rules(cluster, destination)
-    new = _new_rules(cluster, destination, rules, as_written)
-    titles = job_for(cluster, index).fields.paths["title"]
-    count = 0
+    new = take_in(cluster, destination, current, rules, as_written, dry_run=True)
+    return _preview(cluster, index, current.changed(new.rules), new)
+
+
+def preview_undo(cluster: Cluster, index: str, number: int) -> RulePreview:
+    current = load_rules(cluster, collection_of(cluster, index))
+    rule = _numbered(current, number, index)
+    return _preview(cluster, index, current.without(rule), Intake([rule], []))
+
+
+def _preview(cluster: Cluster, index: str, after: Rules, about: Intake) -> RulePreview:
+    job = job_for(cluster, index)
+    titles = job.fields.paths["title"]
+    documents = relabelled = weak_terms = 0
     samples: list[RelabelSample] = []
-    for change in chain.from_iterable(
-        changes(cluster, destination, _with_added(current, new), titles)
-    ):
-        count += 1
-        # A block also takes a weak term out of `terms`, which shows in no label.
-        if len(samples) < SAMPLES and change.before.labels != change.after.labels:
+    for change in chain.from_iterable(changes(cluster, job.destination, after, titles)):
+        documents += 1
+        if {*change.before.labels} == {*change.after.labels}:
+            weak_terms += change.before.terms != change.after.terms
+            continue
+        relabelled += 1
+        if len(samples) < SAMPLES:
             samples.append(_sample(change, titles))
-    return RulePreview(new, count, samples)
+    return RulePreview(about.rules, documents, samples, relabelled, weak_terms, about.warnings)
 
 
 def add_rules(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
 ) -> RuleOutcome:
-    """Save the rules and apply them. Imported ones are taken `as_written`."""
+    """Save the rules that are new, and apply them. Imported ones are taken `as_written`."""
     destination = _checked_destination(cluster, index)
-    new = _new_rules(cluster, destination, rules, as_written)
-    saved = change_rules(cluster, destination, lambda current: _with_added(current, new))
-    numbered = {_unnumbered(rule): rule for rule in saved.rules}
+    new = take_in(cluster, destination, load_rules(cluster, destination), rules, as_written)
+    last_before = 0
+
+    def with_new(current: Rules) -> Rules:
+        nonlocal last_before
+        last_before = current.last_number
+        # A second click may have saved them meanwhile.
+        return current.changed(without_repeats(current, new.rules, as_written))
+
+    saved = change_rules(cluster, destination, with_new)
     done = _relabel_collection(cluster, index, destination)
-    return RuleOutcome([numbered[rule] for rule in new], done.documents, done.skipped)
+    added = [rule for rule in saved.rules if rule.number > last_before]
+    return RuleOutcome(added, done.documents, done.skipped, new.warnings)
 
 
 def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
     destination = _checked_destination(cluster, index)
-    undone = [rule for rule in load_rules(cluster, destination).rules if rule.number == number]
-    if not undone:
-        raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
-    keep = [Rule("keep", rule.term) for rule in undone if rule.is_automatic]
-    change_rules(cluster, destination, lambda current: current.changed(keep, remove=undone))
+    rule = _numbered(load_rules(cluster, destination), number, index)
+    change_rules(cluster, destination, lambda now: now.without(rule) if rule in now.rules else now)
     done = _relabel_collection(cluster, index, destination)
-    return RuleOutcome(undone, done.documents, done.skipped)
+    return RuleOutcome([rule], done.documents, done.skipped)
+
+
+def publish(cluster: Cluster, index: str, approved_only: bool) -> RuleOutcome:
+    if approved_only:
+        return add_rules(cluster, index, [Rule("publish")])
+    rule = load_rules(cluster, collection_of(cluster, index)).publishing
+    return undo_rule(cluster, index, rule.number) if rule else RuleOutcome([], 0)
+
+
+def _numbered(rules: Rules, number: int, index: str) -> Rule:
+    if rule := rules.by_number.get(number):
+        return rule
+    raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
 
 
 def check_none_skipped(skipped: Sequence[str]) -> None:
@@ -161,53 +198,6 @@ def _checked_destination(cluster: Cluster, index: str) -> str:
             shards = shards_of(cluster, job, indices, may_refresh(cluster, destination))
             check_shards(cluster, shards, shards)
     return destination
-
-
-def _with_added(current: Rules, new: Sequence[Rule]) -> Rules:
-    """A curator's rule about an acronym replaces the automatic link for it."""
-    named = {term_key(rule.term) for rule in new}
-    links = [r for r in current.rules if r.action == "link" and term_key(r.term) in named]
-    return current.changed(new, remove=links)
-
-
-def _new_rules(
-    cluster: Cluster, destination: str, rules: Sequence[Rule], as_written: bool
-) -> list[Rule]:
-    current = load_rules(cluster, destination)
-    if as_written:
-        known = set(map(_unnumbered, current.rules))
-        return [rule for rule in map(_unnumbered, rules) if rule not in known]
-    curated = Rules(rule for rule in current.rules if not rule.is_automatic)
-    lookup = Lookup(cluster, destination)
-    return [_resolved(_unnumbered(rule), curated, lookup) for rule in rules]
-
-
-def _resolved(rule: Rule, curated: Rules, lookup: Lookup) -> Rule:
-    """The rule, spelled with the collection's own labels. Raises if an earlier rule covers it."""
-    result = curated.curate(rule.term, "en")
-    if result.label is None or term_key(result.label) != term_key(rule.term):
-        raise _overruled(rule.term, result.rules, curated)
-    if rule.target and (target := curated.curate(rule.target, "en")).label is None:
-        raise _overruled(rule.target, target.rules, curated)
-    if rule.action == "block":
-        return replace(rule, term=lookup.label(rule.term) or rule.term)
-    if rule.action != "merge":
-        return rule
-    label = lookup.label(rule.target) or rule.target
-    # Merging back the other way is a change of mind.
-    return rule if term_key(label) == term_key(rule.term) else replace(rule, target=label)
-
-
-def _overruled(phrase: str, numbers: Sequence[int], rules: Rules) -> UsageError:
-    rule = next(rule for rule in rules.rules if rule.number == numbers[-1])
-    return UsageError(
-        f'Rule {rule.number} already covers "{phrase}": {rule.describe()}.\n'
-        f"To change that, first run: keyterms curate undo INDEX {rule.number}"
-    )
-
-
-def _unnumbered(rule: Rule) -> Rule:
-    return replace(rule, number=0)
 
 
 def _sample(change: Change, titles: Sequence[str]) -> RelabelSample:

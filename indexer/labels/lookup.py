@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from operator import add
 from string import ascii_lowercase
 
 from features.keys import term_key
@@ -12,7 +13,7 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
 from indexer.errors import UsageError
 from indexer.labels.automatic import agreed_sense, definitions
-from indexer.labels.counts import EVERYTHING, LabelCounts, ValueCounts
+from indexer.labels.counts import EVERYTHING, LabelCounts, ValueCounts, labels_in_use
 from indexer.labels.registry import Registry
 from indexer.labels.rule_store import load_rules
 from indexer.stored.aliases import scope_of
@@ -20,6 +21,8 @@ from indexer.stored.labelled import Alias
 
 # More would pass the engines' limit on the length of a regular expression.
 _PATTERN_CHARACTERS = 40
+# Each space that may be missing can double the work of compiling one.
+_OPTIONAL_SPACES = 3
 _MATCHES_NOTHING = "#"
 _LATIN_1 = [chr(code) for code in range(0xFF + 1) if chr(code).isalpha()]
 _FORMS = {
@@ -51,12 +54,25 @@ class Lookup:
         return agreed_sense(self.senses(acronym))
 
     def variant(self, typed: str) -> str | None:
-        if not typed.isprintable():
-            return None
-        registered = Registry(self._cluster, self._destination).find([typed])[typed]
-        candidates = [typed, *self._curated([*registered, typed])]
-        in_use = self._counter.of(candidates)
-        return next((label for label in candidates if label in in_use), None)
+        return self.variants([typed]).get(typed)
+
+    def variants(self, phrases: Collection[str]) -> dict[str, str]:
+        """By each phrase, the label in use that it is a spelling or a former name of."""
+        typed = {phrase for phrase in phrases if phrase.isprintable()}
+        exact = self._in_use(typed)
+        candidates = self.candidates(typed - exact)
+        in_use = self._in_use({label for own in candidates.values() for label in own})
+        return {label: label for label in exact} | {
+            phrase: label
+            for phrase, own in candidates.items()
+            for label in reversed(own)
+            if label in in_use
+        }
+
+    def candidates(self, phrases: Collection[str]) -> dict[str, list[str]]:
+        """The labels that each phrase may stand for, the closest first, whether in use or not."""
+        registered = Registry(self._cluster, self._destination).find(phrases)
+        return {phrase: self._curated([*own, phrase]) for phrase, own in registered.items()}
 
     def senses(self, acronym: str) -> dict[str, int]:
         """The labels that documents define it as, with how many do."""
@@ -80,6 +96,9 @@ class Lookup:
         labels = [*spelled.values, *self._curated(alias.label for alias in aliases)]
         return ValueCounts(spelled.total, self._counter.of(labels, query))
 
+    def _in_use(self, labels: Collection[str]) -> set[str]:
+        return labels_in_use(self._cluster, self._destination, self._scope, labels)
+
     def _definitions(self, pattern: str) -> dict[Alias, int]:
         return definitions(self._cluster, self._destination, self._scope, pattern)
 
@@ -92,12 +111,13 @@ class Lookup:
 
 def _loose(typed: str) -> str:
     """A Lucene regular expression for it, whatever the case, accents, hyphens and spaces."""
-    return "".join(map(_forms, re.sub("[ -]+", " ", tidy(typed))[:_PATTERN_CHARACTERS]))
+    words = re.sub("[ -]+", " ", tidy(typed))[:_PATTERN_CHARACTERS].split(" ")
+    spaces = ("[ \\-]" + "?" * (number < _OPTIONAL_SPACES) for number in range(len(words) - 1))
+    spelled = ("".join(map(_forms, word)) for word in words)
+    return "".join(map(add, ("", *spaces), spelled))
 
 
 def _forms(character: str) -> str:
-    if character == " ":
-        return "[ \\-]?"
     if not character.isalnum():
         return f"\\{character}" if character.isprintable() else _MATCHES_NOTHING
     cases = character.lower()[0] + character.upper()[0]

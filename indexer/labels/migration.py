@@ -10,6 +10,8 @@ from indexer.labels.rule_store import change_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.labels.version_1 import delete_old_labels, old_key, old_labels
 
+_BY_CURATORS = ("block", "merge", "rename")
+
 
 def migrate(cluster: Cluster, name: str) -> None:
     """Every label keeps its spelling. Of two that are now one concept, the commoner stays.
@@ -48,8 +50,8 @@ def _migrated(rules: Rules, labels: list[Proposal]) -> Rules:
         return tuple(sorted(found))
 
     kept = [
-        rule if rule.is_automatic else replace(rule, also=reached(rule))
-        for rule in rules.rules
+        replace(rule, also=reached(rule)) if rule.action in _BY_CURATORS else rule
+        for rule in rules.saved
         if rule.action != "respell"
         or any(term_key(rule.term, code) == term_key(rule.target, code) for code in languages)
     ]

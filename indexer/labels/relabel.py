@@ -1,6 +1,6 @@
 """Brings the documents that are already labelled into line with the rules, with no extraction."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +10,10 @@ from features.language import LANGUAGES
 from indexer.cluster import Cluster, Outcome, Refusal
 from indexer.cluster.documents import Hit, Query, any_of, every, may_refresh, pages
 from indexer.errors import ClusterError, InputError
-from indexer.labels.counts import applied_rules
+from indexer.labels.counts import LabelCounts, applied_rules, in_parts
 from indexer.labels.registry import Registry
 from indexer.labels.rule_store import load_rules
-from indexer.labels.rules import Rules
+from indexer.labels.rules import CHAINED, Rules
 from indexer.retry import Transient
 from indexer.stored import safety
 from indexer.stored.jobs import Job
@@ -21,6 +21,7 @@ from indexer.stored.keyterms import (
     FIELD,
     FLAGS,
     FORMAT_1_RULES,
+    HIDDEN,
     KEYS,
     LABELS,
     RULE_FLAG,
@@ -54,7 +55,8 @@ class Change:
 
 def _unordered(labelled: LabelledTerms) -> tuple[object, ...]:
     """Synthetic `_source` sorts arrays."""
-    return labelled.terms, {*labelled.labels}, {*labelled.aliases}, {*labelled.rules}
+    lists = labelled.labels, labelled.hidden, labelled.aliases, labelled.rules
+    return labelled.terms, *map(set, lists)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +70,15 @@ class Relabelled:
 
 def under_rules(hit: Hit, stored: dict[str, Any], rules: Rules) -> Change:
     before = LabelledTerms.from_json(stored)
-    after = rules.apply(before.uncurated or before, stored.get("language", ""))
+    # `enrich` has no id, and an object that is brought to it keeps the edits that it has.
+    id = hit.get("_id") or rules.edited_document(before.rules)
+    after = rules.apply(before.uncurated or before, stored.get("language", ""), id)
     return Change(hit, stored, before, after)
+
+
+def with_edits(hit: Hit, fresh: dict[str, Any], rules: Rules) -> dict[str, Any]:
+    """A fresh object, with the labels that curators added to this document or removed from it."""
+    return under_rules(hit, fresh, rules).keyterms if hit.get("_id") in rules.edits else fresh
 
 
 def changes(
@@ -146,30 +155,45 @@ def _write(
 
 
 def _possibly_outdated(cluster: Cluster, destination: str, rules: Rules) -> Query:
-    """The documents with a label or key that a rule covers, or changed by a rule that is gone."""
+    """The documents that a rule names or covers, and those changed by a rule that is gone."""
     gone = applied_rules(cluster, destination) - {rule.number for rule in rules.rules}
-    wanted: dict[str, Collection[int | str]] = {
-        FLAGS: [f"{RULE_FLAG}{number}" for number in gone],
-        FORMAT_1_RULES: gone,
-        LABELS: _outdated_labels(cluster, destination, rules),
+    hidden = LabelCounts(cluster, destination, HIDDEN).everything()
+    wanted: dict[str, Iterable[str]] = {
+        "_id": rules.edits,
+        FLAGS: (f"{RULE_FLAG}{number}" for number in gone),
+        FORMAT_1_RULES: map(str, gone),
+        LABELS: _outdated(_covered_labels(cluster, destination, rules), rules, are_hidden=False),
+        HIDDEN: _outdated(hidden, rules, are_hidden=True),
         KEYS: {
             term_key(phrase, language)
-            for rule in rules.rules
-            for phrase in rule.phrases
             for language in LANGUAGES
+            for rule in rules.rules
+            if rule.action in CHAINED
+            for phrase in rule.phrases
             if rules.curate(phrase, language).label is None
         },
     }
-    return any_of(*({"terms": {field: list(values)}} for field, values in wanted.items() if values))
+    return any_of(
+        *({"terms": {field: some}} for field, values in wanted.items() for some in in_parts(values))
+    )
 
 
-def _outdated_labels(cluster: Cluster, destination: str, rules: Rules) -> set[str]:
+def _covered_labels(cluster: Cluster, destination: str, rules: Rules) -> Iterable[str]:
+    if rules.publishing:
+        return LabelCounts(cluster, destination).everything()
+    covering = [rule for rule in rules.rules if rule.action in (*CHAINED, "hide")]
     # An automatic rule names its label exactly.
-    exact = {rule.term for rule in rules.rules if rule.is_automatic}
-    typed = {p for r in rules.rules if not r.is_automatic for p in r.phrases}
-    variants = Registry(cluster, destination).find(typed).values()
+    exact = {rule.term for rule in covering if rule.is_automatic}
+    typed = {phrase for rule in covering if not rule.is_automatic for phrase in rule.phrases}
+    return exact.union(typed, *Registry(cluster, destination).find(typed).values())
+
+
+def _outdated(labels: Iterable[str], rules: Rules, are_hidden: bool) -> set[str]:
+    labels = list(labels)
     return {
         label
-        for label in exact.union(typed, *variants)
-        if any(rules.curate(label, language).label != label for language in LANGUAGES)
+        for language in LANGUAGES
+        for label in labels
+        if rules.curate(label, language).label != label
+        or bool(rules.hiding(label, language)) != are_hidden
     }

@@ -135,4 +135,4 @@ def _uuids(cluster: Cluster, name: str) -> set[str]:
 
 
 def _without_automatic(rules: Rules) -> Rules:
-    return rules.changed(remove=[rule for rule in rules.rules if rule.is_automatic])
+    return rules.changed(remove=[rule for rule in rules.saved if rule.is_automatic])

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
@@ -16,9 +15,10 @@ from indexer.retry import Transient, retry
 
 FORMAT = 2
 MAX_RULES = 20_000
-MAX_FILE_BYTES = 20_000_000
+MAX_FILE_BYTES = 50_000_000
 
 _EXAMPLE = '{"action": "merge", "term": "recsys", "target": "recommender systems"}'
+_PARTS = ("action", "term", "also", "target", "document")
 _CONTENTION_SECONDS = 30
 
 
@@ -51,8 +51,8 @@ def check_rules_are_kept(cluster: Cluster, name: str, *, follows: str, of: str) 
         )
 
 
-def _curated(cluster: Cluster, name: str) -> set[str]:
-    return {rule.describe() for rule in load_rules(cluster, name).rules if not rule.is_automatic}
+def _curated(cluster: Cluster, name: str) -> set[Rule]:
+    return {rule.unnumbered() for rule in load_rules(cluster, name).rules if not rule.is_automatic}
 
 
 def change_rules(cluster: Cluster, name: str, change: Callable[[Rules], Rules]) -> Rules:
@@ -66,8 +66,8 @@ def seed_rules(cluster: Cluster, collection: str, rules: Rules) -> None:
     def merged(current: Rules) -> Rules:
         if not current.last_number:
             return rules.changed()
-        known = {rule.describe() for rule in current.rules}
-        return current.changed([rule for rule in rules.rules if rule.describe() not in known])
+        known = {rule.unnumbered() for rule in current.saved}
+        return current.changed([rule for rule in rules.saved if rule.unnumbered() not in known])
 
     _change(cluster, collection, merged)
 
@@ -77,10 +77,13 @@ def _change(cluster: Cluster, collection: str, change: Callable[[Rules], Rules])
         found = _get(cluster, collection)
         before = _rules_in(found)
         after = change(before)
-        if after.rules == before.rules:
+        if after.saved == before.saved:
             return before
-        if len(after.rules) > MAX_RULES:
-            raise InputError(f"An index can have {MAX_RULES:,} rules. Undo some first.")
+        if len(after.saved) > max(MAX_RULES, len(before.saved)):
+            raise InputError(
+                f"An index can have {MAX_RULES:,} rules. Undo some first. One rule can approve, "
+                "hide or block any number of labels."
+            )
         id, body = digest(collection), _stored(after)
         if not StateIndex(cluster, "rules").put(id, body, visible=False, over=found):
             raise Transient(ClusterError("Others keep changing the rules. Try again."))
@@ -103,8 +106,12 @@ def _stored(rules: Rules) -> dict[str, Any]:
         "format": FORMAT,
         "revision": rules.revision,
         "last_number": rules.last_number,
-        "rules": [asdict(rule) for rule in rules.rules],
+        "rules": [_entry(rule) | {"number": rule.number} for rule in rules.saved],
     }
+
+
+def _entry(rule: Rule) -> dict[str, Any]:
+    return {part: value for part in _PARTS if (value := getattr(rule, part))}
 
 
 def _rules_in(found: Hit | None) -> Rules:
@@ -126,13 +133,7 @@ def _check_format(found: int, subject: str) -> None:
 
 def export_rules(rules: Iterable[Rule]) -> str:
     """JSON with a rule a line. Automatic rules are left out: each collection finds its own."""
-    entries = (
-        {"action": rule.action, "term": rule.term}
-        | ({"target": rule.target} if rule.target else {})
-        | ({"also": rule.also} if rule.also else {})
-        for rule in rules
-        if not rule.is_automatic
-    )
+    entries = (_entry(rule) for rule in rules if not rule.is_automatic)
     lines = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
     return f'{{"format": {FORMAT}, "rules": [{lines}\n]}}'
 
@@ -162,14 +163,14 @@ def _entries(data: bytes, source: str) -> Sequence[Any]:
         if isinstance(entries := content.get("rules"), list):
             return entries
     raise InputError(
-        f'{source} is not a file of rules. One looks like: {{"format": 1, "rules": [{_EXAMPLE}]}}'
+        f'{source} is not a file of rules. One looks like: {{"format": 2, "rules": [{_EXAMPLE}]}}'
     )
 
 
 def _rule_from(entry: Any) -> Rule:
     if not (
         isinstance(entry, dict)
-        and {"action", "term"} <= entry.keys() <= {"action", "term", "target", "also"}
+        and {"action"} <= entry.keys() <= {*_PARTS}
         and isinstance(also := entry.get("also", []), list)
         and all(isinstance(text, str) for text in (*(entry | {"also": ""}).values(), *also))
     ):

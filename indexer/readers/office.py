@@ -34,6 +34,13 @@ def read(source: Source) -> Iterator[Item]:
     yield from table.read_sheets(source, _sheets(data))
 
 
+def read_workbook(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each sheet's name and rows, once its size has been checked."""
+    if data.startswith(b"PK"):
+        _checked_kind(data)
+    return _sheets(data)
+
+
 def _checked_kind(data: bytes) -> str:
     """Gives "word" or "xl". Reading each part also shows that its stated size is true."""
     try:

@@ -85,7 +85,7 @@ def _items(source: Source, header: _Header, rows: list[Row], unit: str) -> Itera
     for row in rows:
         position = f"{unit} {row.line}"
         cells = _without_unnamed_funding(row.cells, header.columns)
-        if fault := row.fault or _overflow(cells, header.columns):
+        if fault := row.fault or overflow(cells, header.columns):
             yield Unreadable(source.name, position, fault)
             continue
         record = {
@@ -195,7 +195,7 @@ def _without_unnamed_funding(cells: list[str], header: list[str]) -> list[str]:
     return [*cells[:start], " ".join(cells[start:end]).strip(), *cells[end:]]
 
 
-def _overflow(cells: list[str], header: list[str]) -> str:
+def overflow(cells: list[str], header: list[str]) -> str:
     if not any(cells[len(header) :]):
         return ""
     return (

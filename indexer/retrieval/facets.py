@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from indexer.cluster import Cluster
-from indexer.cluster.documents import Query, any_of, count, equal, every
+from indexer.cluster.documents import Query, any_of, count, every
 from indexer.errors import KeytermsError, UsageError
 from indexer.labels.counts import LabelCounts, ValueCounts
 from indexer.labels.lookup import Lookup
@@ -14,7 +14,7 @@ from indexer.retrieval.collection import Collection
 from indexer.retrieval.own_filter import checked_filter
 from indexer.stored.aliases import scope_of
 from indexer.stored.jobs import job_for, state_keys_of
-from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, LABELS
+from indexer.stored.keyterms import HAS_KEYTERMS, KEY_TERM_TEXT, has_label
 from indexer.subjects.tree import SubjectCount, subject_filters, subject_tree
 
 MAX_TOP = 10_000
@@ -89,7 +89,7 @@ def facet_page(
     text = _text_query(cluster, index, lookup, selection.text.strip())
     scope = scope_of(cluster, collection)
     subjects = subject_filters(cluster, index, selection.subjects)
-    query = every(scope, own, text, *subjects, *(equal(LABELS, c) for c in chosen))
+    query = every(scope, own, text, *subjects, *map(has_label, chosen))
     depth = (max(top, _CANDIDATES) if distinctive else top) + len(chosen)
     counts = lookup.completions(prefix, depth, query) if prefix else counter.commonest(query, depth)
     # After its owner has indexed every document again, an index is bare until its next run.
@@ -113,17 +113,21 @@ def related(cluster: Cluster, index: str, label: str, top: int = 10) -> Sequence
     return facet_page(cluster, index, Selection(labels=(label,)), top, distinctive=True).values
 
 
-def count_labels(cluster: Cluster, index: str, query: Query, top: int = 20) -> FacetPage:
+def count_labels(
+    cluster: Cluster, index: str, query: Query, top: int = 20, prefix: str = ""
+) -> FacetPage:
     """The commonest labels of the documents that match any query of the engine's."""
     collection = job_for(cluster, index).destination
     meant = every(scope_of(cluster, collection), query)
+    if prefix:
+        return _page(Lookup(cluster, collection).completions(prefix, top, meant), top)
     return _page(LabelCounts(cluster, collection).commonest(meant, top), top)
 
 
 def label_filter(cluster: Cluster, index: str, typed: str, within: Query | None = None) -> Query:
     """A filter by a label, given in any spelling, by a former name or by its acronym."""
     lookup = Lookup(cluster, job_for(cluster, index).destination, within)
-    return equal(LABELS, lookup.label(typed) or typed)
+    return has_label(lookup.label(typed) or typed)
 
 
 def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Query | None:
@@ -138,7 +142,7 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
     }
     # "SVM" also finds the documents that only spell it out.
     label = lookup.variant(text) or lookup.meaning(text)
-    return any_of({"multi_match": words}, *([equal(LABELS, label)] if label else []))
+    return any_of({"multi_match": words}, *([has_label(label)] if label else []))
 
 
 def _by_distinction(counts: ValueCounts, counter: LabelCounts, whole: Query) -> ValueCounts:

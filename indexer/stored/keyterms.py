@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from es_templates import load_template
 from features.document import Document
 from features.keys import term_key
-from indexer.cluster.documents import Hit, any_of
+from indexer.cluster.documents import Hit, Query, any_of, equal
 from indexer.errors import InputError, UsageError
 from indexer.readers.dates import iso_date
 from indexer.stored.labelled import Alias, LabelledTerms
@@ -30,6 +30,7 @@ PROPERTIES = MAPPING["properties"][FIELD]["properties"]
 TERMS = f"{FIELD}.terms"
 KEYS = f"{FIELD}.keys"
 LABELS = f"{FIELD}.labels"
+HIDDEN = f"{FIELD}.hidden"
 ALIASES = f"{FIELD}.aliases"
 KEY_TERM_TEXT = f"{FIELD}.text"
 DATE = f"{FIELD}.date"
@@ -48,7 +49,17 @@ HAS_KEYTERMS = any_of({"exists": {"field": FLAGS}}, {"exists": {"field": FORMAT_
 
 _KEYS = {*PROPERTIES, "format", "fingerprint", "language", "rules"}
 _HALLMARKS = {"format", "fingerprint", "terms", "keys", "labels"}
-_LISTS = ("terms", "keys", "labels", "aliases", "rules", "classes", "flags", *SUBJECT_KEYS)
+_LISTS = (
+    "terms",
+    "keys",
+    "labels",
+    "hidden",
+    "aliases",
+    "rules",
+    "classes",
+    "flags",
+    *SUBJECT_KEYS,
+)
 _TERM: dict[str, type] = {"term": str, "key": str, "score": Real}
 
 # The engine weighs a word by its count, so a term is repeated once for each step of its score.
@@ -63,6 +74,11 @@ class Scored(Protocol):
     def term(self) -> str: ...
     @property
     def score(self) -> float: ...
+
+
+def has_label(label: str) -> Query:
+    """A label that is hidden from the facet still finds its documents."""
+    return any_of(equal(LABELS, label), equal(HIDDEN, label))
 
 
 def term_text(terms: Sequence[Scored]) -> str:
@@ -247,7 +263,8 @@ def _with_current_keys(stored: dict[str, Any], language: str = "") -> dict[str, 
 
 
 def _is_readable(stored: Mapping[str, Any]) -> bool:
-    names = (*stored.get("labels", ()), *stored.get("aliases", ()), stored.get("language", ""))
+    names = [name for key in ("labels", "hidden", "aliases") for name in stored.get(key, ())]
+    names.append(stored.get("language", ""))
     return (
         isinstance(stored.get("uncurated"), dict | None)
         and all(isinstance(name, str) for name in names)

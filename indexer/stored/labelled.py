@@ -29,18 +29,23 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class LabelledTerms:
-    """Where rules changed anything, `rules` has their numbers and `uncurated` the original."""
+    """Where rules changed anything, `rules` has their numbers and `uncurated` the original.
+
+    `hidden` has the labels that are kept out of the facet, and are still searched.
+    """
 
     terms: Sequence[KeyTerm]
     labels: Sequence[str]
     aliases: Sequence[Alias]
     rules: Sequence[int] = ()
     uncurated: LabelledTerms | None = None
+    hidden: Sequence[str] = ()
 
     def to_json(self) -> dict[str, Any]:
         """Every key is always given: a partial update keeps one that it omits."""
         return {
             **self._values(),
+            "hidden": list(self.hidden),
             "rules": list(self.rules),
             "uncurated": self.uncurated._values() if self.uncurated else None,
         }
@@ -60,4 +65,5 @@ class LabelledTerms:
             aliases=[Alias.parse(alias) for alias in stored.get("aliases", ())],
             rules=stored.get("rules", []),
             uncurated=cls.from_json(stored["uncurated"]) if stored.get("uncurated") else None,
+            hidden=stored.get("hidden", []),
         )

@@ -51,7 +51,7 @@ class Remembered:
             (fingerprint,) = fingerprints_of(context, [Placed(item.document, place)])
             if item.fingerprint != fingerprint:
                 lost = entry["object"] | {"fingerprint": fingerprint}
-                item.fresh = under_rules(item.hit, lost, context.labels.rules).keyterms
+                item.fresh = under_rules(item.holder, lost, context.labels.rules).keyterms
 
     def save(self) -> None:
         entries = {id: self._entry(id, item) for id, item in self._items.items() if not item.error}

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from indexer.cluster.documents import Hit, equal, every, pages
 from indexer.cluster.state import StateIndex
 from indexer.errors import InputError, KeytermsError
-from indexer.labels.relabel import under_rules
+from indexer.labels.relabel import under_rules, with_edits
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
 from indexer.stored.hits import document_of
@@ -116,22 +116,23 @@ def enrich_items(context: RunContext, shard: Shard, items: list[Item], forced: b
 
     readable, current = [item for item in items if not item.error], []
     objects = keyterms_objects(context, [placed(item) for item in readable])
+    rules = load_rules(context.cluster, context.job.destination) if readable else Rules()
     for item, fresh in zip(readable, objects, strict=True):
         if fresh is None:
             current.append(item)
         elif isinstance(fresh, InputError):
             item.error = str(fresh)
-        elif not fresh.items() <= item.stored.items():
-            item.fresh = fresh
-    _follow_rules(context, current)
+        else:
+            fresh = with_edits(item.holder, fresh, rules)
+            item.fresh = None if fresh.items() <= item.stored.items() else fresh
+    _follow_rules(rules, current)
 
 
-def _follow_rules(context: RunContext, items: list[Item]) -> None:
+def _follow_rules(rules: Rules, items: list[Item]) -> None:
     """An owner may put back an object from before a rule, and its fingerprint still fits."""
-    rules = load_rules(context.cluster, context.job.destination) if items else Rules()
     for item in items:
         if rules.rules or item.stored.get("rules"):
-            change = under_rules(item.hit, item.stored, rules)
+            change = under_rules(item.holder, item.stored, rules)
             item.fresh = change.keyterms if change.matters else None
 
 

@@ -65,6 +65,7 @@ def test_from_logging_in_to_blocking_a_term(page, papers, switch):
         schedule_it_and_see_terms_arrive(page)
         label, count = drill_down(page)
         block(page, label, count)
+        review(page)
         see_no_page_wider_than_a_phone(page, server.url, papers)
         see_the_cluster_go_and_come_back(page, server.url, switch)
     assert "Traceback" not in server.log and TOKEN not in server.log
@@ -131,15 +132,40 @@ def block(page, label, count):
     button(page, "Preview").click()
     expect(page.locator("del")).to_have_text([label] * int(count))
     button(page, "Apply").click()
-    expect(page.get_by_role("status")).to_contain_text("Added 1 rule")
+    expect(page.get_by_role("status")).to_contain_text("Added rule")
     link(page, "Browse").click()
     expect(page.get_by_role("heading", name="40 documents")).to_be_visible()
     expect(page.locator(".facets").get_by_text(label, exact=True)).to_have_count(0)
 
 
+def review(page):
+    link(page, "Curation").click()
+    link(page, "Review the labels").click()
+    boxes = page.get_by_role("checkbox")
+    expect(boxes).to_have_count(50)
+    first = [box.get_attribute("value") for box in boxes.all()[:4]]
+    for box in boxes.all()[:2]:
+        box.check()
+    button(page, "Hide").click()
+    expect(boxes.first).to_have_value(first[2])
+    boxes.first.check()
+    page.get_by_label("Merge the ticked labels into").fill(first[3])
+    page.keyboard.press("Enter")
+    button(page, "Apply").dblclick()
+    expect(page.get_by_role("heading", name="Review the labels")).to_be_visible()
+    button(page, "Approve all unticked").click()
+    expect(page.get_by_role("status")).to_contain_text("and 47 more")
+    page.get_by_label("Show").select_option("hidden")
+    button(page, "Show").click()
+    expect(boxes).to_have_count(2)
+    link(page, "Curation").click()
+    expect(page.get_by_text(f'merge "{first[2]}"')).to_have_count(1)
+
+
 def see_no_page_wider_than_a_phone(page, url, index):
     page.set_viewport_size({"width": 360, "height": 740})
     tabs = ("", "/schedules", "/browse", "/document?id=article-01", "/curation", "/fields")
+    tabs += ("/curation/review",)
     for address in ("/", *(f"/indices/{index}{tab}" for tab in tabs), "/try"):
         assert page.goto(url + address).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address

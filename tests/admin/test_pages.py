@@ -70,7 +70,7 @@ def test_rules_are_previewed_applied_exported_undone_and_imported(server, librar
     unfinished = admin.post(f"{curation}/preview", action="merge", term=one)
     assert unfinished.status_code == 400 and 'fill in "New label"' in unfinished.words
     preview = admin.post(f"{curation}/preview", action="merge", term=one, target=other)
-    assert f"would change {before[one]} documents" in preview.words
+    assert f"would change the labels of {before[one]} documents" in preview.words
     assert facets(admin.get(curation)) == before
     merged = facets(apply(admin, preview))
     assert one not in merged and merged[other] >= before[one]
@@ -78,9 +78,25 @@ def test_rules_are_previewed_applied_exported_undone_and_imported(server, librar
     assert refused.status_code == 400 and "already covers" in refused.words
     exported = admin.get(f"{curation}/rules.json").data
     undo = refused.page.xpath("//form[contains(@action, 'undo')]/@action")[0]
+    assert "Undo: merge" in admin.get(undo).words
     assert facets(admin.post(undo)) == before
     preview = admin.post(f"{curation}/preview", file=(io.BytesIO(exported), "rules.json"))
     assert facets(apply(admin, preview)) == merged
+
+
+def test_type_ahead_counts_among_the_documents_found_and_one_can_gain_a_label(server, library):
+    admin, browse = server.admin(), f"/indices/{library}/browse"
+    shown = admin.get(f"{browse}?q=membrane&since=2000")
+    (address,) = shown.page.xpath("//@data-complete")
+    offered = {v["label"]: v["count"] for v in admin.get(f"{address}&prefix=carb").json["values"]}
+    assert offered.items() <= facets(shown).items() | {(label, 1) for label in offered}
+    everywhere = admin.get(f"{browse}/labels?prefix=carb").json["values"]
+    assert 0 < sum(offered.values()) < sum(value["count"] for value in everywhere)
+
+    form = {"action": "add", "term": "Staff picks", "document": "article-01"}
+    apply(admin, admin.post(f"/indices/{library}/curation/preview", **form))
+    assert "Staff picks" in admin.get(f"/indices/{library}/document?id=article-01").words
+    assert "Staff picks,1,new" in admin.get(f"/indices/{library}/curation/labels.csv").text
 
 
 def test_results_come_in_pages_that_keep_the_search(server, library):

@@ -62,6 +62,19 @@ def search(index: str) -> ResponseReturnValue:
     return page, problem.status
 
 
+class TypeAhead(Search):
+    prefix: str = ""
+
+
+@pages.get("/indices/<index>/browse/labels")
+def labels(index: str) -> ResponseReturnValue:
+    """Type-ahead, counted among the documents that the page has found."""
+    query = from_address(TypeAhead)
+    results = service().searcher(index).search(query.q, query.filters(), top=1, highlight=False)
+    page = count_labels(service().cluster, index, results.query, FACET_VALUES, query.prefix)
+    return page.to_json()
+
+
 @pages.get("/indices/<index>/document")
 def document(index: str) -> ResponseReturnValue:
     # The id is a parameter, since a browser would rewrite one like "a/../b" in a path.

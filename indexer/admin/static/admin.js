@@ -41,7 +41,9 @@ function offerLabels(input) {
     const prefix = input.value;
     await pause(0.15);
     if (prefix !== input.value || !prefix.trim()) return;
-    const reply = await fetch(`${input.dataset.complete}?${new URLSearchParams({ prefix })}`);
+    const address = new URL(input.dataset.complete, location);
+    address.searchParams.set("prefix", prefix);
+    const reply = await fetch(address);
     if (!reply.ok || prefix !== input.value) return;
     const { values } = await reply.json();
     // A browser offers only options that hold what was typed, which "SVM" would not find.

@@ -1,0 +1,87 @@
+"""Undoing a rule restores exactly what was there, whatever came before and after it."""
+
+import random
+
+import pytest
+
+from indexer.errors import UsageError
+from indexer.index import Index
+from indexer.labels.automatic import MIN_DEFINITIONS, MIN_DOCUMENTS
+from indexer.labels.curation import settle
+from indexer.labels.rule_store import load_rules
+from indexer.labels.rules import Rule, Rules
+from indexer.stored.labelled import LabelledTerms
+
+HCI = "human-computer interaction"
+PHRASES = [HCI, "HCI", "heat pumps", "Heat-Pump", "waste water", "wastewater", "laser", "Valves"]
+TEXTS = [
+    "HCI; heat-pump; laser",
+    "waste water; valve; HCI?",
+    "laser; wastewater?",
+    *[f"{HCI} (HCI); valves"] * MIN_DEFINITIONS,
+    *["heat pumps; wastewater"] * MIN_DOCUMENTS,
+]
+ACTIONS = ["merge", "rename"] * 2 + ["block", "hide", "approve", "add", "remove", "publish"]
+
+
+def random_rule(choose):
+    action = choose(ACTIONS)
+    term = choose(PHRASES) * (action != "publish")
+    target = choose(PHRASES) * (action in ("merge", "rename"))
+    return Rule(action, term, target, document=choose("012") * (action in ("add", "remove")))
+
+
+def test_any_chain_of_rules_is_undone_step_by_step(extraction):
+    documents = [extraction(text).terms for text in TEXTS[:3]]
+    originals = [LabelledTerms(terms, [t.term for t in terms], ()) for terms in documents]
+
+    def state(rules):
+        return rules.rules, [rules.apply(one, "en", str(n)) for n, one in enumerate(originals)]
+
+    for seed in range(300):
+        choose = random.Random(seed).choice
+        rules = Rules().changed(
+            [Rule("link", "HCI", HCI), Rule("respell", "heat-pump", "heat pumps")]
+        )
+        history = []
+        for _ in range(8):
+            history.append(state(rules))
+            automatic = [rule for rule in rules.rules if rule.is_automatic]
+            if automatic and choose(range(4)) == 0:
+                rules = rules.without(choose(automatic))
+            else:
+                rules = rules.changed([random_rule(choose)])
+        for before in reversed(history):
+            rules = rules.without(max(rules.rules, key=lambda rule: rule.number))
+            assert state(rules) == before, seed
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_documents_follow_a_chain_of_rules_and_its_undoing_in_any_order(shelf, settings, seed):
+    shelf.add(TEXTS[0])
+    shelf.add(*TEXTS[1:])
+    originals = [LabelledTerms.from_json(stored) for stored in shelf.stored()]
+    settle(shelf.cluster, shelf.index)
+    index, chance = Index(shelf.index, settings, shelf.cluster), random.Random(seed)
+    start = index.rules(), shelf.stored()
+    assert [rule.action for rule in index.rules()] == ["link", "respell"]
+
+    def check():
+        rules = load_rules(shelf.cluster, shelf.index)
+        for n, stored in enumerate(shelf.stored()):
+            expected = rules.apply(originals[n], "en", str(n))
+            assert stored.items() >= expected.to_json().items(), (n, rules.rules)
+
+    index.undo_rule(start[0][seed].number)
+    for _ in range(10):
+        try:
+            index.add_rules([random_rule(chance.choice)])
+        except UsageError:
+            continue
+        check()
+    settle(shelf.cluster, shelf.index)
+    curated = [rule for rule in index.rules() if not rule.is_automatic]
+    for rule in chance.sample(curated, len(curated)):
+        index.undo_rule(rule.number)
+        check()
+    assert (index.rules(), shelf.stored()) == start
