@@ -52,6 +52,12 @@ class Labeller:
     def rules(self) -> Rules:
         return self._rules
 
+    def read_labels(self) -> None:
+        """Know the collection's labels beforehand, in place of asking as each is first met."""
+        known = self._registry.earliest(_CACHED_KEYS)
+        with self._lock:
+            self._cache = OrderedDict(reversed(known.items()))
+
     def refresh(self) -> None:
         """Take up a change of the rules, or of an alias's filter, since the last call."""
         if not self._dry_run:

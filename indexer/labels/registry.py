@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from hashlib import blake2b
 from http import HTTPStatus
+from itertools import chain, islice
 from typing import NamedTuple
 
-from features.keys import KEY_VERSION, keys_of
+from features.keys import KEY_VERSION, keys_of, term_key
 from indexer.cluster import Action, Cluster
-from indexer.cluster.documents import equal, refused_write
+from indexer.cluster.documents import equal, pages, refused_write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
 from indexer.labels.collections import collection_for, join_collection
@@ -80,6 +81,20 @@ class Registry:
             )
             for phrase, own in readings.items()
         }
+
+    def earliest(self, most: int) -> dict[str, str]:
+        """The labels that were claimed first, and so are mostly the commonest, by their keys."""
+        if self.is_empty():
+            return {}
+        own = equal("collection", _versioned(self.collection))
+        body = {"query": own, "_source": ["label", "language"]}
+        hits = chain.from_iterable(pages(self._cluster, self._labels.name, body, _AT_ONCE))
+        labels = {}
+        for hit in islice(hits, most):
+            key = term_key(label := hit["_source"]["label"], hit["_source"]["language"])
+            if self._id(key) == hit["_id"]:
+                labels[key] = label
+        return labels
 
     def is_empty(self) -> bool:
         self._labels.refresh()

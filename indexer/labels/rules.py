@@ -167,6 +167,10 @@ class _Outcomes:
                 others = [s for s in self._steps.get(key, ()) if s.target != step.target]
                 self._steps[key] = [step, *others[:1]]
 
+    @property
+    def keys(self) -> Collection[str]:
+        return self._steps
+
     def of(self, label: str, key: str) -> Curated:
         results = (step.result for step in self._steps.get(key, ()) if step.target != label)
         return next(results, None) or Curated(label)
@@ -236,9 +240,9 @@ class Rules:
         labels = {r.label: self.hiding(r.label, language) for r in results if r.label}
         numbers = {number for result in results for number in result.rules}
         numbers.update(rule.number for rule in (*edits, *labels.values()) if rule)
-        terms = []
+        terms, covered = [], self._outcomes(language).keys if self._blocks else ()
         for term in original.terms:
-            if blocking := self._blocking(term, language):
+            if term.key in covered and (blocking := self._blocking(term, language)):
                 numbers.update(blocking)
             else:
                 terms.append(term)
@@ -279,8 +283,6 @@ class Rules:
         return marks.get(term_key(label, language)) if marks else None
 
     def _blocking(self, term: KeyTerm, language: str) -> Sequence[int]:
-        if not self._blocks:
-            return ()
         # An acronym that the document defines has its long form's key, and goes with that alone.
         result = self._outcomes(language).of(term.term, term.key)
         return () if result.label else result.rules

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from features.document import MAX_CHARACTERS, Document
@@ -95,16 +96,21 @@ def record_from_document(document: Document) -> dict[str, Any]:
 
 def values_at(value: Any, path: str) -> list[Any]:
     """What a dotted path holds, as the engines read it: through lists, and in dotted keys too."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [found for item in value for found in values_at(item, path)]
     if not path:
         return [] if value is None else [value]
-    if not isinstance(value, dict):
-        return []
-    values = values_at(value[path], "") if path in value else []
-    for dot in _DOT.finditer(path):
-        values += values_at(value.get(path[: dot.start()]), path[dot.end() :])
+    values = []
+    for key, rest in _splits(path) if isinstance(value, dict) else ():
+        if key in value:
+            values += values_at(value[key], rest)
     return values
+
+
+@lru_cache(maxsize=1024)
+def _splits(path: str) -> list[tuple[str, str]]:
+    """Each way to read a path as one key and the path below it."""
+    return [(path, ""), *((path[: dot.start()], path[dot.end() :]) for dot in _DOT.finditer(path))]
 
 
 def _strings(record: Mapping[str, Any], paths: tuple[str, ...], required: bool) -> list[str]:

@@ -83,7 +83,7 @@ def has_label(label: str) -> Query:
 
 def term_text(terms: Sequence[Scored]) -> str:
     """The key-term language model, as text that the engine can index with its usual scoring."""
-    return "; ".join(t.term for t in terms for _ in range(math.ceil(t.score / SCORE_STEP)))
+    return "".join([f"{t.term}; " * math.ceil(t.score / SCORE_STEP) for t in terms])[:-2]
 
 
 def filter_fields(document: Document) -> dict[str, Any]:
@@ -183,7 +183,8 @@ def stored_in(hit: Hit) -> dict[str, Any]:
     One that is not whole comes without its fingerprint, and so is written anew.
     """
     source = hit.get("_source", {})
-    stored = _as_one_object(source)
+    if (stored := _as_one_object(source)) == {}:
+        return {}
     if not isinstance(stored, dict) or not (_format(stored) or stored.keys() <= _KEYS):
         raise InputError(
             f'Its field "{FIELD}" holds a value that is not ours, so it is left alone.'

@@ -52,7 +52,7 @@ class Enricher:
         self._generation: object = None
         self._quotes_numbers = False
         self._next_look = 0.0
-        self._trouble = ""
+        self._is_down = False
         cluster = connect(self._settings)
         job = self._job(cluster)
         migrate(cluster, job.destination)
@@ -92,7 +92,7 @@ class Enricher:
                 except ClusterError:  # it went down while a new vocabulary was being loaded
                     return [InputError(str(error))] * len(sources)
             if self._context.labels.unclaimed is None:
-                self._trouble = ""
+                self._is_down = False
             return objects
 
     def _job(self, cluster: Cluster) -> Job:
@@ -106,7 +106,7 @@ class Enricher:
     def _cluster(self) -> Cluster:
         """After an outage, a local node may have come back on another port."""
         known = self._context.cluster
-        if self._trouble and (found := connect(self._settings)).address != known.address:
+        if self._is_down and (found := connect(self._settings)).address != known.address:
             return found
         return known
 
@@ -116,8 +116,9 @@ class Enricher:
             context = RunContext(self._settings, cluster, job)
         context.update()
         generation = labels_generation(cluster, context.labels.collection)
-        if self._generation not in (None, generation):
+        if context is not self._context or generation != self._generation:
             context.forget_labels()
+            context.labels.read_labels()
         indices = [] if job.into else meant_indices(cluster, job.index)
         self._quotes_numbers = any(map(safety.has_format_1_mapping, indices))
         keyterms_objects(context, [Placed(Document())])  # loads all now, while the cluster answers
@@ -126,9 +127,9 @@ class Enricher:
         self._next_look = time.monotonic() + FRESH_SECONDS
 
     def _go_on_without_cluster(self, error: ClusterError, waited: float) -> None:
-        if not self._trouble:
+        if not self._is_down:
             log.warning("%s\nStill enriching. The next run mends any new labels.", error)
-        self._trouble = str(error)
+        self._is_down = True
         self._context.labels.unclaimed = set()
         self._next_look = time.monotonic() + max(FRESH_SECONDS, _REST_AFTER_FAILURE * waited)
 
