@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import permutation_test
 
 from benchmarks.retrieval_baselines import TUNED, Baselines, engine_ranking
-from benchmarks.retrieval_tasks import DEPTH, Ranking, Task, chosen_tasks, options, prepared
+from benchmarks.retrieval_tasks import DEPTH, Ranking, System, Task, chosen_tasks, options, prepared
 from features.document import Document
 from indexer.cluster import Cluster, connect
 from indexer.retrieval.description import topic_of
@@ -19,10 +19,9 @@ from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.topics import Topic
 from indexer.settings import load_settings
 
-BM25, OURS = "BM25", "keyterms"
+BM25, OURS, OFF = "BM25", "keyterms", "- key-terms off"
 # The engine gives each string the standard analyser, which does not stem. Dates stay text.
 UNSTEMMED = {"mappings": {"date_detection": False}}
-System = Callable[[Document], Ranking]
 Scores = dict[str, list[float]]
 
 
@@ -55,17 +54,16 @@ def systems(cluster: Cluster, task: Task, index: str) -> dict[str, System]:
     if task.has_topics:
         found["more_like_this"] = engine.more_like_this
         found["more_like_this, tuned"] = partial(engine.more_like_this, **TUNED)
-    found |= {OURS: ours, "- key-terms off": _without_keyterms(ours)}
+    found |= {OURS: ours, OFF: without_keyterms(ours)}
     if task.collection == "patents":
         found["- classes off"] = replace(ours, change=lambda _, t: replace(t, classes=()))
-        found["- age off"] = replace(ours, change=lambda _, t: replace(t, is_patent=False))
     if task.collection != "acm":  # to spare a second copy of the one large collection
         unstemmed = Searcher.open(prepared(cluster, task, f"{index}-unstemmed", UNSTEMMED), cluster)
         found["- on an index that does not stem"] = replace(ours, searcher=unstemmed)
     return found | {"- its printed query alone": ours.printed_query}
 
 
-def _without_keyterms(ours: Ours) -> Ours:
+def without_keyterms(ours: Ours) -> Ours:
     collection = ours.searcher.collection
     plain = replace(collection, layout=replace(collection.layout, has_keyterms=False))
     return Ours(Searcher(plain, ours.searcher.extractor), ours.task, lambda d, _: topic_of(d, ()))
@@ -88,6 +86,8 @@ def print_quality(scores: dict[str, Scores]) -> None:
         print(_row(system, *cells, f"{ratio:.3f}" if len(have) == len(scores) else ""))
     ratios = (f"{mean(task[OURS]) / mean(task[BM25]):.3f}" for task in scores.values())
     print(_row("keyterms / BM25", *ratios, ""))
+    gains = [mean(task[OURS]) / mean(task[OFF]) for task in scores.values()]
+    print(_row("keyterms / key-terms off", *(f"{gain:.3f}" for gain in (*gains, mean(gains)))))
 
 
 def _cell(task: Scores, system: str) -> str:
@@ -133,8 +133,7 @@ def main() -> None:
             print_times(cluster, task, index)
             continue
         scores[task.name] = {
-            name: task.average_precisions({asked.id: system(asked) for asked in task.asked})
-            for name, system in systems(cluster, task, index).items()
+            name: task.scored(system) for name, system in systems(cluster, task, index).items()
         }
     if scores:
         print_quality(scores)

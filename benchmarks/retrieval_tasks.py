@@ -1,8 +1,8 @@
-"""The five retrieval tasks, and the indices that they are run on."""
+"""The seven retrieval tasks, and the indices that they are run on."""
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,9 +17,10 @@ from indexer.stored.jobs import Job
 from indexer.stored.load import load_documents
 
 DEPTH = 100
-COLLECTIONS = ("cranfield", "cacm", "acm", "patents")
+COLLECTIONS = ("cranfield", "cacm", "npl", "scifact", "acm", "patents")
 
 Ranking = Mapping[str, float]
+System = Callable[[Document], Ranking]
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class Task:
         name = "topics.jsonl" if self.has_topics else "queries.jsonl"
         return [document for document in _documents(self.folder / name) if document.id in judged]
 
-    def average_precisions(self, run: Mapping[str, Ranking]) -> list[float]:
-        """In the order of `asked`. A query with no hits scores 0."""
+    def scored(self, system: System) -> list[float]:
+        """Average precisions, in the order of `asked`. A query with no hits scores 0."""
+        run = {asked.id: system(asked) for asked in self.asked}
         found = {m.query_id: m.value for m in self._evaluator.iter_calc(run)}
         return [found.get(asked.id, 0.0) for asked in self.asked]
 
@@ -58,7 +60,9 @@ class Task:
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--prefix", default="bench", help="of the indices, which are kept")
+    parser.add_argument(
+        "--prefix", default="bench", help="of the indices, which are kept and reused"
+    )
     parser.add_argument("--only", nargs="+", choices=COLLECTIONS, default=COLLECTIONS)
     return parser
 
@@ -68,6 +72,8 @@ def chosen_tasks(arguments: argparse.Namespace) -> list[Task]:
     tasks = (
         Task("Cranfield", folder / "cranfield", has_topics=False),
         Task("CACM", folder / "cacm", has_topics=False),
+        Task("NPL", folder / "npl", has_topics=False),
+        Task("SciFact", folder / "scifact", has_topics=False),
         Task("ACM queries", folder / "acm", has_topics=False),
         Task("ACM topics", folder / "acm", has_topics=True),
         Task("Patent topics", folder / "patents", has_topics=True),
@@ -81,14 +87,14 @@ def collection_of(task: Task) -> Iterator[Document]:
 
 
 def prepared(cluster: Cluster, task: Task, index: str, template: Any = None) -> str:
-    """The index, loaded if it is new (from our template unless one is given), and run."""
+    """The index. A new one is loaded (from our template unless one is given) and run."""
     from indexer.sync.run import run_index
 
     if not exists(cluster, index):
         if template is not None:
             cluster.create_index(index, template)
         load_documents(cluster, index, collection_of(task), on_failure=sys.exit)
-    run_index(cluster.settings, cluster, Job(index))
+        run_index(cluster.settings, cluster, Job(index))
     return index
 
 

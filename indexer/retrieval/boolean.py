@@ -78,7 +78,7 @@ def usage_near(collection: Collection, topic: Topic, filters: Filters) -> Usage:
     """From the titles and abstracts of the topic's best matches, whatever their dates."""
     clauses = filter_clauses(collection, filters)
     query = engine_query(collection.layout, replace(topic, any_date=True), clauses)
-    documents = (entry.document for entry in collection.search(query, SAMPLE)[0])
+    documents = (entry.document for entry in collection.search(query, SAMPLE))
     texts = dict.fromkeys(f"{document.title}. {document.abstract}" for document in documents)
     return Usage(texts, rules_of(topic.language))
 

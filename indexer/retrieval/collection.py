@@ -114,13 +114,16 @@ class Collection:
             )
         return cls(cluster, job.index, job.fields, layout, scope)
 
-    def search(self, query: Mapping[str, Any], size: int) -> tuple[list[IndexedDocument], int]:
-        """The best matches, without their text and claims, and the number of all matches."""
+    def search(
+        self, query: Query, size: int, post_filter: Query | None = None
+    ) -> list[IndexedDocument]:
+        """The best matches, without their text and claims."""
         brief = [p for name in _BRIEF for p in self.fields.paths[name]]
-        body = {"query": query, "size": size}
+        body = {"query": query, "size": size} | (
+            {"post_filter": post_filter} if post_filter else {}
+        )
         hits = self._hits(body, [*brief, *FAMILY_FIELDS])
-        entries = [self._entry(hit, is_whole=False) for hit in hits["hits"]]
-        return entries, hits["total"]["value"]
+        return [self._entry(hit, is_whole=False) for hit in hits["hits"]]
 
     def get(self, id: str) -> IndexedDocument:
         """Found by a search, which needs neither the document's routing nor its concrete index."""
@@ -153,7 +156,9 @@ class Collection:
             source += [FORMAT_FIELD, LANGUAGE, TERMS, LABELS]
         # Replicas differ in their statistics. Always asking the same ones keeps pages in step.
         params = {"preference": "keyterms"}
-        return self.cluster.search(self.index, {**body, "_source": source}, params=params)["hits"]
+        # With no total to count, the engine skips the matches that cannot be among the best.
+        body = {**body, "_source": source, "track_total_hits": False}
+        return self.cluster.search(self.index, body, params=params)["hits"]
 
     def _entry(self, hit: dict[str, Any], is_whole: bool) -> IndexedDocument:
         # `run` reports a document or an object that cannot be read, and it should fail no search.

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from indexer.cluster.documents import Query, any_of
+from indexer.cluster.documents import Query, any_of, equal, every
 from indexer.retrieval.collection import Layout
+from indexer.retrieval.feedback import NO_FEEDBACK, Feedback
 from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
-from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, LABELS, class_levels
+from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, KEYS, LABELS, class_levels
 
-# Every engine takes 1,024 clauses. An analyser may split a word, so half are kept in reserve.
+# Every engine takes 1,024 clauses. An analyser may split a word, so some are kept in reserve.
 MOST_CLAUSES = 512
+MOST_FEEDBACK_CLAUSES = 128
 MOST_CLASSES = 30
 FEW_WORDS = 8
 _FIRST_IDEOGRAPH = "\u2e80"
@@ -18,38 +20,72 @@ _FIRST_IDEOGRAPH = "\u2e80"
 TITLE_BOOST = 0.4
 KEY_TERM_BOOST = 0.4
 CLASS_BOOST = 0.2
-FEEDBACK_BOOST = 1.0
+# The feedback's words together weigh this much, beside the topic's at 1.
+FEEDBACK_BOOST = 0.5
+# A document with none of the topic's words matches if it has this many of the agreed key-terms.
+AGREED_TERMS = 2
 
 
-def engine_query(layout: Layout, topic: Topic, filters: Sequence[Query] = ()) -> Query:
+def engine_query(
+    layout: Layout, topic: Topic, filters: Sequence[Query] = (), feedback: Feedback = NO_FEEDBACK
+) -> Query:
     """BM25 over the text and the key-term model, with each word at its weight."""
+    words = _affordable(layout, topic.words, MOST_CLAUSES)
+    extra = {w.word.lower(): FEEDBACK_BOOST * w.weight for w in feedback.words}
+    # A word of both needs only one clause.
+    asked = [Word(w.word, w.weight + extra.pop(w.word.lower(), 0)) for w in words]
+    added = [Word(w.word, extra[w.word.lower()]) for w in feedback.words if w.word.lower() in extra]
+    matching = [
+        *_matches(layout, asked),
+        *(_term(LABELS, form, 2 / len(words)) for form in topic.long_forms),
+        *_all_words(layout, words),
+        *_related(feedback),
+    ]
     query = {
-        "must": [_any_word(layout, topic) if topic.words else {"match_all": {}}],
-        "should": _classes(topic) if layout.has_keyterms else [],
+        "must": [any_of(*matching) if words else {"match_all": {}}],
+        "should": [
+            *_matches(layout, _affordable(layout, added, MOST_FEEDBACK_CLAUSES)),
+            *(_classes(topic) if layout.has_keyterms else []),
+        ],
         "filter": list(filters),
         "must_not": exclusions(layout, topic),
     }
     return {"bool": {name: clauses for name, clauses in query.items() if clauses}}
 
 
-def with_feedback(query: Query, words: Sequence[Word]) -> Query:
-    """The same matches, with those that hold the feedback's words ranked higher."""
-    if not words:
-        return query
-    feedback = _matches(KEY_TERM_TEXT, FEEDBACK_BOOST, words)
-    return {"bool": query["bool"] | {"should": query["bool"].get("should", []) + feedback}}
+def with_post_filter(query: Query) -> tuple[Query, Query | None]:
+    """A query and a post-filter that give the hits and scores of an `engine_query`.
+
+    Lucene scores one flat list of clauses several times faster than a required list beside an
+    optional one, so what is required is checked afterwards.
+    """
+    clauses = dict(query["bool"])
+    optional, (required,) = clauses.pop("should", None), clauses["must"]
+    if not optional or "bool" not in required:
+        return query, None
+    flat = any_of(*required["bool"]["should"], *optional)
+    return {"bool": clauses | {"must": [flat]}}, required
 
 
-def _any_word(layout: Layout, topic: Topic) -> Query:
+def _boosts(layout: Layout) -> dict[str, float]:
     boosts = dict.fromkeys(layout.titles, TITLE_BOOST) | dict.fromkeys(layout.bodies, 1.0)
-    if layout.has_keyterms:
-        boosts[KEY_TERM_TEXT] = KEY_TERM_BOOST
+    return boosts | ({KEY_TERM_TEXT: KEY_TERM_BOOST} if layout.has_keyterms else {})
+
+
+def _affordable(layout: Layout, words: Sequence[Word], most_clauses: int) -> Sequence[Word]:
     # Each character of Chinese, Japanese or Korean becomes a clause.
-    clauses = accumulate(1 if max(w.word) < _FIRST_IDEOGRAPH else len(w.word) for w in topic.words)
-    words = topic.words[: max(1, sum(n * len(boosts) <= MOST_CLAUSES for n in clauses))]
-    matches = [match for field, boost in boosts.items() for match in _matches(field, boost, words)]
-    labelled = [_term(LABELS, form, 2 / len(words)) for form in topic.long_forms]
-    return any_of(*matches, *labelled, *_all_words(layout, words))
+    clauses = accumulate(1 if max(w.word) < _FIRST_IDEOGRAPH else len(w.word) for w in words)
+    fields = len(_boosts(layout))
+    return words[: max(1, sum(n * fields <= most_clauses for n in clauses))]
+
+
+def _related(feedback: Feedback) -> list[Query]:
+    """A word or one term in common with the best hits would let in half the collection."""
+    if len(feedback.agreed) < AGREED_TERMS:
+        return []
+    terms = [equal(KEYS, key) for key in feedback.agreed]
+    enough = {"bool": {"should": terms, "minimum_should_match": AGREED_TERMS}}
+    return [every(enough)]
 
 
 def _all_words(layout: Layout, words: Sequence[Word]) -> list[Query]:
@@ -61,10 +97,12 @@ def _all_words(layout: Layout, words: Sequence[Word]) -> list[Query]:
     return [{"match": {field: match}} for field in layout.bodies]
 
 
-def _matches(field: str, boost: float, words: Sequence[Word]) -> list[Query]:
+def _matches(layout: Layout, words: Sequence[Word]) -> list[Query]:
     """A clause for each word. Lucene scores one flat list twice as fast as weighted groups."""
     return [
-        {"match": {field: {"query": w.word, "boost": round(boost * w.weight, 5)}}} for w in words
+        {"match": {field: {"query": w.word, "boost": round(boost * w.weight, 5)}}}
+        for field, boost in _boosts(layout).items()
+        for w in words
     ]
 
 

@@ -36,7 +36,7 @@ def language_notes(
     clauses: Sequence[Query],
 ) -> Iterator[str]:
     """Judged by the best matches, or by any documents if there is no match."""
-    sample = ranked[:LANGUAGE_SAMPLE] or collection.search(every(*clauses), LANGUAGE_SAMPLE)[0]
+    sample = ranked[:LANGUAGE_SAMPLE] or collection.search(every(*clauses), LANGUAGE_SAMPLE)
     found = Counter(entry.language or language_of(entry.document) for entry in sample)
     if found and 2 * found[topic.language] < max(found.values()):
         ((theirs, _),) = found.most_common(1)
@@ -56,4 +56,4 @@ def timing_notes(topic: Topic, hits: Sequence[Hit]) -> Iterator[str]:
 
 def _has_dates(collection: Collection, filters: Filters) -> bool:
     dated = any_of(*({"exists": {"field": f}} for f in (DATE, collection.layout.date) if f))
-    return bool(collection.search(every(dated, collection.scope, filters.query), 1)[0])
+    return bool(collection.search(every(dated, collection.scope, filters.query), 1))

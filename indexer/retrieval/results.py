@@ -1,6 +1,5 @@
 """What a search returns, with its highlights and feedback terms."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -14,9 +13,6 @@ from indexer.retrieval.timing import Timing, timing_of
 from indexer.retrieval.tokens import is_acronym, stems
 from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import first_day, first_filed
-
-FEEDBACK_HITS = 10
-FEEDBACK_TERMS = 15
 
 
 @dataclass(frozen=True)
@@ -135,18 +131,6 @@ def highlighted(
         )
         for hit, text in zip(hits, texts, strict=True)
     ]
-
-
-def feedback_terms(ranked: Sequence[IndexedDocument]) -> list[KeyTerm]:
-    """The key-terms of the best hits, the better hits' counting for more."""
-    scores: defaultdict[str, float] = defaultdict(float)
-    spellings: dict[str, str] = {}
-    for rank, entry in enumerate(ranked[:FEEDBACK_HITS]):
-        for term in entry.terms:
-            scores[term.key] += term.score / (rank + 3)
-            spellings.setdefault(term.key, term.term)
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[:FEEDBACK_TERMS]
-    return [KeyTerm(spellings[key], key, scores[key]) for key in best]
 
 
 def _outermost(terms: Sequence[KeyTerm], language: str) -> list[str]:

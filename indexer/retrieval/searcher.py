@@ -2,53 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from features.document import Document
-from indexer.cluster import Cluster, Refusal, connect
-from indexer.cluster.documents import Query
+from indexer.cluster import Cluster, connect
+from indexer.cluster.documents import every
 from indexer.errors import UsageError
 from indexer.labels.lookup import Lookup
+from indexer.retrieval.candidates import POOL_SIZE, Candidates, candidates
 from indexer.retrieval.collection import Collection, IndexedDocument
 from indexer.retrieval.description import describe_topic
-from indexer.retrieval.engine_query import engine_query, with_feedback
 from indexer.retrieval.families import one_per_family
 from indexer.retrieval.filters import (
     NO_FILTERS,
     Filters,
     filter_clauses,
-    possible_prior_art,
 )
 from indexer.retrieval.notes import index_notes, language_notes, timing_notes
+from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.pool import Pool, language_among
-from indexer.retrieval.rerank import combine, signals_of
-from indexer.retrieval.results import Results, feedback_terms, highlighted, hits_of
+from indexer.retrieval.rerank import scores_of
+from indexer.retrieval.results import Results, highlighted, hits_of
 from indexer.retrieval.steering import Steering
 from indexer.retrieval.topics import (
     Topic,
     topic_of_query,
     with_long_forms,
-    words_of_terms,
 )
 from indexer.settings import load_settings
 
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
 
-POOL_SIZE = 150
 # The engines' default `max_result_window`.
 DEEPEST_HIT = 10_000
-
-
-@dataclass(frozen=True)
-class EngineHits:
-    """The engine's best hits for `query`, in its own order, out of `total` matches."""
-
-    query: Query
-    entries: list[IndexedDocument]
-    total: int
 
 
 class Searcher:
@@ -91,12 +79,12 @@ class Searcher:
         offset: int = 0,
         highlight: bool = True,
     ) -> Results:
-        """Documents that hold any of the query's words. An empty query lists all that pass."""
+        """Documents with a word of the query, or on the best hits' subject. No query lists all."""
         topic = topic_of_query(query, self.collection.cluster.settings.language)
         if query.strip() and not topic.words:
             return _nothing("The query has only stop words or signs. Add a word for its subject.")
         if self.collection.layout.has_keyterms:
-            topic = with_long_forms(topic, self._meaning)
+            topic = with_long_forms(topic, lambda acronym: self._meaning(acronym, filters))
         return self._results(topic, filters, _page(top, offset), highlight)
 
     def similar(
@@ -132,10 +120,11 @@ class Searcher:
         is_document: bool = False,
     ) -> Results:
         clauses = filter_clauses(self.collection, filters)
+        allowed = replace(self.collection, scope=every(*clauses))  # for look-ups by id
         size = max(page.stop, POOL_SIZE if topic.words else 0)
         while True:
-            found = self.candidates(topic, clauses, size)
-            ranked = _ranked(found.entries, topic) if topic.words else found.entries
+            found = candidates(allowed, topic, clauses, size)
+            ranked = _ranked(found, topic) if topic.words else found.entries
             ranked = one_per_family(ranked, topic) if is_document else ranked
             if len(ranked) >= page.stop or size >= min(found.total, DEEPEST_HIT):
                 break
@@ -143,8 +132,7 @@ class Searcher:
         language = language_among(ranked[:POOL_SIZE], topic)
         hits = hits_of(ranked[page], topic, page.start)
         if highlight:
-            hits = highlighted(hits, ranked[page], self.collection, topic, language)
-        feedback = feedback_terms(ranked) if topic.words else []
+            hits = highlighted(hits, ranked[page], allowed, topic, language)
         notes = [*index_notes(self.collection, filters, found.total), *timing_notes(topic, hits)]
         # A query that is too short to tell its language from passes for English.
         if is_document or topic.language != "en":
@@ -152,39 +140,23 @@ class Searcher:
         return Results(
             hits=hits,
             total=found.total,
-            query=with_feedback(found.query, words_of_terms(feedback, language)),
-            feedback=[term.term for term in feedback],
+            query=found.query,
+            feedback=found.feedback.terms,
             notes=notes,
         )
 
-    def candidates(
-        self, topic: Topic, filters: Sequence[Query] = (), size: int = POOL_SIZE
-    ) -> EngineHits:
-        query = engine_query(self.collection.layout, topic, filters)
-        try:
-            found, total = self.collection.search(query, size)
-        except Refusal as refusal:
-            # An n-gram or synonym analyser makes many clauses of each word.
-            if "clause" not in str(refusal).lower() or len(topic.words) < 2:
-                raise
-            fewer = replace(topic, words=topic.words[: len(topic.words) // 2])
-            return self.candidates(fewer, filters, size)
-        lacking = [n < POOL_SIZE and not entry.document.abstract for n, entry in enumerate(found)]
-        if topic.words:
-            found = self.collection.completed(found, lacking)
-        kept = possible_prior_art(found, topic)
-        return EngineHits(query, kept, total - len(found) + len(kept))
-
-    def _meaning(self, acronym: str) -> str | None:
-        return Lookup(self.collection.cluster, self.collection.index).meaning(acronym)
+    def _meaning(self, acronym: str, filters: Filters) -> str | None:
+        cluster, index = self.collection.cluster, self.collection.index
+        own = checked_filter(cluster, index, filters.query)
+        return Lookup(cluster, index, own).meaning(acronym)
 
 
-def _ranked(found: Sequence[IndexedDocument], topic: Topic) -> list[IndexedDocument]:
+def _ranked(found: Candidates, topic: Topic) -> list[IndexedDocument]:
     """The pool in our order with scores from 1 up, then the rest in the engine's, below 1."""
-    pool, rest = found[:POOL_SIZE], found[POOL_SIZE:]
+    pool, rest = found.entries[:POOL_SIZE], found.entries[POOL_SIZE:]
     if not pool:
         return []
-    scores = combine(signals_of(Pool.of(pool, topic)))
+    scores = scores_of(Pool.of(pool, found.topic_scores[:POOL_SIZE], topic))
     scores += 1 - scores.min()
     ours = [replace(entry, score=s) for entry, s in zip(pool, scores.tolist(), strict=True)]
     ours.sort(key=lambda entry: -entry.score)

@@ -1,7 +1,7 @@
 """The words that retrieval counts. They are our own, so ranking is the same under any analyser."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import chain
 
@@ -57,6 +57,11 @@ _stems_in = cache(_Stems)
 def stems(text: str, language: Language) -> list[str]:
     """The stem of every word in order, with STOP for each stop word."""
     return list(chain.from_iterable(map(_stems_in(language).__getitem__, text.split())))
+
+
+def stems_of_each(terms: Iterable[str], language: Language) -> list[tuple[str, ...]]:
+    """`stems` for many short phrases, in one look-up each."""
+    return list(map(_stems_in(language).__getitem__, terms))
 
 
 def content_words(text: str, language: Language) -> list[str]:

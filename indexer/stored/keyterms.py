@@ -11,7 +11,6 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date
-from numbers import Real
 from typing import Any, Protocol
 
 from es_templates import load_template
@@ -60,7 +59,6 @@ _LISTS = (
     "flags",
     *SUBJECT_KEYS,
 )
-_TERM: dict[str, type] = {"term": str, "key": str, "score": Real}
 
 # The engine weighs a word by its count, so a term is repeated once for each step of its score.
 SCORE_STEP = 0.2
@@ -270,8 +268,10 @@ def _is_readable(stored: Mapping[str, Any]) -> bool:
         isinstance(stored.get("uncurated"), dict | None)
         and all(isinstance(name, str) for name in names)
         and all(
-            isinstance(term, dict) and isinstance(term.get(key), kind)
+            isinstance(term, dict)
+            and isinstance(term.get("term"), str)
+            and isinstance(term.get("key"), str)
+            and isinstance(term.get("score"), (float, int))
             for term in stored.get("terms", ())
-            for key, kind in _TERM.items()
         )
     )

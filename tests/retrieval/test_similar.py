@@ -69,14 +69,6 @@ def test_classes_and_shared_key_terms(fill, cli, jsonl, cluster, index, papers):
     assert "Shared key-terms: " in cli("similar", index, "--id", "defined").stdout
 
 
-def test_what_was_published_just_before_a_patent_is_the_less_likely_prior_art(fill, found, jsonl):
-    fill([patent("last month", "1999-12-01"), patent("years ago", "1994-01-01")], run=False)
-
-    topic = jsonl([patent("topic", "2000-01-01", classes=["D06F"])])
-
-    assert found("similar", topic) == ["years ago", "last month"]
-
-
 def test_a_topic_that_cannot_be_used_is_named_and_the_rest_are_done(fill, cli, jsonl, index):
     fill([patent("old", "1990-01-01")], run=False)
     topics = jsonl([patent("vague", "01/02/2000"), patent("good", "2000-01-01")])
