@@ -17,9 +17,9 @@ from features.document import Document
 from indexer import archive
 from indexer.subjects import scoring
 from indexer.subjects.build import build_vocabulary
-from indexer.subjects.evidence import Evidence
+from indexer.subjects.cells import as_matrix, ranks, values_at
+from indexer.subjects.evidence import Evidence, Frequencies
 from indexer.subjects.reading import Reader
-from indexer.subjects.sample import Sample, as_matrix, ranks, values_at
 
 # Documents, their vocabulary and language, and how many are used. A vocabulary of "keywords" is
 # made of those that other documents of the collection have.
@@ -67,14 +67,13 @@ def described(data, name, vocabulary, language, size):
     readings, assigned = scoring.read_sample(reader, [d for d, found in own if found][:size])
     concepts = len(reader.vocabulary)
     # An index may be too small to show how common a concept is.
-    samples = [Sample.of(readings, assigned, concepts).without_examples()] * 2
-    samples.append(Sample.of([], [], concepts))
+    samples = [Frequencies.of(own, concepts) for own in (readings, readings, [])]
     batches = []
     for number, reading in enumerate(readings):
         evidence = Evidence(reading, reader.vocabulary, samples[number % 3])
         subjects = as_matrix([assigned[position] for position in reading.positions], concepts)
         chosen = values_at(subjects, evidence.cells) > 0
-        batches.append((dict(evidence.general_features()), chosen, evidence.document))
+        batches.append((dict(evidence.features()), chosen, evidence.document))
     return batches, len(assigned), sum(map(len, assigned))
 
 

@@ -57,10 +57,10 @@ class Learner:
             if is_same and change < max(1, CHANGE_THAT_MATTERS * keyworded):
                 return False
         learned = learn(load_reader(cluster, stored), _sample(cluster, job, indices, report))
-        is_copy = last.get("is_copy") and learned.sample.examples < last["examples"] / 2
+        is_copy = last.get("is_copy") and learned.size < last["examples"] / 2
         if is_copy:  # it knows more than this index can teach yet
             learned = load_assigner(cluster, stored).learned
-        fewer, more = sorted((learned.sample.examples, last.get("rewritten_at", 0)))
+        fewer, more = sorted((learned.size, last.get("rewritten_at", 0)))
         rewrites = more >= FACTOR_TO_REWRITE * fewer
         save_learned(
             cluster,
@@ -69,7 +69,7 @@ class Learner:
             is_copy=is_copy,
             snapshots=last.get("snapshots", {}) | snapshots,
             keyworded=last.get("keyworded", {}) | {job.index: keyworded},
-            rewritten_at=learned.sample.examples if rewrites else last["rewritten_at"],
+            rewritten_at=learned.size if rewrites else last["rewritten_at"],
         )
         self._always = False
         self._not_before = time.monotonic() + _PAUSE * (time.monotonic() - started)

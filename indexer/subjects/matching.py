@@ -24,6 +24,7 @@ from features.text.scanner import Case, Gap
 from features.text.structure import sections
 from features.text.words import Words, split_words
 from indexer.statistics.lexicons.build import QUALIFIER
+from indexer.subjects.cells import expand
 from indexer.subjects.vocabulary import Vocabulary
 
 LONGEST_LABEL = 12
@@ -189,12 +190,6 @@ class Labels:
         is_respaced = end - start != self.length[label]
         sound &= ~is_respaced | (text.stop_words[end] == text.stop_words[start])
         return Matches(label[sound], start[sound], end[sound])
-
-
-def expand(firsts: Column, counts: Column) -> tuple[Column, Column]:
-    """For every row in these ranges: the number of its range, and the row."""
-    own = np.arange(len(counts)).repeat(counts)
-    return own, np.arange(len(own)) + (firsts - np.cumsum(counts) + counts)[own]
 
 
 def _labels_in(vocabulary: Vocabulary, language: str) -> tuple[list[str], Column, Column]:

@@ -14,11 +14,14 @@ from features.language import LANGUAGES, language_of
 from features.statistics.tables import Table
 from features.text.headings import Zone
 from features.text.scanner import Gap
+from indexer.neighbours.search import Bags
 from indexer.subjects.matching import Batch, Labels, Matches
 from indexer.subjects.vocabulary import Vocabulary
 
 # The words at the start of a document, which say most about it.
 OPENING_WORDS = 60
+# A mention this far in counts half in `early`.
+EARLY_WORDS = 200
 _PARTS = 10
 _ODD = -0x61C8864680B583EB
 
@@ -31,16 +34,17 @@ class Stems:
     id: Ids
     count: Floats
     in_opening: Floats
+    early: Floats
 
     def look_up(self, documents: Column, ids: Ids) -> Floats:
-        """The `count` and `in_opening` of these stems in these documents."""
+        """The `count`, `in_opening` and `early` of these stems in these documents."""
         return self._table.look_up(ids + documents * _ODD)
 
     @cached_property
     def _table(self) -> Table:
         ids = self.id + self.document * _ODD
         order = np.argsort(ids)
-        return Table(ids[order], np.column_stack([self.count, self.in_opening])[order])
+        return Table(ids[order], np.column_stack([self.count, self.in_opening, self.early])[order])
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,13 @@ class Reading:
     cells: Ids
     mentions: dict[str, Column]
     stems: Stems
+
+    @cached_property
+    def bags(self) -> Bags:
+        """For finding similar documents. A word of the opening counts five times."""
+        ends = self.stems.document.searchsorted(np.arange(len(self.lengths)), "right")
+        counts = self.stems.count + 4 * self.stems.in_opening
+        return Bags(self.stems.id, counts, ends.astype(np.int32))
 
 
 class Reader:
@@ -125,6 +136,7 @@ def _mentions(batch: Batch, labels: Labels, concepts: int) -> tuple[Ids, dict[st
     return cells, {
         "count": count,
         "alone": total(~_is_inside_another(Matches(label, start, end))),
+        "early": total(1 / (1 + offset / EARLY_WORDS)),
         "first_word": offset[firsts],
         "first_place": place[firsts],
         "last_place": place[firsts + count - 1],
@@ -168,6 +180,7 @@ def _stems(batch: Batch) -> Stems:
     words = np.flatnonzero(batch.text.is_content)
     document, ids = batch.document[words], batch.text.words.stem[words]
     own, firsts = number_distinct(ids + document * _ODD)
-    in_opening = words - batch.bounds[document] < OPENING_WORDS
-    counts = (np.bincount(own, each, len(firsts)).astype(np.float32) for each in (None, in_opening))
+    offset = words - batch.bounds[document]
+    weights = None, offset < OPENING_WORDS, 1 / (1 + offset / EARLY_WORDS)
+    counts = (np.bincount(own, each, len(firsts)).astype(np.float32) for each in weights)
     return Stems(document[firsts], ids[firsts], *counts)

@@ -1,7 +1,8 @@
 """Ranking a document's candidate subjects: by the packaged trees, and by what an index teaches."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -15,19 +16,27 @@ from features.kernels import Column, Floats
 from indexer import archive
 from indexer.ranking.forest import Forest
 from indexer.ranking.model import Model, logistic
-from indexer.subjects.evidence import Evidence
+from indexer.subjects.cells import as_matrix, ranks
+from indexer.subjects.evidence import Evidence, Frequencies
+from indexer.subjects.examples import Examples
 from indexer.subjects.reading import Reader, Reading
-from indexer.subjects.sample import Sample, ranks
+from indexer.subjects.votes import Votes
 
 GENERAL = "general.model"
 GENERAL_KIND, GENERAL_FORMAT = "subject model", 1
-# With fewer subjects than this among the examples' candidates, no trees are fitted.
+# With fewer subjects than this among the examples, no trees are fitted.
 FEWEST_SUBJECTS = 50
 # With this many, the index's own trees count as much as the packaged ones.
 EVEN_WEIGHT = 150
 # The trees are fitted on about this many candidates, and on all the subjects among them.
 MOST_CANDIDATES = 600_000
 KEPT_REJECTED = 0.3
+# More of these can only raise a candidate, which keeps trees from learning a small sample by heart.
+RISING = re.compile(
+    "count|alone|early|parts|in_(title|headings|opening|abstract)|preferred|rate|strength|key.*"
+    "|.*_word_.*|opening_words|general|assigned.*|chosen.*|lift.*|(closest_|wide_)?votes(_per_use)?"
+    "|agreed"
+)
 TREES = {
     "max_iter": 200,
     "learning_rate": 0.05,
@@ -47,23 +56,28 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class Learned:
-    """All that is known of a vocabulary's use in one index."""
+    """What is known of a vocabulary's use in one index. The trees come with the examples."""
 
-    sample: Sample
+    frequencies: Frequencies
+    examples: Examples | None = None
     forest: Forest | None = None
 
-    @classmethod
-    def nothing(cls, concepts: int) -> Self:
-        return cls(Sample.of([], [], concepts))
+    @property
+    def size(self) -> int:
+        return len(self.examples or ())
 
     def to_arrays(self) -> archive.Arrays:
-        trees = self.forest.to_arrays("forest") if self.forest else {}
-        return {**self.sample.to_arrays(), **trees}
+        arrays = {name: np.asarray(value) for name, value in self.frequencies._asdict().items()}
+        if self.examples and self.forest:
+            arrays |= {**self.examples.to_arrays(), **self.forest.to_arrays("forest")}
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: archive.Arrays) -> Self:
-        forest = Forest.from_arrays(arrays, "forest") if "forest.bias" in arrays else None
-        return cls(Sample.from_arrays(arrays), forest)
+        frequencies = Frequencies(int(arrays["documents"]), arrays["mentioning"])
+        if "forest.bias" not in arrays:
+            return cls(frequencies)
+        return cls(frequencies, Examples.from_arrays(arrays), Forest.from_arrays(arrays, "forest"))
 
 
 @cache
@@ -86,12 +100,10 @@ def best_subjects(
     """Best first. A score is the chance that an indexer would choose the subject."""
     found: list[list[Scored]] = [[] for _ in documents]
     for reading in reader.read(documents):
-        evidence = Evidence(reading, reader.vocabulary, learned.sample)
-        if not len(evidence.cells):
-            continue
-        features, logits = _described(evidence, learned.forest is not None)
-        if learned.forest:
-            known = learned.sample.assigned.sum()
+        votes = Votes(reading, learned.examples) if learned.examples else None
+        evidence, features, logits = _described(reader, reading, learned.frequencies, votes)
+        if learned.examples and learned.forest:
+            known = learned.examples.subjects.nnz
             logits += (predict(learned.forest, features) - logits) * known / (known + EVEN_WEIGHT)
         places = ranks(evidence.document, logits)
         best = np.flatnonzero(places < top)
@@ -106,29 +118,36 @@ def best_subjects(
 def learn(reader: Reader, documents: Iterable[Document]) -> Learned:
     """From a sample of an index. Only what is read from the texts is held, not the texts."""
     readings, assigned = read_sample(reader, documents)
-    sample = Sample.of(readings, assigned, len(reader.vocabulary))
-    described, candidates = [], 0
-    for evidence in _of_examples(reader, readings, assigned, sample):
-        if len(evidence.cells):
-            features, _ = _described(evidence, with_examples=True)
-            described.append((features, evidence.own_subjects > 0))
-            if (candidates := candidates + len(evidence.cells)) > MOST_CANDIDATES:
-                break
+    frequencies = Frequencies.of(readings, len(reader.vocabulary))
+    if sum(map(len, assigned)) < FEWEST_SUBJECTS:
+        return Learned(frequencies)
+    readings = [reading for reading in readings if assigned[reading.positions[0]]]
+    scores = [_general_scores(reader, reading, frequencies) for reading in readings]
+    examples = Examples.of(readings, as_matrix(assigned, len(reader.vocabulary)), scores)
+    described, first, candidates = [], 0, 0
+    for reading in readings:
+        votes = Votes(reading, examples, first + np.arange(len(reading.positions)))
+        evidence, features, _ = _described(reader, reading, frequencies, votes)
+        described.append((features, votes.own_subjects(evidence) > 0))
+        first += len(reading.positions)
+        if (candidates := candidates + len(evidence.cells)) > MOST_CANDIDATES:
+            break
     subjects = sum(chosen.sum() for _, chosen in described)
-    if min(subjects, candidates - subjects) < FEWEST_SUBJECTS:
-        return Learned(sample.without_examples())
-    return Learned(sample, fit(described, **TREES))
+    if min(subjects, candidates - subjects) < FEWEST_SUBJECTS / 2:
+        return Learned(frequencies)
+    return Learned(frequencies, examples, fit(described, **TREES))
 
 
 def fit(described: Sequence[tuple[dict[str, Column], Column]], **options: Any) -> Forest:
     """From batches of candidates: their features, and which of them are subjects."""
-    from indexer.training.trees import Examples, boost  # scikit-learn is slow to import
+    from indexer.training import trees  # scikit-learn is slow to import
 
     names, parts = list(described[0][0]), []
     for seed, (features, chosen) in enumerate(described):
-        examples = Examples(names, _matrix(names, features), chosen, np.ones(len(chosen)))
+        examples = trees.Examples(names, _matrix(names, features), chosen, np.ones(len(chosen)))
         parts.append(examples.thinned(KEPT_REJECTED, seed))
-    return boost(Examples.join(parts), **options)
+    rising = [int(bool(RISING.fullmatch(name))) for name in names]
+    return trees.boost(trees.Examples.join(parts), monotonic_cst=rising, **options)
 
 
 def read_sample(
@@ -147,24 +166,25 @@ def read_sample(
     return readings, assigned
 
 
-def _of_examples(
-    reader: Reader, readings: list[Reading], assigned: list[list[int]], sample: Sample
-) -> Iterator[Evidence]:
-    first = 0
-    for reading in readings:
-        if assigned[reading.positions[0]]:
-            rows = first + np.arange(len(reading.positions))
-            yield Evidence(reading, reader.vocabulary, sample, rows)
-            first += len(rows)
-
-
-def _described(evidence: Evidence, with_examples: bool) -> tuple[dict[str, Column], Floats]:
-    """The candidates' features, and their log-odds by the packaged trees."""
-    features = dict(evidence.general_features())
+def _described(
+    reader: Reader, reading: Reading, frequencies: Frequencies, votes: Votes | None = None
+) -> tuple[Evidence, dict[str, Column], Floats]:
+    """The candidates, their features, and their log-odds by the packaged trees."""
+    proposed = votes.proposed() if votes else None
+    evidence = Evidence(reading, reader.vocabulary, frequencies, proposed)
+    features = dict(evidence.features())
     logits = predict(general_forest(), features)
-    if with_examples:
-        features.update(evidence.learned_features(logistic(logits)))
-    return features, logits
+    if votes:
+        features.update(votes.features(evidence, logistic(logits)))
+    return evidence, features, logits
+
+
+def _general_scores(reader: Reader, reading: Reading, frequencies: Frequencies) -> Floats:
+    """For each of the reading's cells."""
+    evidence, _, logits = _described(reader, reading, frequencies)
+    scores = np.zeros(len(reading.cells), np.float32)
+    scores[reading.cells.searchsorted(evidence.cells)] = logistic(logits)
+    return scores
 
 
 def predict(forest: Forest, features: dict[str, Column]) -> Floats:

@@ -20,6 +20,7 @@ from indexer.labels.collections import collection_for, is_in_use
 from indexer.statistics.extractors import SUBJECT_BLOBS
 from indexer.stored.jobs import list_jobs
 from indexer.subjects.assign import Subject, SubjectAssigner
+from indexer.subjects.evidence import Frequencies
 from indexer.subjects.reading import Reader
 from indexer.subjects.scoring import Learned, fingerprint
 from indexer.subjects.vocabulary import Summary, Vocabulary
@@ -87,7 +88,7 @@ def save_vocabulary(cluster: Cluster, index: str, vocabulary: Vocabulary, summar
 
 def save_learned(cluster: Cluster, stored: Stored, learned: Learned, **details: Any) -> None:
     data = archive.pack("subject examples", FORMAT, learned.to_arrays())
-    details |= {"key": stored.key, "examples": learned.sample.examples}
+    details |= {"key": stored.key, "examples": learned.size}
     put_blob(cluster, _LEARNED + stored.collection, data, **details)
 
 
@@ -137,7 +138,7 @@ def load_reader(cluster: Cluster, stored: Stored) -> Reader:
 def load_assigner(cluster: Cluster, stored: Stored) -> SubjectAssigner:
     reader = load_reader(cluster, stored)
     if stored.learned is None:
-        return SubjectAssigner(reader, Learned.nothing(len(reader.vocabulary)))
+        return SubjectAssigner(reader, Learned(Frequencies.of([], len(reader.vocabulary))))
     learned = _load(cluster, stored.learned, "subject examples", Learned.from_arrays)
     return SubjectAssigner(reader, learned)
 

@@ -7,10 +7,13 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from features.document import Document
+from indexer import Index
 from indexer.cluster import Action
 from tests.admin.conftest import EXAMPLES
 from tests.admin.harness import ABSTRACT, TOKEN, serve_command
 from tests.retrieval.applications import APPLICATION, COLLECTION
+from tests.subjects import farming
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -212,3 +215,32 @@ def test_a_searcher_uploads_an_application_steers_it_and_takes_the_chart(
         page.set_viewport_size({"width": 375, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert "Traceback" not in server.log
+
+
+def test_a_click_on_a_broad_subject_finds_the_narrower_ones(page, settings, index, tmp_path):
+    farm = Index(index, settings)
+    farm.load(farming.documents())
+    farm.load([Document("bold", text="Heavy type\nHeavy type is set in heavy type.")])
+    (tmp_path / "farming.ttl").write_text(farming.THESAURUS)
+    farm.set_vocabulary(tmp_path / "farming.ttl")
+    farm.run()
+    with serve_command(KEYTERMS_ADMIN_TOKEN=TOKEN) as server:
+        log_in_by_keyboard(page, server.url)
+        expect(page.get_by_label("Token")).to_have_count(0)
+        page.goto(f"{server.url.rstrip('/')}/indices/{index}/browse")
+        tree, hits = page.get_by_role("list", name="Subjects"), page.locator(".hits h3")
+        expect(tree.locator("> li > a")).to_have_text(["Crops 4", "Cattle 1"])
+        expect(tree.locator("> li > ul > li > a")).to_have_text(["Cereals 3", "<b>Bold</b> 1"])
+        page.screenshot(path="/tmp/subjects/browse.png")
+        link(page, "Cereals 3").click()
+        expect(hits).to_have_count(3)
+        expect(tree.get_by_role("link")).to_have_text(["Cereals 3", "Rice 2", "Maize 1"])
+        page.get_by_label("Words to search for").fill("paddy cows")
+        button(page, "Search").click()
+        expect(hits).to_have_count(1)
+        link(page, "Remove the subject Cereals").click()
+        expect(hits).to_have_count(2)
+        address = f"{server.url.rstrip('/')}/api/indices/{index}/facets?subject=paddy"
+        answer = page.request.get(address, headers={"Authorization": f"Bearer {TOKEN}"}).json()
+    rice = {"uri": f"{farming.EX}rice", "label": "Rice", "count": 2, "narrower": []}
+    assert (answer["total"], answer["subjects"]) == (2, [rice])
