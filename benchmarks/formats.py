@@ -14,7 +14,10 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
+
+import pypdfium2
 
 from indexer.readers import Unreadable, read_files
 
@@ -74,6 +77,17 @@ def speed(options):
             documents = sum(1 for _ in read_files(paths))
             passes.append((time.process_time() - start) / documents)
         print(f"{name}: {1000 * min(passes):.1f} ms a paper")
+    passes = [pdfium_seconds(paths) / len(paths) for _ in range(3)]
+    print(f"PDFium's own text extraction: {1000 * min(passes):.1f} ms a paper")
+
+
+def pdfium_seconds(paths):
+    start = time.process_time()
+    for path in paths:
+        with closing(pypdfium2.PdfDocument(path)) as pdf:
+            for page in pdf:
+                page.get_textpage().get_text_range()
+    return time.process_time() - start
 
 
 def memory(options):

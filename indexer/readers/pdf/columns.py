@@ -35,8 +35,7 @@ class _Columns:
         sides = zip(lengths, (self.left, self.right), strict=True)
         # A list's labels and a table's cells line up too, but are short. So are keywords.
         prose = all(len(side) > 1 and n >= _SHORTEST_COLUMN_LINE * len(side) for n, side in sides)
-        keywords = any(LABEL.fullmatch(text_of(run)) for run in self.left if len(run) < 4)
-        return min(lengths) if prose or keywords else 0
+        return min(lengths) if prose or any(map(LABEL.fullmatch, map(text_of, self.left))) else 0
 
 
 def rows_in_order(runs: list[Run]) -> Iterator[list[Run]]:
@@ -46,11 +45,11 @@ def rows_in_order(runs: list[Run]) -> Iterator[list[Run]]:
 
 
 def text_of(run: Run) -> str:
-    return " ".join(word.text for word in run)
+    return " ".join([span.text for span in run])
 
 
 def _length(run: Run) -> int:
-    return sum(len(word.text) + 1 for word in run)
+    return len(text_of(run)) + 1
 
 
 def _parted_at_references(runs: list[Run]) -> list[list[Run]]:
@@ -70,7 +69,9 @@ def _parted_at_references(runs: list[Run]) -> list[list[Run]]:
 def _in_order(runs: list[Run], depth: int = 0) -> Iterator[list[Run]]:
     """Rows of runs. Cut out the best pair of columns, and order each of the four parts alike."""
     edges = Counter(round(run[0].left) for run in runs).most_common(_GUTTERS_TRIED)
-    pairs = (pair for edge, count in edges if count > 1 for pair in _columns(runs, edge - 2))
+    margin = min((run[0].left for run in runs), default=0)
+    gutters = (edge - 2 for edge, count in edges if count > 1 and edge - 2 > margin)
+    pairs = (pair for gutter in gutters for pair in _columns(runs, gutter))
     best = max(pairs, key=lambda pair: pair.weight, default=None)
     if best is None or not best.weight or depth > _DEEPEST_LAYOUT:
         yield from _rows(runs)
@@ -84,14 +85,17 @@ def _columns(runs: list[Run], gutter: float) -> Iterator[_Columns]:
     for crosses, group in groupby(runs, lambda run: run[0].left < gutter < run[-1].right):
         band = list(group)
         end = start + len(band)
-        if not crosses:
+        if not crosses and len(band) > 1:
             if start:
                 tail = _tail_of_the_above(runs[start - 1], band, gutter)
                 start, band = start + tail, band[tail:]
             if end < len(runs) and len(band) > 1 and _heads(band[-2], band[-1], runs[end]):
                 band.pop()
-            left = [run for run in band if _is_left_of(gutter, run)]
-            right = [run for run in band if not _is_left_of(gutter, run)]
+            left: list[Run] = []
+            right: list[Run] = []
+            for run in band:
+                is_left = run[0].left < gutter and not _hangs_into(gutter, run)
+                (left if is_left else right).append(run)
             if left and right and _side_by_side(left, right):
                 yield _Columns(start, start + len(band), left, right)
         start = end
@@ -110,10 +114,9 @@ def _heads(above: Run, run: Run, below: Run) -> bool:
     return run[0].y - above[0].y > below[0].y - run[0].y
 
 
-def _is_left_of(gutter: float, run: Run) -> bool:
+def _hangs_into(gutter: float, run: Run) -> bool:
     """The labels of a list hang out of the right column."""
-    hangs = run[0].left > gutter - 3 * run[0].size and _LIST_LABEL.fullmatch(run[0].text)
-    return run[0].left < gutter and not hangs
+    return run[0].left > gutter - 3 * run[0].size and bool(_LIST_LABEL.fullmatch(run[0].text))
 
 
 def _side_by_side(left: list[Run], right: list[Run]) -> bool:

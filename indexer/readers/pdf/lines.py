@@ -1,16 +1,14 @@
 """A PDF's words as lines in reading order, less running heads and line numbers."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from indexer.readers.pdf.columns import Run, rows_in_order, text_of
-from indexer.readers.pdf.words import Span
+from indexer.readers.pdf.words import WIDEST_SPACE, Span
 
-# In ems. A wider space may be the gutter between two columns.
-_WIDEST_SPACE = 0.9
 _MARGIN_ROWS = 3
 _LETTER_SPACED = re.compile(r"(?:[^\W\d] ){5,}\w")
 
@@ -51,7 +49,7 @@ def _follows(run: Run, word: Span) -> bool:
     last = run[-1]
     size = max(last.size, word.size)
     level = abs(word.y - last.y) < 0.6 * size
-    return level and last.left <= word.left < last.right + _WIDEST_SPACE * size
+    return level and last.left <= word.left < last.right + WIDEST_SPACE * size
 
 
 def _without_line_numbers(runs: list[Run]) -> list[Run]:
@@ -96,9 +94,9 @@ def _mark(run: Run) -> str:
 def _line(page: int, row: list[Run]) -> Line:
     row = sorted(row, key=lambda run: run[0].left)
     words = [word for run in row for word in run]
-    types: Counter[tuple[float, str]] = Counter()
+    types: dict[tuple[float, str], int] = defaultdict(int)
     for word in words:
-        types[word.size, word.font] += len(word.text)
+        types[word.size, word.font] += len(word.text) - word.text.count(" ")
     size, font = max(types, key=types.__getitem__)
     text = text_of(words)
     gaps = (after[0].left - before[-1].right for before, after in pairwise(row))

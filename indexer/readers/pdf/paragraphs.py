@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 from features.language_files import in_any_language
@@ -12,8 +12,9 @@ from indexer.readers.keywords import LABEL
 from indexer.readers.outline import ABSTRACT, FORMALITIES, REFERENCES
 from indexer.readers.pdf.lines import Line
 
-_WORD = re.compile(r"\w+(?:-\w+)*")
-_SPLIT_WORD = re.compile(r"\b(\w+)[-‐]\n(\w+)")
+_LONGEST_NAMED_HEADING = 9  # words, or the letters of a spaced "A B S T R A C T"
+_COMPOUND = re.compile(r"\b\w++(?:-\w+)+")
+_SPLIT_WORD = re.compile(r"\b(\w++)[-‐]\n(\w+)")
 _SECTION = re.compile(
     rf"(?:(?:\d+|[IVX]+)\.? *\|? *)?{in_any_language('section_label')}", re.IGNORECASE
 )
@@ -31,7 +32,9 @@ class Typography:
 
     def join(self, text: str) -> str:
         """Make lines one, mending split words."""
-        return _SPLIT_WORD.sub(self._mend, text).replace("\n", " ")
+        if "-\n" in text or "‐\n" in text:
+            text = _SPLIT_WORD.sub(self._mend, text)
+        return text.replace("\n", " ")
 
     def _mend(self, split: re.Match[str]) -> str:
         """The document's other uses tell "net-work" from "real-time"."""
@@ -58,7 +61,7 @@ class Paragraph:
     def page(self) -> int:
         return self.lines[0].page
 
-    @property
+    @cached_property
     def size(self) -> float:
         return median(line.size for line in self.lines)
 
@@ -84,10 +87,11 @@ def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
 
 def is_named_heading(text: str) -> bool:
     """One that is known by its words, in whatever type."""
+    if text[:1].islower() or text.count(" ") >= _LONGEST_NAMED_HEADING:
+        return False
     named = (ABSTRACT, REFERENCES, _SECTION, LABEL)
     formality = len(text.split()) <= 5 and ":" not in text[:-1] and FORMALITIES.fullmatch(text)
-    known = formality or any(pattern.fullmatch(text) for pattern in named)
-    return bool(known) and not text[0].islower()
+    return bool(formality or any(pattern.fullmatch(text) for pattern in named))
 
 
 def _typography(lines: list[Line]) -> Typography:
@@ -99,9 +103,9 @@ def _typography(lines: list[Line]) -> Typography:
     size, font = max(types, key=types.__getitem__)
     steps = [b.y - a.y for a, b in pairwise(lines) if a.size == b.size == size and b.y > a.y]
     whole_words = _SPLIT_WORD.sub(" ", "\n".join(line.text for line in lines).lower())
-    words = _WORD.findall(whole_words)
+    words = _COMPOUND.findall(" ".join([word for word in whole_words.split() if "-" in word]))
     pairs = ("-".join(pair) for word in words for pair in pairwise(word.split("-")))
-    vocabulary = Counter(re.findall(r"\w+", whole_words)) + Counter(pairs)
+    vocabulary = Counter(chain(re.findall(r"\w+", whole_words), pairs))
     return Typography(size, font, median(steps) / size if steps else 1.2, vocabulary)
 
 

@@ -113,13 +113,15 @@ def _is_singular_cell(paragraph: Paragraph) -> bool:
 
 def _is_short_phrase(paragraph: Paragraph) -> bool:
     text = paragraph.text
+    if len(paragraph.lines) > 3 or len(text.split()) > _LONGEST_HEADING:
+        return False
     wordy = sum(map(str.isalpha, text)) > max(3, 0.6 * len(text))
-    short = len(text.split()) <= _LONGEST_HEADING and len(paragraph.lines) <= 3
     closed = text.endswith((",", ";")) or (text.endswith(".") and not NUMBERED.match(text))
     tabular = any(line.cells > 2 for line in paragraph.lines)
     opens = text[0].isupper() or text[0].isdigit()
-    other = _CAPTION.match(text) or IMPRINT.search(text) or "://" in text
-    return wordy and short and opens and not (closed or tabular or other)
+    if not (wordy and opens) or closed or tabular:
+        return False
+    return not (_CAPTION.match(text) or IMPRINT.search(text) or "://" in text)
 
 
 def _is_notice(paragraph: Paragraph, text: str, small: bool) -> bool:
