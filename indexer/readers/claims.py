@@ -2,7 +2,7 @@
 
 import re
 
-_NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +)(?=\d{1,3} ?[.)] +[A-Z])")
+_NUMBERED_CLAIM = re.compile(r"(?:\n *|(?<=\.) +(?:\| )?)(?=\d{1,3} ?[.)] +[A-Z])")
 
 
 def split_claims(values: list[str]) -> tuple[str, ...]:

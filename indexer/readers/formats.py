@@ -23,7 +23,7 @@ _EXTENSIONS = re.compile(
     rf"(?<=.)(?:\.(?:gz|bz2|grobid|{'|'.join(suffix[1:] for suffix in READERS)}))+$", re.IGNORECASE
 )
 _BY_FIRST_BYTES = {b"%PDF-": "pdf", b"PK\x03\x04": "office", b"\xd0\xcf\x11\xe0": "office"}
-_COLUMN = r'"?(?:document |article |item )?(?:title|abstract|text)"?'
+_COLUMN = r'"?(?:document |article |item |dc\.|patent_)?(?:title|abstract|text)(?:\[\w*\])?"?'
 # Databases write a few lines of their own above the records.
 _BY_CONTENT = {
     "html": re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.IGNORECASE),
@@ -33,7 +33,7 @@ _BY_CONTENT = {
     ),
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"'),
     "tagged": re.compile(
-        r"(?:.*\n){0,30}?\s*(?:TY\s+-\s+[A-Za-z]+\s*\n|PMID- *\d|FN .*\nVR \d"
+        r"(?:.*\n){0,30}?\s*(?:TY\s+-\s+[A-Za-z]+\s*\n|PMID- *\d|OWN - ERIC|FN .*\nVR \d"
         r"|PT [A-Z]\s*\n[A-Z]{2} |%0 .*\n%|RT [A-Z].*\n[A-Z][A-Z\d] )"
     ),
     "bibtex": re.compile(r'(?:.*\n)*?\s*@\w+ *[{(]\s*(?:[^\n=]*,\s*)?[\w-]+\s*=\s*[{"\w]'),
@@ -45,7 +45,10 @@ _BY_CONTENT = {
     ),
 }
 # An OAI-PMH reply may hold whole articles instead, in TEI or JATS.
-_XML_EXPORT = re.compile(r"<Pubmed(?:Book)?Article|<(?:\w+:)?OAI-PMH\b(?s:.*)(?:oai_dc|<error\b)")
+_XML_EXPORT = re.compile(
+    r"<Pubmed(?:Book)?Article|<(?:\w+:)?OAI-PMH\b(?s:.*)(?:oai_dc|<error\b)|<xml>\s*<records>"
+    r"|<(?:\w+:)?mods(?:Collection)?\s[^>]*loc\.gov/mods/v3|<feed\s[^>]*w3\.org/2005/Atom"
+)
 # Read as prose, these would give their markup as terms, and a whole library as one document.
 _LIBRARY = "Export the records as RIS or CSV."
 _MANUSCRIPT = "Give its PDF, or convert it to .docx or Markdown."
@@ -56,6 +59,11 @@ _REFUSED = (
         _LIBRARY,
     ),
     ("Scopus's plain text", r"\AScopus\nEXPORT DATE", _LIBRARY),
+    (
+        "PubMed's summary or abstract text",
+        r"\A\s*1[.:] (?s:.*?)\bPMID: \d+(?s:.*?)\n\n2[.:] ",
+        'In PubMed, save the records in the format "PubMed".',
+    ),
     ("a tagged format that is not known", r"(?:^[A-Z][A-Z\d]{1,3} {0,2}- .*\n){4}", _LIBRARY),
     (
         "LaTeX",

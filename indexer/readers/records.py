@@ -16,6 +16,8 @@ from indexer.readers.keywords import split_keywords, with_own_keywords
 
 _DOT = re.compile(r"\.")
 _PATENT_CLASS = re.compile(r"\b[A-HY]\d\d[A-Z](?: *\d{1,4}(?: */ *\d{1,6})?)?\b")
+# Derwent writes B01D 53/22 as B01D005322.
+_PADDED_CLASS = re.compile(r"\b([A-HY]\d\d[A-Z])(\d{4})(\d{2,6})\b")
 
 
 def _listed(values: list[str]) -> tuple[str, ...]:
@@ -24,6 +26,7 @@ def _listed(values: list[str]) -> tuple[str, ...]:
 
 def _classes(values: list[str]) -> tuple[str, ...]:
     """Patent classes may have only spaces between them, and versions or offices after them."""
+    values = [_PADDED_CLASS.sub(lambda m: f"{m[1]}{int(m[2])}/{m[3]}", each) for each in values]
     if len(values) == 1 and _PATENT_CLASS.match(values[0]):
         return tuple(dict.fromkeys(_PATENT_CLASS.findall(values[0])))
     return _listed(values)

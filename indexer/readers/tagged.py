@@ -27,6 +27,7 @@ _FORMATS = {
     for name, (opening, line, end) in {
         "ris": (r"TY\s+[-–]", r"([A-Z][A-Z\d])\s{1,3}[-–](?:\s|$)(.*)", "er"),
         "medline": (r"PMID\s*-", r"([A-Z]{2,4})\s{0,2}[-–]\s(.*)", ""),
+        "eric": (r"OWN\s*- ERIC", r"([A-Z]{2,4})\s{0,2}[-–]\s(.*)", ""),
         "web_of_science": (r"PT [A-Z]\s*$", r"([A-Z][A-Z\d])(?:\s|$)(.*)", "er"),
         "endnote": (r"%0\s", r"%(\S)\s(.*)", ""),
         "refworks": (r"RT\s[A-Z]", r"([A-Z][A-Z\d])\s(.*)", ""),
@@ -70,7 +71,7 @@ class _Parser(RisParser):  # type: ignore[misc]
 def read(source: Source) -> Iterator[Item]:
     parsers = {name: _Parser(format) for name, format in _FORMATS.items()}
     for name, number, text in _records(text_lines(source.stream, source.head)):
-        lines = (_WRAPPED.sub(" ", text) if name == "medline" else text).split("\n")
+        lines = (_WRAPPED.sub(" ", text) if name in ("medline", "eric") else text).split("\n")
         yield from source.records(f"line {number}", parsers[name].record(lines), name)
 
 

@@ -12,7 +12,7 @@ Values = list[Any]
 READINGS: dict[str, Callable[[Values], Values]] = {}
 
 _DOI = re.compile(r"\b10\.\d{4,9}/\S+")
-_COMPACT_DATE = re.compile(r"(?<!\S)(?:18|19|20)\d\d[01]\d[0-3]\d(?![^\s;])")
+_PRIORITY_DATE = re.compile(r"(?<!\S)(?:(?:18|19|20)\d\d[01]\d[0-3]\d|\d\d\.\d\d\.\d{4})(?![^\s;])")
 _PATENT_NUMBER = re.compile(r"[A-Z]{2}[ -]?[A-Z]{0,3}\d[\d/,]*(?:[ -]?\(?[A-Z]\d?\)?(?!\w))?")
 # A reference manager counts the records of each library from 1.
 _SERIAL = re.compile(r"\d{1,6}")
@@ -31,6 +31,28 @@ def first(values: Values) -> Values:
 @reading
 def spaced(values: Values) -> Values:
     return [" ".join(map(str, values))]
+
+
+@reading
+def unspaced(values: Values) -> Values:
+    return ["".join(map(str, values))]
+
+
+def _english(translations: Values) -> Any:
+    """The English one, or else the first."""
+    english = (each for each in translations if each.get("lang", each.get("language")) == "en")
+    return next(english, translations[0])
+
+
+@reading
+def english_text(values: Values) -> Values:
+    return [_english(values)["text"]]
+
+
+@reading
+def english_claims(values: Values) -> Values:
+    """The Lens gives each claim as a list of its lines."""
+    return [" ".join(claim["claim_text"]) for claim in _english(values)["claims"]]
 
 
 @reading
@@ -64,7 +86,7 @@ def patent_number(values: Values) -> Values:
 def priority_dates(values: Values) -> Values:
     """From "US 83547206 P 20060804", in which the number may look like a date too."""
     priorities = re.split(r"[;\n]", "\n".join(map(str, values)))
-    return [dates[-1] for each in priorities if (dates := _COMPACT_DATE.findall(each))]
+    return [dates[-1] for each in priorities if (dates := _PRIORITY_DATE.findall(each))]
 
 
 @reading

@@ -1,4 +1,4 @@
-"""PubMed's XML and the Dublin Core of OAI-PMH replies, a record at a time."""
+"""Bibliographic XML, a record at a time: PubMed, EndNote, MODS, Atom and OAI-PMH's Dublin Core."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -13,6 +13,8 @@ from indexer.readers.input import Item, Source
 
 _NAMESPACES = {
     "oai": "http://www.openarchives.org/OAI/2.0/",
+    "atom": "http://www.w3.org/2005/Atom",
+    "mods": "http://www.loc.gov/mods/v3",
     "dc": "http://purl.org/dc/elements/1.1/",
     "dcterms": "http://purl.org/dc/terms/",
 }
@@ -20,12 +22,17 @@ _OAI = f"{{{_NAMESPACES['oai']}}}"
 _FORMATS = {
     "PubmedArticle": "pubmed_xml",
     "PubmedBookArticle": "pubmed_xml",
+    "record": "endnote_xml",
     f"{_OAI}record": "oai_dc",
+    f"{{{_NAMESPACES['atom']}}}entry": "atom",
+    f"{{{_NAMESPACES['mods']}}}mods": "mods",
 }
 
 
 def read(source: Source) -> Iterator[Item]:
-    tags = (*_FORMATS, f"{_OAI}error")
+    # Where an OAI-PMH reply holds MODS, those records are read, and not their wrappers.
+    is_mods = _NAMESPACES["mods"].encode() in source.head
+    tags = [tag for tag in _FORMATS if not (is_mods and tag.startswith(_OAI))] + [f"{_OAI}error"]
     try:
         for _, element in etree.iterparse(source.stream, tag=tags, **SAFE):
             if name_of(element) == "error":

@@ -116,6 +116,25 @@ ZOTERO = {
     "date": "March 2019",
     "tags": [{"tag": "pump wear"}, {"tag": "Steel", "type": 1}, {"tag": "cavitation"}],
 }
+MESH = ["Equipment Failure/statistics & numerical data", "Humans"]
+ENDNOTE_XML = f"""<xml><records><record><rec-number>1</rec-number>
+<titles><title><style>Wear in </style><style face="italic">café</style><style> pumps</style></title>
+</titles><keywords><keyword>pump wear</keyword><keyword>cavitation</keyword></keywords>
+<dates><year>2019</year><pub-dates><date>Mar</date></pub-dates></dates>
+<accession-num>31</accession-num><abstract>{ABSTRACT}</abstract></record></records></xml>"""
+MODS = f"""<modsCollection xmlns="http://www.loc.gov/mods/v3"><mods>
+<titleInfo><title>{TITLE}</title></titleInfo><abstract>{ABSTRACT}</abstract>
+<subject><topic>pump wear</topic><topic>cavitation</topic></subject>
+<subject authority="lcsh"><topic>Pumps</topic></subject>
+<originInfo><dateIssued>2019-03</dateIssued></originInfo>
+<identifier type="doi">10.1000/x1</identifier></mods></modsCollection>"""
+HAL = {"halId_s": "hal-31", "title_s": [TITLE, "Usure"], "abstract_s": [ABSTRACT]}
+HAL |= {"keyword_s": OWN["keywords"], "producedDate_s": "2019-03"}
+SCOPUS = {"eid": "2-s2.0-31", "dc:title": TITLE, "dc:description": ABSTRACT}
+SCOPUS |= {"authkeywords": "pump wear | cavitation", "prism:coverDate": "2019-03"}
+DOAJ = {**OWN, "date": None, "year": "2019", "month": "March"}
+ZENODO = {"title": TITLE, "description": ABSTRACT, "keywords": OWN["keywords"]}
+ZENODO |= {"publication_date": "2019-03"}
 ATTACHMENT = {"key": "K32", "itemType": "attachment", "title": "PDF"}
 
 
@@ -126,7 +145,7 @@ def lines(*values):
 # name: (content, id, index terms)
 EXPORTS = {
     "a.ris": (RIS, "10.1000/x1", None),
-    "a.nbib": (MEDLINE, "31", ["Equipment Failure/statistics & numerical data", "Humans"]),
+    "a.nbib": (MEDLINE, "31", MESH),
     "a.ciw": (WEB_OF_SCIENCE, "WOS:31", ["STEEL", "FATIGUE"]),
     "a.tsv": (WEB_OF_SCIENCE_TABS, "WOS:31", ["STEEL", "FATIGUE"]),
     "a.bib": (BIBTEX, "Anon 2019", ["Steel", "Fatigue"]),
@@ -138,6 +157,25 @@ EXPORTS = {
         ["Humans", "Space"],
     ),
     "oai.xml": (OAI, "oai:x:31", None),
+    "endnote.xml": (ENDNOTE_XML, "31", None),
+    "mods.xml": (MODS, "10.1000/x1", ["Pumps"]),
+    "eric.nbib": (MEDLINE.replace("PMID- 31", "OWN - ERIC\nOID - EJ31"), "EJ31", MESH),
+    "dspace.csv": (
+        "id,dc.title[en],dc.description.abstract[en],dc.subject[en],dc.date.issued\n"
+        f'31,{TITLE},"{ABSTRACT}",pump wear||cavitation,2019-03\n',
+        "31",
+        None,
+    ),
+    "proquest.csv": (
+        "Title,Abstract,StoreId,identifierKeywords,pubdate,year,subjectTerms\n"
+        f'{TITLE},"{ABSTRACT}",31,"pump wear , cavitation",Mar 2019,2019,Steel\n',
+        "31",
+        ["Steel"],
+    ),
+    "hal.json": (lines({"response": {"docs": [HAL]}}), "hal-31", None),
+    "scopus.json": (lines({"search-results": {"entry": [SCOPUS]}}), "2-s2.0-31", None),
+    "doaj.json": (lines({"results": [{"id": "31", "bibjson": DOAJ}]}), "31", None),
+    "zenodo.json": (lines({"id": 31, "title": TITLE, "metadata": ZENODO}), "31", None),
     "crossref.json": (
         json.dumps({"message-type": "work-list", "message": {"items": [CSL]}}, indent=1),
         "10.1000/x1",
@@ -222,12 +260,37 @@ def test_our_own_names_and_the_users_mapping_come_before_a_sources(read_one):
         "Publication Number,Publication Date,Priority Numbers,Title,Full Text,"
         "IPCR Classifications\n"
         "EP 2525365 A1,21/11/12,US 20100101 P 20110520,Pump,yes,F04B1/00;;F04B2/00\n",
+        "Publication Number,Title,IPC - Current,Publication Date,Priority Date - Earliest\n"
+        "EP2525365A1,Pump,F04B000100 | F04B000200,2012-11-21,2011-05-20\n",
+        "Publication Number,Publication Date,Title,I P C,Priorities Data\n"
+        "EP2525365A1,21.11.2012,Pump,F04B1/00; F04B2/00,11305 20.05.2011 EP\n",
+        "Titel;Veröffentlichungsnummer;Früheste Priorität;IPC;Veröffentlichungsdatum\n"
+        "Pump;EP2525365A1;2011-05-20;F04B1/00 F04B2/00;2012-11-21\n",
     ],
 )
 def test_a_patent_table_gives_numbers_classes_and_dates(read_one, table):
     patent = read_one("a.csv", table)
     assert (patent.id, patent.text, patent.classes) == ("EP2525365A1", "", ("F04B1/00", "F04B2/00"))
     assert (patent.date, patent.priority_date) == ("2012-11-21", "2011-05-20")
+
+
+def test_a_patent_in_json_is_read_in_english(read_one):
+    def translated(english):
+        return [{"lang": "de", "text": "Pumpe"}, {"lang": "en", "text": english}]
+
+    claims = [{"claim_text": ["1. A pump with:", "a seal."]}, {"claim_text": ["2. A seal."]}]
+    patent = {"lens_id": "1", "jurisdiction": "EP", "doc_number": "25", "kind": "A1"}
+    patent |= {"biblio": {"invention_title": translated(TITLE)}, "abstract": translated(ABSTRACT)}
+    found = read_one("a.json", lines({"data": [patent | {"claims": [{"claims": claims}]}]}))
+    assert (found.id, found.title, found.abstract) == ("EP25A1", TITLE, ABSTRACT)
+    assert found.claims == ("1. A pump with: a seal.", "2. A seal.")
+
+
+def test_arxivs_feed_gives_its_entries(read_one):
+    entry = f"<entry><id>a1</id><title>{TITLE}</title><summary> {ABSTRACT}</summary></entry>"
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><title>Query</title>{entry}</feed>'
+    document = read_one("a.xml", feed)
+    assert (document.id, document.title, document.abstract) == ("a1", TITLE, ABSTRACT)
 
 
 def test_a_tables_other_dates_tell_the_day_from_the_month(read):
@@ -331,6 +394,7 @@ def test_a_manuscript_gives_its_title_headings_and_keywords(read_one, styled):
         ("a.mrc", "00714cam a2200205 a 4500001000900000\x1e12883376\x1e\x1d", "MARC"),
         ("a.mrk", "=LDR  00714cam a2200205 a 4500\n=245  10$aPumps\n", "MARC"),
         ("a.xml", '<collection xmlns="http://www.loc.gov/MARC21/slim"><record><leader>', "MARC"),
+        ("a.txt", "1. Pumps. 2019.\n\nWear.\n\nPMID: 31\n\n2. Seals. 2019.\n", '"PubMed"'),
         ("a.tex", "% A chapter\n\\section{Pumps}\nThey wear.", "LaTeX"),
         ("a.txt", "name\tsize\tcolour\tuse\npump\t1\tred\twater\n", "--field"),
         (
