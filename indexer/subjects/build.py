@@ -1,9 +1,11 @@
 """From a file in any vocabulary format to a Vocabulary, with its faulty links mended."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -11,10 +13,13 @@ from scipy.sparse.csgraph import connected_components
 from features.kernels import Column
 from features.language_files import language_code
 from indexer.errors import InputError
+from indexer.readers.streams import open_stream
 from indexer.statistics.lexicons.build import READERS, Report, kind_of, read_file
 from indexer.statistics.lexicons.terminologies import Says, Statement
-from indexer.subjects.table import read_table
+from indexer.subjects.table import is_workbook, read_table
 from indexer.subjects.vocabulary import Summary, Vocabulary, links
+
+log = logging.getLogger(__name__)
 
 MAX_STATEMENTS = 20_000_000
 # Longer ones would not be indexed in a keyword field.
@@ -30,7 +35,7 @@ def build_vocabulary(
 ) -> tuple[Vocabulary, Summary]:
     """Subjects are shown in `language`: by default English, else the file's commonest."""
     try:
-        kind = kind_of(path)
+        kind = "list" if _is_workbook(path) else kind_of(path)
         kind, read = ("table", read_table) if kind == "list" else (kind, READERS.get(kind))
         if read is None:
             raise InputError(f"It is {kind}. {_FORMATS}")
@@ -39,13 +44,20 @@ def build_vocabulary(
         raise InputError(f"{path}: {error}\nThe vocabulary was not changed.") from None
 
 
+def _is_workbook(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_stream(path) as (_, head):
+        return is_workbook(head)
+
+
 def _gather(statements: Iterable[Statement]) -> Said:
     said: Said = defaultdict(list)
     shared: dict[str, str] = {}
     for number, (subject, says, value, language) in enumerate(statements):
         if number == MAX_STATEMENTS:
             raise InputError(f"It has over {MAX_STATEMENTS:,} labels and links. Give a part of it.")
-        subject, value = " ".join(subject.split()), " ".join(value.split())
+        subject, value = (normalize("NFC", " ".join(text.split())) for text in (subject, value))
         if len(subject) > MAX_URI_CHARACTERS:
             raise InputError(
                 f'The URI "{subject[:60]}…" is over {MAX_URI_CHARACTERS:,} characters. Shorten it.'
@@ -87,7 +99,9 @@ def _assemble(said: Said, file: str, kind: str, language: str | None) -> tuple[V
         related_pairs=_pairs(pair for pair in related if None not in pair),
     )
     sizes = len(uris), len(labels)
-    mended = len(deprecated), missing, len(broader) - len(acyclic)
+    if missing:
+        log.warning('Some parents are not in the file, such as "%s".', missing[0][:100])
+    mended = len(deprecated), len(missing), len(broader) - len(acyclic)
     return vocabulary, Summary(file, kind, *sizes, sorted(languages), shown_in, *mended)
 
 
@@ -159,14 +173,19 @@ def _names(labels: list[_Label], language: str) -> list[str]:
     return [label.text for label in best.values()]
 
 
-def _broader(said: Said, concepts: dict[str, int], deprecated: set[str]) -> tuple[Column, int]:
-    """The children of a concept that has gone with no replacement move up to its parents."""
+def _broader(
+    said: Said, concepts: dict[str, int], deprecated: set[str]
+) -> tuple[Column, list[str]]:
+    """The links, and the parents that the file lacks.
+
+    The children of a concept that has gone with no replacement move up to its parents.
+    """
     uri_of = {code.value: code.subject for code in said[Says.CODE]}
     parents: dict[str, list[str]] = defaultdict(list)
     upward = [(link.subject, link.value) for link in said[Says.BROADER]]
     for child, parent in upward + [(link.value, link.subject) for link in said[Says.NARROWER]]:
         parents[child].append(parent if parent in concepts else uri_of.get(parent, parent))
-    pairs, missing = [], 0
+    pairs, missing = [], []
     for child, own in parents.items():
         if child in deprecated or child not in concepts:
             continue
@@ -177,7 +196,7 @@ def _broader(said: Said, concepts: dict[str, int], deprecated: set[str]) -> tupl
             elif parent in deprecated:
                 above += [each for each in parents.get(parent, ()) if each not in above]
             else:
-                missing += 1
+                missing.append(parent)
     return _pairs(pairs), missing
 
 

@@ -1,5 +1,8 @@
 """A vocabulary as a table: a row for each concept, or for each label."""
 
+import csv
+import io
+import logging
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -7,10 +10,14 @@ from typing import IO, NamedTuple
 
 from features.language_files import language_code
 from indexer.errors import InputError
+from indexer.readers.formats import reader_for
 from indexer.readers.input import MAX_BYTES
+from indexer.readers.office import read_workbook
 from indexer.readers.streams import decode, read_whole
 from indexer.readers.table import DELIMITERS, Row, read_rows
 from indexer.statistics.lexicons.terminologies import Says, Statement
+
+log = logging.getLogger(__name__)
 
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
@@ -52,8 +59,9 @@ class _Layout(NamedTuple):
 
 def read_table(stream: IO[bytes]) -> Iterator[Statement]:
     """A link names its concept by URI, code or preferred label."""
-    text = decode(read_whole(stream, MAX_BYTES))
-    layout = _layout(text[:_SAMPLE])
+    text, layout = _table_in(read_whole(stream, MAX_BYTES))
+    if unread := _unread_columns(layout):
+        log.warning("These columns are not read: %s.", ", ".join(unread))
     # Scripts write tabs and quote nothing.
     quoted = layout.delimiter != "\t" or not any(row.fault for row in read_rows(text, "\t"))
     found = [
@@ -67,6 +75,37 @@ def read_table(stream: IO[bytes]) -> Iterator[Statement]:
     for each in found:
         is_by_label = each.says in _LINKS and each.value not in uris
         yield each._replace(value=by_label.get(each.value, each.value)) if is_by_label else each
+
+
+def is_workbook(head: bytes) -> bool:
+    return reader_for("table.csv", head[:8]) == "office"
+
+
+def _table_in(data: bytes) -> tuple[str, _Layout]:
+    """Of a workbook, the first sheet that holds one."""
+    if not data.strip():
+        raise InputError("It is empty.")
+    sheets = (_as_text(rows) for _, rows in read_workbook(data))
+    first = ""
+    for text in sheets if is_workbook(data) else [decode(data)]:
+        if layout := _layout(text[:_SAMPLE]):
+            return text, layout
+        first = first or text.strip().partition("\n")[0][:100]
+    raise InputError(
+        f'It is not SKOS, OBO or MeSH XML, and a table needs the columns "uri" and "label". '
+        f"It begins {first!r}."
+    )
+
+
+def _as_text(rows: list[list[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _unread_columns(layout: _Layout) -> list[str]:
+    read = {layout.uri, layout.language, *(column.number for column in layout.columns)}
+    return [f'"{name}"' for n, name in enumerate(layout.header or ()) if name and n not in read]
 
 
 def _statements(row: Row, layout: _Layout) -> Iterator[Statement]:
@@ -95,7 +134,7 @@ def _statements(row: Row, layout: _Layout) -> Iterator[Statement]:
             yield Statement(uri, says, value, language or stated)
 
 
-def _layout(start: str) -> _Layout:
+def _layout(start: str) -> _Layout | None:
     """By the header that names the most columns, else by the first row that begins with a URI."""
     tried = [
         (delimiter, row)
@@ -111,11 +150,7 @@ def _layout(start: str) -> _Layout:
             uri = is_uri.index(True)
             columns = [_Column(1 - uri, Says.PREFERRED), _Column(2, Says.CODE)]
             return _Layout(delimiter, row.line, uri, columns)
-    first = start.strip().partition("\n")[0][:100]
-    raise InputError(
-        f'It is not SKOS, OBO or MeSH XML, and a table needs the columns "uri" and "label". '
-        f"It begins {first!r}."
-    )
+    return None
 
 
 def _headed(delimiter: str, row: Row) -> _Layout | None:

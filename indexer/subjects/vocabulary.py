@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from features.hashing import text_ids
 from features.kernels import Column
 from features.statistics.tables import Table
+from features.text.cleaning import tidy
 from indexer.archive import Arrays
 
 _TEXTS = ("uris", "names", "labels", "codes")
@@ -119,5 +120,5 @@ def links(pairs: Column, size: int) -> Any:
 
 
 def _name_ids(names: Iterable[str]) -> Column:
-    plain = (" ".join(name.split()).strip("<>").casefold() for name in names)
+    plain = (tidy(name).strip("<>").casefold() for name in names)
     return text_ids(name.replace("https://", "http://") for name in plain)

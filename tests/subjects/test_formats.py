@@ -5,6 +5,7 @@ import pytest
 from indexer.errors import InputError
 from indexer.subjects.tree import as_tree
 from indexer.subjects.vocabulary import Vocabulary
+from tests.readers.test_exports import workbook
 
 PREFIXES = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
@@ -58,6 +59,9 @@ MESH = """<DescriptorRecordSet LanguageCode="eng">
   <Term><String>Paddy</String></Term></TermList></Concept></ConceptList>
 </DescriptorRecord></DescriptorRecordSet>"""
 
+SHEET = {"A1": "ID", "B1": "Term", "C1": "UF", "D1": "BT", "A2": "1", "B2": "Cereals"}
+SHEET |= {"A3": "2", "B3": "Rice", "C3": "Paddy", "D3": "1"}
+
 
 def described(vocabulary):
     """Each concept's name, with its parents' names."""
@@ -71,6 +75,8 @@ def described(vocabulary):
         (TURTLE, "http://example.org/2"),
         (gzip.compress(RDF.encode()), "http://example.org/2"),
         (OBO, "http://purl.obolibrary.org/obo/X_2"),
+        (OBO.rstrip(), "http://purl.obolibrary.org/obo/X_2"),
+        (workbook({"A1": "Our terms"}, SHEET), "2"),
         (MESH, "http://id.nlm.nih.gov/mesh/D2"),
         ("uri,label,alt_labels,broader\nx:1,Cereals,,\nx:2,Rice,Paddy|Rice,x:1\n", "x:2"),
         ("Our terms\n\nBT;Term;UF;ID\n;Cereals;;1\nCereals;Rice;Paddy;2\n;;;\n", "2"),
@@ -79,7 +85,7 @@ def described(vocabulary):
             "x:2",
         ),
     ],
-    ids=["turtle", "rdf", "obo", "mesh", "csv", "spreadsheet", "a row a label"],
+    ids=["turtle", "rdf", "obo", "bare obo", "xlsx", "mesh", "csv", "sheet", "a row a label"],
 )
 def test_each_format_gives_concepts_labels_and_parents(built, content, uri):
     vocabulary = Vocabulary.from_arrays(built(content)[0].to_arrays())
@@ -94,6 +100,17 @@ def test_a_table_needs_no_header(built, row):
     vocabulary, _ = built("\n".join(rows))
     assert vocabulary.uris == ["http://x.org/1", "http://x.org/2"]
     assert vocabulary.names == ["Rice, wild", "Maize"]
+
+
+def test_accents_are_found_however_they_were_typed(built):
+    vocabulary, _ = built("uri,label\nx:1,Cafe\u0301\nx:2,Crohn's disease\n")
+    assert vocabulary.names[0] == "Caf\u00e9"
+    assert vocabulary.find(["cafe\u0301", "Crohn\u2019s disease"]).tolist() == [0, 1]
+
+
+def test_what_is_passed_over_is_named(built, caplog):
+    built("uri,label,Synonyme,broader\nx:1,Rice,Paddy,x:gone\n")
+    assert '"Synonyme"' in caplog.text and '"x:gone"' in caplog.text
 
 
 def test_subjects_are_shown_in_the_language_asked_for_where_they_have_it(built):
@@ -131,7 +148,8 @@ def test_a_deprecated_concept_leads_to_its_replacement_or_passes_its_children_up
     [
         (RDF[:-20], "cut short"),
         (PREFIXES, "no concept with a label"),
-        ("", 'needs the columns "uri" and "label"'),
+        ("", "It is empty"),
+        (OBO[: OBO.index("name: Rice") + 8], "cut short"),
         ("rice\nmaize\n", 'needs the columns "uri" and "label"'),
         ("uri,label\nx:1,Rice\n,Maize\n", "Line 3 has no URI"),
         ("uri,label\nx:1,Rice\nx:2\n", "Line 3 has no label"),

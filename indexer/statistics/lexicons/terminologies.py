@@ -180,9 +180,9 @@ def read_mesh(stream: IO[bytes]) -> Iterator[Statement]:
 def read_obo(stream: IO[bytes]) -> Iterator[Statement]:
     text = decode(read_whole(stream, MAX_BYTES))
     _, *parts = _OBO_STANZA.split(text)
-    # OBO has no closing mark, but every line ends in a line break, and a term has a name.
+    # OBO has no closing mark, but a term has a name, and most lines show where they end.
     nameless = parts[-2:-1] == ["Term"] and not _OBO_NAME.search(parts[-1])
-    if not text.rstrip(" \t").endswith("\n") or (nameless and not _OBO_OBSOLETE.search(parts[-1])):
+    if not _ends_whole(text) or (nameless and not _OBO_OBSOLETE.search(parts[-1])):
         raise InputError(
             "The OBO file stops inside a line or a term, so it seems to be cut short. "
             "If it is whole, end it with a line break."
@@ -190,6 +190,12 @@ def read_obo(stream: IO[bytes]) -> Iterator[Statement]:
     for kind, stanza in zip(parts[::2], parts[1::2], strict=True):
         if kind == "Term":
             yield from _obo_term(stanza)
+
+
+def _ends_whole(text: str) -> bool:
+    last = text.rpartition("\n")[2].strip()
+    is_sound_link = (link := _OBO_LINK.match(last)) and f"id: {link[2]}\n" in text
+    return bool(is_sound_link) or not last or last.endswith(("]", "}", ": true")) or " ! " in last
 
 
 def _obo_term(stanza: str) -> Iterator[Statement]:
