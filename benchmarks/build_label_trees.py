@@ -76,18 +76,17 @@ def without(total, part):
 
 def unseen_by(model, tallies, language):
     """The model as if these documents were not in its background, as a user's are not."""
-    if language != "en":
-        return model
-    own, known = Statistics.count(tallies, dict.fromkeys(COUNTS, 1)), model.background.statistics
+    background = model.background_for(language)
+    own, known = Statistics.count(tallies, dict.fromkeys(COUNTS, 1)), background.statistics
     pairs = without(known.pairs, own.pairs)
     pairs = pairs.where(pairs.values[:, 0] > 1)
     rest = Statistics(known.size, without(known.phrases, own.phrases), pairs)
-    return replace(model, background=replace(model.background, statistics=rest))
+    return replace(model, backgrounds={language: replace(background, statistics=rest)})
 
 
 def extracted(documents, language, model, tallies, examples):
     statistics = Statistics.count(replace(each, keywords=each.keywords[:0]) for each in tallies)
-    background = model.background.statistics if language == "en" else Statistics.empty()
+    background = model.background_for(language).statistics
     profiles = profiles_of(documents, Extractor(model))
     found = Extractor(model, statistics).analyse(documents[:examples], JUDGED_TERMS)
     terms = [each.terms for each in found]

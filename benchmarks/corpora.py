@@ -8,7 +8,18 @@ from pathlib import Path
 
 from features.document import Document
 from indexer.readers import read_documents
+from indexer.statistics.lexicons.terminologies import (
+    TERMS,
+    read_list,
+    read_skos_turtle,
+    read_skos_xml,
+)
 from indexer.training.examples import with_gold_as_keywords
+
+THESAURI = {
+    "agrovoc": ("subjects/agrovoc.rdf.gz", read_skos_xml),
+    "stw": ("subjects/stw.ttl.gz", read_skos_turtle),
+}
 
 
 def records(path):
@@ -17,7 +28,9 @@ def records(path):
 
 
 def keyphrase_file(data, name):
-    return Path(data) / "keyphrases" / f"{name}.jsonl.gz"
+    """The fields' collections are the ones with no train, dev or test in their names."""
+    folder = "keyphrases" if name.endswith(("-train", "-dev", "-test")) else "fields"
+    return Path(data) / folder / f"{name}.jsonl.gz"
 
 
 def documents(data, name):
@@ -44,10 +57,15 @@ def acm_records(data):
     ]
 
 
-def lexicon_terms(data, names):
+def lexicon_terms(data, names, language):
     for name in names:
-        with gzip.open(Path(data) / "lexicons" / f"{name}.txt.gz", "rt", encoding="utf-8") as lines:
-            yield from lines
+        path, read = THESAURI.get(name, (f"lexicons/{name}.txt.gz", read_list))
+        with gzip.open(Path(data) / path) as stream:
+            yield from (
+                each.value
+                for each in read(stream)
+                if each.says in TERMS and each.language in ("", language)
+            )
 
 
 def prose_only(text):

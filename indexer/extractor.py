@@ -48,76 +48,98 @@ class Ranking(NamedTuple):
 
 
 class Extractor:
-    """Finds key-terms. It holds no state between calls, so threads can share one."""
+    """Finds key-terms. It holds no state between calls, so threads can share one.
+
+    `style` is "author" (the default) or "indexer". A call may name another than the extractor's.
+    """
 
     def __init__(
         self,
         model: Model | None = None,
         statistics: Statistics | None = None,
         lexicon: Lexicon | None = None,
+        style: str | None = None,
     ):
-        self.model = model or Model.packaged()
+        self.model = (model or Model.packaged()).in_style(style)
         self.statistics = self.model.with_learned(statistics or Statistics.empty())
         self.lexicon = lexicon or Lexicon.merge([])
         self._listed = Phrases(self.lexicon.terms.ids)
 
     def extract(
-        self, document: str | Document, top: int = 15, min_score: float = 0.0
+        self,
+        document: str | Document,
+        top: int = 15,
+        min_score: float = 0.0,
+        style: str | None = None,
     ) -> list[KeyTerm]:
         """The `top` best terms of a text or a Document, best first."""
-        return self.analyse([document], top, min_score)[0].terms
+        return self.analyse([document], top, min_score, style)[0].terms
 
     def extract_many(
-        self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
+        self,
+        documents: Iterable[str | Document],
+        top: int = 15,
+        min_score: float = 0.0,
+        style: str | None = None,
     ) -> Iterator[list[KeyTerm]]:
         """The same as `extract` for each, but faster. It reads only a batch ahead."""
         if isinstance(documents, str):
             raise InputError("extract_many takes several texts. For one, call extract.")
         for chunk in in_chunks(map(checked, documents)):
-            for extraction in self.analyse(chunk, top, min_score):
+            for extraction in self.analyse(chunk, top, min_score, style):
                 yield extraction.terms
 
     def analyse(
-        self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
+        self,
+        documents: Iterable[str | Document],
+        top: int = 15,
+        min_score: float = 0.0,
+        style: str | None = None,
     ) -> list[Extraction]:
         """Each document's terms and language."""
+        model = self.model.in_style(style)
         found: dict[int, Extraction] = {}
         # Steps 1 and 2: structure and candidates.
         for positions, language, terms in self._candidates(documents, top):
-            lists = self._rank(terms, top, min_score).winners if terms else [{}] * len(positions)
+            lists = (
+                self._rank(model, terms, top, min_score).winners if terms else [{}] * len(positions)
+            )
             for position, winners in zip(positions, lists, strict=True):
                 part = Extraction(language, terms is not None, list(winners.values()))
                 found[position] = found[position].plus(part, top) if position in found else part
         return [found[position] for position in range(len(found))]
 
-    def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
+    def explain(
+        self, document: str | Document, top: int = 15, style: str | None = None
+    ) -> list[Explanation]:
         """The terms of `extract`, each with its occurrences and the features that moved it."""
+        model = self.model.in_style(style)
         found: dict[KeyTerm, Explanation] = {}
         for terms in filter(None, (batch.terms for batch in self._candidates([document], top))):
-            columns, first_scores, (winners,) = self._rank(terms, top, 0.0)
-            found |= {e.keyterm: e for e in explain(self.model, columns, first_scores, winners)}
+            columns, first_scores, (winners,) = self._rank(model, terms, top, 0.0)
+            found |= {e.keyterm: e for e in explain(model, columns, first_scores, winners)}
         return [found[keyterm] for keyterm in _best(found, top)]
 
     def _candidates(self, documents: Iterable[str | Document], top: int) -> Iterator[LanguageBatch]:
         size = _shortlist(top)
         return find_candidates(map(checked, documents), size, self._listed, all_parts=True)
 
-    def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
-        # Step 3: features, computed as the trees ask for them.
-        columns = Columns(self.model.context(terms, self.statistics, self.lexicon))
+    def _rank(self, model: Model, terms: Candidates, top: int, min_score: float) -> Ranking:
+        # Step 3: features, computed as the model asks for them.
+        columns = Columns(model.context(terms, self.statistics, self.lexicon))
         # Step 4: each candidate on its own.
-        first_scores = self.model.rank(columns)
+        first_scores = model.rank(columns)
         # Step 5: the best in the light of one another.
-        scores = self.model.post_rank(columns, first_scores)
+        scores = model.post_rank(columns, first_scores)
         return Ranking(columns, first_scores, list(select(columns.context, scores, top, min_score)))
 
     def readable(self, phrase: str, language: str = "en") -> str:
         """The phrase as a label: in lower case, but for names and acronyms."""
-        return readable(phrase, language, self.model.background.usage)
+        return readable(phrase, language, self.model.background_for(language).usage)
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with the model, lexicon and word lists, not with a collection's statistics."""
+        """Changes with the model, style, lexicon and word lists, but not with statistics."""
         digest = hashlib.sha256(self.model.fingerprint.encode() + method_digest())
         for array in self.lexicon.to_arrays().values():
             digest.update(array.tobytes())

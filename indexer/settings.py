@@ -21,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from features.style import Style
 from indexer.errors import UsageError
 
 EngineKind = Literal["elasticsearch", "opensearch"]
@@ -57,6 +58,7 @@ class Settings(BaseModel):
     language: str | None = None
     top: PositiveInt = 15
     labels: PositiveInt | None = None
+    style: Style = Style.AUTHOR
     workers: PositiveInt | None = None
     rate: PositiveFloat | None = None
     grobid_url: str | None = None

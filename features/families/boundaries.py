@@ -4,10 +4,12 @@ import numpy as np
 
 from features.candidates import GAP_CONTEXT, Candidates
 from features.families.registry import feature
-from features.kernels import Column
+from features.kernels import Column, pick
 from features.language import Kind
 from features.statistics import TERMS
-from features.statistics.context import CUE_OF_PUNCTUATION, STANDING_WHOLE, Context
+from features.statistics.background import STANDING_WHOLE
+from features.statistics.context import CUE_OF_PUNCTUATION, Context
+from features.statistics.topicality import Topical
 from features.statistics.usage import Usage
 from features.text.scanner import Gap
 
@@ -130,3 +132,59 @@ def best_cue_before(terms: Candidates, context: Context) -> Column:
 def cue_after(terms: Candidates, context: Context) -> Column:
     """How often the words right after it stand after a keyword."""
     return context.of_next_word(Usage.FOLLOWS_CHOSEN, CUE_OF_PUNCTUATION).mean
+
+
+@feature
+def after_link(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences that follow a preposition or a conjunction."""
+    return terms.before[Kind.LINK]
+
+
+@feature
+def after_genitive(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences that follow "of"."""
+    return terms.before[Kind.GENITIVE]
+
+
+@feature
+def before_pause(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences that a comma or a colon follows."""
+    return terms.after[GAP_CONTEXT + Gap.PAUSE]
+
+
+@feature
+def before_bracket(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences that a bracket follows."""
+    return terms.after[GAP_CONTEXT + Gap.BRACKET]
+
+
+@feature
+def after_keyword_part(terms: Candidates, context: Context) -> Column:
+    """How often the words right before it are part of a keyword."""
+    return context.beside(context.topicality[Topical.IN_KEYWORD], terms.previous_entry, 0).mean
+
+
+@feature
+def before_keyword_part(terms: Candidates, context: Context) -> Column:
+    """How often the words right after it are part of a keyword."""
+    return context.beside(context.topicality[Topical.IN_KEYWORD], terms.next_entry, 0).mean
+
+
+@feature
+def open_left(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences after a word that could be part of its phrase."""
+    return context.beside(context.nominal, terms.previous_entry, 0).mean
+
+
+@feature
+def open_right(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences before a word that could be part of its phrase."""
+    return context.beside(context.nominal, terms.next_entry, 0).mean
+
+
+@feature
+def clean_occurrences(terms: Candidates, context: Context) -> Column:
+    """Occurrences with no noun or adjective on either side."""
+    closed = np.append(1 - context.nominal, np.float32(1))
+    both = pick(closed, terms.previous_entry) * pick(closed, terms.next_entry)
+    return np.bincount(terms.found_term, both, len(terms))

@@ -94,3 +94,22 @@ def word_informativeness(terms: Candidates, context: Context) -> Column:
 def share_of_first_word(terms: Candidates, context: Context) -> Column:
     """Share of its first word's occurrences that are in it."""
     return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[0]))
+
+
+@feature
+def rarest_word(terms: Candidates, context: Context) -> Column:
+    """Inverse document frequency of its rarest word."""
+    return context.word_idf.highest
+
+
+@feature
+def share_of_last_word(terms: Candidates, context: Context) -> Column:
+    """Share of its last word's occurrences that are in it."""
+    return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[1] - 1))
+
+
+@feature
+def share_of_top_frequency(terms: Candidates, context: Context) -> Column:
+    """Its occurrences over those of the document's commonest candidate."""
+    top = np.maximum.reduceat(np.append(terms.pooled_frequency, 1), terms.ends - terms.sizes)
+    return terms.pooled_frequency / terms.per_document(top)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.hashing import pair_ids
-from features.kernels import Codes, Column, Floats, Ids, Rows, kernel
+from features.hashing import pair_ids, span_ids
+from features.kernels import Codes, Column, Floats, Ids, Rows, kernel, pick
 from features.language import Kind
+from features.statistics import TERMS
 from features.statistics.context import Context
 
 FINALISTS = 40
@@ -21,6 +22,8 @@ class Overlaps(NamedTuple):
     best_shorter: Floats  # the best of those that it contains
     best_sharing: Floats  # the best of the rest
     all_sharing: Floats  # the sum over all three
+    longer: Rows  # which is the best that contains it, or -1
+    shorter: Rows
 
 
 @kernel
@@ -75,7 +78,7 @@ def _relation(
 @kernel
 def _overlaps(
     stems: Ids, kinds: Codes, starts: Rows, stops: Rows, ends: Rows, scores: Floats
-) -> Floats:
+) -> tuple[Floats, Rows]:
     # Two bits of each word's id, in two masks, rule out nearly every pair that shares no word.
     masks = np.zeros((2, len(starts)), np.int64)
     for row in range(len(starts)):
@@ -84,7 +87,7 @@ def _overlaps(
                 masks[0, row] |= 1 << (stems[word] & 63)
                 masks[1, row] |= 1 << (stems[word] >> 6 & 63)
     found, near = np.zeros((4, len(starts)), np.float32), np.empty(FINALISTS + 1, np.int64)
-    begin = 0
+    best, begin = np.full((3, len(starts)), -1, np.int32), 0
     for end in ends:
         for row in range(np.int64(begin), np.int64(end)):
             count, low, high = 0, masks[0, row], masks[1, row]
@@ -97,10 +100,11 @@ def _overlaps(
                         stems, kinds, starts[one], stops[one], starts[two], stops[two]
                     )
                     if relation >= 0:
-                        found[relation, one] = max(found[relation, one], scores[two])
+                        if scores[two] > found[relation, one]:
+                            found[relation, one], best[relation, one] = scores[two], two
                         found[3, one] += scores[two]
         begin = end
-    return found
+    return found, best
 
 
 @kernel
@@ -151,20 +155,38 @@ class Finalists:
     @cached_property
     def overlaps(self) -> Overlaps:
         terms = self.context.terms
-        starts, stops = (edge.take(self.rows) for edge in terms.span)
-        return Overlaps(
-            *_overlaps(terms.words.stem, terms.kinds, starts, stops, self.ends, self.score)
-        )
+        starts, stops = map(self.own, terms.span)
+        found, best = _overlaps(terms.words.stem, terms.kinds, starts, stops, self.ends, self.score)
+        return Overlaps(found[0], found[1], found[2], found[3], best[0], best[1])
+
+    def own(self, of_candidates: Column) -> Column:
+        return pick(of_candidates, self.rows)
+
+    def of_longer(self, values: Column) -> Column:
+        """The value of the best finalist that contains each one, or 0."""
+        return np.append(values, 0).take(self.overlaps.longer)
+
+    def of_shorter(self, values: Column) -> Column:
+        return np.append(values, 0).take(self.overlaps.shorter)
+
+    def share_of_part(self, without_first: int, without_last: int) -> Column:
+        """Each one's background documents, over those of what is left without some of its words."""
+        context = self.context
+        starts, stops = map(self.own, context.terms.span)
+        ids = span_ids(context.terms.words.stem, starts + without_first, stops - without_last)
+        part = context.background.statistics.phrases.look_up(ids)[TERMS]
+        share: Column = (self.own(context.general[TERMS]) + 0.5) / (part + 2)
+        return share
 
     @cached_property
     def keyword_count(self) -> Floats:
-        return self.context.keyword_count.take(self.rows)
+        return self.own(self.context.keyword_count)
 
     @cached_property
     def pairs(self) -> tuple[Column, Column, Floats]:
         """Both orders of each two finalists that authors have chosen together, and how often."""
         one, other = _pairs_among(self.keyword_count > 0, self.ends)
-        ids = self.context.terms.ids.take(self.rows)
+        ids = self.own(self.context.terms.ids)
         count = self.context.pair_count(pair_ids(ids.take(one), ids.take(other)))
         (seen,) = count.nonzero()
         one, other, count = one[seen], other[seen], count[seen]

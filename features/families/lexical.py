@@ -3,18 +3,15 @@
 import numpy as np
 
 from features.candidates import Candidates
+from features.families.boundaries import whole_elsewhere
 from features.families.registry import feature
-from features.kernels import Column
-from features.statistics.context import Context, Listed
+from features.kernels import Column, pick
+from features.statistics import TERMS
+from features.statistics.background import PROMINENT, Listed
+from features.statistics.context import Context
+from features.statistics.topicality import Topical
 from features.statistics.usage import Usage
-
-LONGEST_ABSTRACT = 1000
-# Chosen on the dev sets. A higher number favours an indexer's longer terms over an author's.
-WANTED, WANTED_OF_ABSTRACT, WANTED_OF_LONE_ABSTRACT = 5, 6, 7
-
-
-def is_full_text(terms: Candidates) -> Column:
-    return terms.document_length >= LONGEST_ABSTRACT
+from features.style import Style
 
 
 @feature
@@ -26,7 +23,7 @@ def keywordness(terms: Candidates, context: Context) -> Column:
 @feature
 def keyphraseness(terms: Candidates, context: Context) -> Column:
     """Times chosen as a keyword over times present."""
-    return (context.chosen + 0.05) / (context.offered + 2)
+    return context.keyphraseness
 
 
 @feature
@@ -38,7 +35,7 @@ def times_offered(terms: Candidates, context: Context) -> Column:
 @feature
 def keyword_informativeness(terms: Candidates, context: Context) -> Column:
     """Keyphraseness times its occurrences, as a rank in the document."""
-    return terms.rank(keyphraseness(terms, context) * terms.pooled_frequency)
+    return terms.rank(context.keyphraseness * terms.pooled_frequency)
 
 
 @feature
@@ -99,8 +96,79 @@ def weakest_word_chosen(terms: Candidates, context: Context) -> Column:
 
 @feature
 def keywords_wanted(terms: Candidates, context: Context) -> Column:
-    """Keywords that one would assign to a document of this length."""
-    # Training gives the real number here. That keeps a brief author apart from a thorough indexer.
-    is_abstract = ~is_full_text(terms) & (terms.language.code == "en")
-    of_abstract = WANTED_OF_ABSTRACT if context.collection.size else WANTED_OF_LONE_ABSTRACT
-    return np.where(is_abstract, of_abstract, WANTED)
+    """Keywords that one assigns to a document in this style."""
+    # Only models of format 1 ask for this.
+    return np.full(len(terms), 6 if context.style == Style.AUTHOR else 15, np.float32)
+
+
+@feature
+def for_indexer(terms: Candidates, context: Context) -> Column:
+    """The terms are wanted in an indexer's style."""
+    return np.full(len(terms), context.style == Style.INDEXER)
+
+
+@feature
+def in_encyclopedia(terms: Candidates, context: Context) -> Column:
+    """An encyclopedia has an article on it."""
+    return context.listed & Listed.ARTICLE.value
+
+
+@feature
+def prominent_elsewhere(terms: Candidates, context: Context) -> Column:
+    """Share of the background documents holding it that repeat it or have it in the title."""
+    return (context.general[PROMINENT] + 0.4) / (context.general[TERMS] + 2)
+
+
+@feature
+def words_in_keywords(terms: Candidates, context: Context) -> Column:
+    """How often its words are part of a keyword, on average."""
+    return context.words_in_keywords.mean
+
+
+@feature
+def weakest_word_in_keywords(terms: Candidates, context: Context) -> Column:
+    """How often its weakest word is part of a keyword."""
+    return context.words_in_keywords.lowest
+
+
+@feature
+def best_word_in_keywords(terms: Candidates, context: Context) -> Column:
+    """How often its strongest word is part of a keyword."""
+    return context.words_in_keywords.highest
+
+
+@feature
+def first_word_in_keywords(terms: Candidates, context: Context) -> Column:
+    """How often its first word is part of a keyword."""
+    return pick(context.topicality[Topical.IN_KEYWORD], terms.first_entry)
+
+
+@feature
+def last_word_in_keywords(terms: Candidates, context: Context) -> Column:
+    """How often its last word is part of a keyword."""
+    return pick(context.topicality[Topical.IN_KEYWORD], terms.last_entry)
+
+
+@feature
+def first_word_repeated(terms: Candidates, context: Context) -> Column:
+    """How often a document that has its first word repeats it."""
+    return pick(context.topicality[Topical.REPEATED], terms.first_entry)
+
+
+@feature
+def last_word_repeated(terms: Candidates, context: Context) -> Column:
+    """How often a document that has its last word repeats it."""
+    return pick(context.topicality[Topical.REPEATED], terms.last_entry)
+
+
+@feature
+def background_size(terms: Candidates, context: Context) -> Column:
+    """Documents in the background of its language."""
+    return np.full(len(terms), context.background.statistics.size)
+
+
+@feature
+def expected_keyphraseness(terms: Candidates, context: Context) -> Column:
+    """Keyphraseness, drawn towards what its words suggest where it is rare."""
+    prior = 0.5 * context.words_in_keywords.lowest * whole_elsewhere(terms, context)
+    return (context.chosen + 5 * prior) / (context.offered + 5)

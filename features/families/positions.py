@@ -4,10 +4,11 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.families.registry import feature
-from features.kernels import Column
+from features.kernels import Column, pick, running_total
 from features.language import Kind
 from features.statistics.context import Context
 from features.text.headings import Zone
+from features.text.scanner import Gap
 
 
 @feature
@@ -109,3 +110,25 @@ def fit_in_title(terms: Candidates, context: Context) -> Column:
 def has_sections(terms: Candidates, context: Context) -> Column:
     """The document has headings, so that position says more."""
     return terms.has_sections
+
+
+@feature
+def title_length(terms: Candidates, context: Context) -> Column:
+    """Words in the document's title."""
+    running = running_total(terms.zones == Zone.TITLE.value).take(terms.word_bounds)
+    return terms.per_document(np.diff(running))
+
+
+@feature
+def spread(terms: Candidates, context: Context) -> Column:
+    """Share of the document between its first occurrence and its last."""
+    return (terms.last_offset - terms.first_offset) / terms.document_length
+
+
+@feature
+def first_sentence(terms: Candidates, context: Context) -> Column:
+    """Sentences before its first occurrence."""
+    before = running_total(terms.gaps == Gap.SENTENCE.value)
+    return np.minimum(
+        pick(before, terms.first + 1) - terms.per_document(before.take(terms.word_bounds[:-1])), 20
+    )

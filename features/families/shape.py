@@ -1,8 +1,10 @@
 """How a term is written, and how its words behave in general."""
 
+import numpy as np
+
 from features.candidates import Candidates
 from features.families.registry import feature
-from features.kernels import Column
+from features.kernels import Column, pick
 from features.language import Kind
 from features.statistics.context import Context
 from features.statistics.usage import Usage
@@ -122,3 +124,75 @@ def first_word_everyday(terms: Candidates, context: Context) -> Column:
 def least_familiar_word(terms: Candidates, context: Context) -> Column:
     """How common its rarest word is in any field."""
     return terms.over_words(context.usage[Usage.FAMILIAR]).lowest
+
+
+@feature
+def head_first(terms: Candidates, context: Context) -> Column:
+    """Its language puts a noun before its modifiers."""
+    return np.full(len(terms), terms.language.head_first)
+
+
+@feature
+def first_word_ends_phrases(terms: Candidates, context: Context) -> Column:
+    """How often its first word ends a noun phrase in general."""
+    return context.of_first_word(Usage.ENDS_PHRASE)
+
+
+@feature
+def first_word_modifies(terms: Candidates, context: Context) -> Column:
+    """How often its first word stands before another content word in general."""
+    return context.of_first_word(Usage.BEFORE_WORD)
+
+
+@feature
+def last_word_after_article(terms: Candidates, context: Context) -> Column:
+    """How often its last word follows an article in general."""
+    return context.of_last_word(Usage.AFTER_ARTICLE)
+
+
+@feature
+def last_word_is_name(terms: Candidates, context: Context) -> Column:
+    """How often its last word has a capital in general."""
+    return context.of_last_word(Usage.CAPITALISED)
+
+
+@feature
+def last_word_everyday(terms: Candidates, context: Context) -> Column:
+    """How common its last word is in every field."""
+    return context.of_last_word(Usage.EVERYDAY)
+
+
+@feature
+def has_acronym(terms: Candidates, context: Context) -> Column:
+    """The document defines an acronym for it, or it as one."""
+    return terms.definition >= 0
+
+
+@feature
+def last_word_letters(terms: Candidates, context: Context) -> Column:
+    """Letters in its last word."""
+    return pick(terms.words.vocabulary["letters"], terms.last_entry)
+
+
+@feature
+def loose_links(terms: Candidates, context: Context) -> Column:
+    """Words such as "of" inside it, unless it is a known phrase or the document repeats it."""
+    return terms.count_inside((terms.kinds >= Kind.ARTICLE.value) & ~terms.established)
+
+
+@feature
+def inner_plurals(terms: Candidates, context: Context) -> Column:
+    """Plurals before another of its words, as in a clause."""
+    return terms.inner_plurals
+
+
+@feature
+def possessives(terms: Candidates, context: Context) -> Column:
+    """Possessives before its last word."""
+    return terms.count_inside(np.roll(terms.kinds, 1) == Kind.POSSESSIVE.value)
+
+
+@feature
+def opens_with_noun(terms: Candidates, context: Context) -> Column:
+    """Its first word does not end like a verb or an adjective."""
+    return pick(terms.words.vocabulary["noun_like"], terms.first_entry)

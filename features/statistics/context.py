@@ -1,23 +1,21 @@
 """What is known of a batch's candidates from outside their documents."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntFlag
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from features.candidates import Candidates, Spread
 from features.kernels import Column, Floats, Ids, Rows, pick
+from features.language import Kind
 from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
+from features.statistics.background import LISTED, Background
 from features.statistics.lexicon import Lexicon
-from features.statistics.tables import Table
+from features.statistics.topicality import Topical, topicality_of
 from features.statistics.usage import Usage, word_profiles
+from features.style import Style
 
-# The background's phrases have two columns more than a collection's.
-STANDING_WHOLE, LISTED = KEYWORDS + 1, KEYWORDS + 2
-PHRASE_COLUMNS = LISTED + 1
 # Beside a collection's own document frequencies, the background counts as this many documents.
 BACKGROUND_WEIGHT = 1000
 # About the share of candidates beside punctuation that are keywords.
@@ -31,37 +29,13 @@ class Level(NamedTuple):
     highest: Floats
 
 
-class Listed(IntFlag):
-    SUBJECT = 1  # a subject heading or topic: MeSH, CSO, WikiCSSH, and what users import
-    NAME = 2  # of a thing: Gene Ontology, ChEBI, WordNet's nouns
-
-
-@dataclass(frozen=True)
-class Background:
-    """The counts that ship with a model."""
-
-    statistics: Statistics
-    usage: Table
-
-    @classmethod
-    def empty(cls) -> "Background":
-        statistics = Statistics(0, Table.empty(PHRASE_COLUMNS), Table.empty(1))
-        return cls(statistics, Table.empty(2 * len(Usage)))
-
-    def to_arrays(self) -> dict[str, Column]:
-        return self.statistics.to_arrays() | self.usage.to_arrays("usage")
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Background":
-        return cls(Statistics.from_arrays(arrays), Table.from_arrays(arrays, "usage"))
-
-
 @dataclass(frozen=True)
 class Context:
     terms: Candidates
     background: Background
     collection: Statistics
     lexicon: Lexicon
+    style: Style = Style.AUTHOR
 
     @cached_property
     def general(self) -> Floats:
@@ -84,6 +58,11 @@ class Context:
     @cached_property
     def offered(self) -> Floats:
         return np.maximum(self.general[OFFERED] + self.local[OFFERED], self.chosen)
+
+    @cached_property
+    def keyphraseness(self) -> Floats:
+        share: Floats = (self.chosen + 0.05) / (self.offered + 2)
+        return share
 
     @cached_property
     def idf(self) -> Floats:
@@ -115,8 +94,25 @@ class Context:
         return self.terms.over_words(self._idf(self.general_words[TERMS], local[TERMS]))
 
     @cached_property
+    def topicality(self) -> Floats:
+        return topicality_of(self.background.topicality, self.terms.words.vocabulary["stem"])
+
+    @cached_property
+    def words_in_keywords(self) -> Spread:
+        return self.terms.over_words(self.topicality[Topical.IN_KEYWORD])
+
+    @cached_property
     def usage(self) -> Floats:
         return word_profiles(self.background.usage, self.terms.words.vocabulary)
+
+    @cached_property
+    def nominal(self) -> Floats:
+        """For each word of the vocabulary: roughly the chance that it is a noun or an adjective."""
+        usage = self.usage
+        verb = usage[Usage.AFTER_SUBJECT] + usage[Usage.BEFORE_ARTICLE] + usage[Usage.AFTER_COPULA]
+        is_content = self.terms.words.vocabulary["kind"] < Kind.ARTICLE.value
+        nominal: Floats = np.maximum(1 - 3 * verb, 0) * is_content
+        return nominal
 
     def of_first_word(self, usage: Usage) -> Floats:
         return pick(self.usage[usage], self.terms.first_entry)
@@ -125,13 +121,13 @@ class Context:
         return pick(self.usage[usage], self.terms.last_entry)
 
     def of_previous_word(self, usage: Usage, at_punctuation: float) -> Level:
-        return self._beside(usage, self.terms.previous_entry, at_punctuation)
+        return self.beside(self.usage[usage], self.terms.previous_entry, at_punctuation)
 
     def of_next_word(self, usage: Usage, at_punctuation: float) -> Level:
-        return self._beside(usage, self.terms.next_entry, at_punctuation)
+        return self.beside(self.usage[usage], self.terms.next_entry, at_punctuation)
 
-    def _beside(self, usage: Usage, entry: Rows, at_punctuation: float) -> Level:
-        values = np.concatenate((self.usage[usage], [at_punctuation]), dtype=np.float32)
+    def beside(self, of_words: Floats, entry: Rows, at_punctuation: float) -> Level:
+        values = np.concatenate((of_words, [at_punctuation]), dtype=np.float32)
         total, highest = self.terms.over_occurrences(values, entry)
         return Level(total / self.terms.frequency, highest)
 

@@ -1,5 +1,6 @@
 """How each word is used across the background, which stands in for a part-of-speech tagger."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -11,7 +12,7 @@ from features.language import Kind
 from features.statistics.tables import Table
 from features.text.scanner import Case, Gap
 
-MIN_OCCURRENCES = 3
+MIN_OCCURRENCES = 4
 # A rare word is taken to behave like its suffix, as if seen this many more times.
 SUFFIX_WEIGHT = 3
 CHOICE_WEIGHT = 30
@@ -44,7 +45,7 @@ _WEIGHTS = np.where(np.arange(_SHARES) < Usage.CHOSEN_LAST, SUFFIX_WEIGHT, CHOIC
 _WEIGHTS = _WEIGHTS.astype(np.float32)[:, None]
 
 
-def count_usage(terms: Candidates, chosen: Column, field: int, fields: int) -> Table:
+def count_usage(terms: Candidates, chosen: Column) -> Table:
     """For each word and suffix: the numerators of its shares, their denominators, and its count."""
     words = terms.words
     size, everywhere = len(words.vocabulary), np.arange(len(words.entry), dtype=np.int32)
@@ -80,15 +81,15 @@ def count_usage(terms: Candidates, chosen: Column, field: int, fields: int) -> T
         entry, hit = words.entry.take(word, mode="clip"), chosen[terms.found_term]
         shares.append((np.bincount(entry, weight * hit, size), np.bincount(entry, weight, size)))
     numerators, denominators = zip(*shares, strict=True)
-    by_field = np.outer(np.arange(fields) == field, total)
-    counts = np.vstack([*numerators, *denominators, by_field]).T.astype(np.float32)
+    counts = np.vstack([*numerators, *denominators, total]).T.astype(np.float32)
     ids = np.concatenate([words.vocabulary["id"], words.vocabulary["suffix"]])
     return Table.of(ids, np.vstack([counts, counts]))
 
 
-def usage_table(counts: Table) -> Table:
-    """The summed counts, without rare words, and with each word's rates in place of its counts."""
-    by_field = counts.values[:, 2 * _SHARES :]
+def usage_table(fields: Sequence[Table]) -> Table:
+    """From each field's counts: the shares and rates of all words but the rare."""
+    counts = Table.combine(fields)
+    by_field = np.column_stack([field.look_up(counts.ids)[-1] for field in fields])
     # Every occurrence is counted for its suffix too.
     per_million = by_field / np.maximum(by_field.sum(axis=0) / 2e6, 1e-9)
     numerators = counts.values[:, :_SHARES]

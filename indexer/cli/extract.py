@@ -15,6 +15,7 @@ from indexer.cli.options import (
     JsonOption,
     LanguageOption,
     ModelOption,
+    StyleOption,
     TopOption,
     with_settings,
 )
@@ -42,6 +43,7 @@ def extract(
     settings: "Settings",
     files: FilesArgument,
     top: TopOption = None,
+    style: StyleOption = None,
     min_score: Annotated[
         float, typer.Option(min=0, max=1, metavar="S", help="Leave out terms that score less.")
     ] = 0.0,
@@ -99,6 +101,7 @@ def explain(
     settings: "Settings",
     files: FilesArgument,
     top: TopOption = None,
+    style: StyleOption = None,
     index: StatisticsOption = None,
     json: JsonOption = False,
     field: FieldOption = None,

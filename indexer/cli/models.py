@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from indexer.cli.inputs import Usable
-from indexer.cli.options import FieldOption, JsonOption, LanguageOption, ModelOption, with_settings
+from indexer.cli.options import (
+    FieldOption,
+    JsonOption,
+    LanguageOption,
+    ModelOption,
+    StyleOption,
+    with_settings,
+)
 from indexer.cli.output import note, print_json, print_table, say
 from indexer.errors import UsageError
 
@@ -28,7 +35,7 @@ SourceOption = Annotated[
 LimitOption = Annotated[
     int, typer.Option(min=1, metavar="N", help="Use the first N documents that have keywords.")
 ]
-# All are held in memory: about 50 KB an abstract and 1 MB a paper.
+# Their text and counts are held in memory.
 DEFAULT_LIMIT = 10_000
 
 app = typer.Typer()
@@ -57,6 +64,7 @@ def train(
         bool, typer.Option("--store", help="Also make it the cluster's model.")
     ] = False,
     limit: LimitOption = DEFAULT_LIMIT,
+    style: StyleOption = None,
     field: FieldOption = None,
     language: LanguageOption = None,
     json: JsonOption = False,
@@ -73,7 +81,8 @@ def train(
     if usable.failed:
         note("Nothing was trained or written. Correct or remove what is listed above.")
     usable.exit_if_any_failed()
-    trained = training.train(documents, preset.value, imported_lexicon(settings, cluster))
+    lexicon = imported_lexicon(settings, cluster)
+    trained = training.train(documents, preset.value, lexicon, settings.style)
     trained.model.save(output)
     _present(trained.held_out, json, "On a fifth of the documents, held out")
     note(f"Trained on all {trained.documents:,} documents. To use it, add: --model {output}")
@@ -93,6 +102,7 @@ def evaluate(
         typer.Option("--at", "-k", min=1, metavar="K", help="Score the top K (default 5, 10, 15)."),
     ] = None,
     limit: LimitOption = DEFAULT_LIMIT,
+    style: StyleOption = None,
     field: FieldOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 import typer
 
+from features.style import Style
 from indexer.parallel import place_kernels
 
 if TYPE_CHECKING:
@@ -23,6 +24,12 @@ TopOption = Annotated[
 LabelsOption = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Labels for each document (default: the strong ones)."),
+]
+StyleOption = Annotated[
+    Style | None,
+    typer.Option(
+        help="An author's few broad terms (default), or an indexer's fuller, longer ones."
+    ),
 ]
 ModelOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A model to use in place of the default.")

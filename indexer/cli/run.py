@@ -17,6 +17,7 @@ from indexer.cli.options import (
     LabelsOption,
     LanguageOption,
     ModelOption,
+    StyleOption,
     TopOption,
     open_index,
     with_settings,
@@ -59,6 +60,7 @@ def run(
     as_json: JsonOption = False,
     top: TopOption = None,
     labels: LabelsOption = None,
+    style: StyleOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
     rate: Annotated[

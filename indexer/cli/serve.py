@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import LabelsOption, LanguageOption, ModelOption, TopOption, with_settings
+from indexer.cli.options import (
+    LabelsOption,
+    LanguageOption,
+    ModelOption,
+    StyleOption,
+    TopOption,
+    with_settings,
+)
 from indexer.cli.output import note, say
 
 if TYPE_CHECKING:
@@ -27,6 +34,7 @@ def serve(
     ] = 8000,
     top: TopOption = None,
     labels: LabelsOption = None,
+    style: StyleOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
 ) -> None:

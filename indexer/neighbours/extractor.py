@@ -15,6 +15,7 @@ from features.kernels import Column
 from features.keys import KeyTerm
 from features.statistics import Statistics
 from features.statistics.lexicon import Lexicon
+from features.style import Style
 from indexer import archive
 from indexer.extractor import Extraction, Extractor, checked
 from indexer.neighbours.candidates import Candidates
@@ -58,33 +59,50 @@ class CollectionExtractor(Extractor):
         self.samples = samples or {}
 
     def analyse(
-        self, documents: Iterable[str | Document], top: int = 15, min_score: float = 0.0
+        self,
+        documents: Iterable[str | Document],
+        top: int = 15,
+        min_score: float = 0.0,
+        style: str | None = None,
     ) -> list[Extraction]:
         return [
             found._replace(terms=[term for term in found.terms if term.score >= min_score])
-            for found, _ in self.label(documents, top)
+            for found, _ in self.label(documents, top, style=style)
         ]
 
     def label(
-        self, documents: Iterable[str | Document], top: int = 15, wanted: int | None = None
+        self,
+        documents: Iterable[str | Document],
+        top: int = 15,
+        wanted: int | None = None,
+        style: str | None = None,
     ) -> list[Labelled]:
         """Each document's terms, and its `wanted` best labels or else all that are strong."""
         chunks = in_chunks(map(checked, documents))
-        return [labelled for chunk in chunks for labelled in self._label(chunk, top, wanted)]
+        return [labelled for chunk in chunks for labelled in self._label(chunk, top, wanted, style)]
 
-    def explain(self, document: str | Document, top: int = 15) -> list[Explanation]:
-        alone = {each.keyterm.key: each for each in super().explain(document, _depth(top))}
-        return [_explained(term, alone.get(term.key)) for term in self.extract(document, top)]
+    def explain(
+        self, document: str | Document, top: int = 15, style: str | None = None
+    ) -> list[Explanation]:
+        alone = {each.keyterm.key: each for each in super().explain(document, _depth(top), style)}
+        return [
+            _explained(term, alone.get(term.key))
+            for term in self.extract(document, top, style=style)
+        ]
 
     @cached_property
     def fingerprint(self) -> str:
         trees = packaged_trees().values.tobytes()
         return hashlib.sha256(super().fingerprint.encode() + trees).hexdigest()[:16]
 
-    def _label(self, documents: Sequence[Document], top: int, wanted: int | None) -> list[Labelled]:
-        found = super().analyse(documents, _depth(top))
+    def _label(
+        self, documents: Sequence[Document], top: int, wanted: int | None, style: str | None
+    ) -> list[Labelled]:
+        found = super().analyse(documents, _depth(top), style=style)
         terms = [each.terms for each in found]
         labels: list[list[KeyTerm]] = [[] for _ in found]
+        # The trees give an author's chances, and the paper's method has a post-ranking of its own.
+        as_author = (style or self.model.style) == Style.AUTHOR and self.model.preset != "humb"
         for language, positions in by_language(found):
             candidates = Candidates(
                 self.samples.get(language) or Sample.empty(language),
@@ -92,13 +110,13 @@ class CollectionExtractor(Extractor):
                 [terms[n][:JUDGED_TERMS] for n in positions],
                 language,
             )
-            features = evidence(candidates, self.statistics, self._general(language))
+            general = self.model.background_for(language).statistics
+            features = evidence(candidates, self.statistics, general)
             scores = _scores(features)
             chosen = choose_labels(candidates, features, scores, wanted)
             for n, own in zip(positions, chosen, strict=True):
                 labels[n] = own
-            # The paper's method has a post-ranking of its own.
-            if language in self.samples and self.model.preset != "humb":
+            if language in self.samples and as_author:
                 for n, best in zip(positions, rank_terms(candidates, scores, top), strict=True):
                     terms[n] = _followed_by(best, terms[n][JUDGED_TERMS:])
         return [
@@ -108,10 +126,6 @@ class CollectionExtractor(Extractor):
             )
             for n, each in enumerate(found)
         ]
-
-    def _general(self, language: str) -> Statistics:
-        known = language == self.model.language
-        return self.model.background.statistics if known else Statistics.empty()
 
 
 def _depth(top: int) -> int:

@@ -15,12 +15,11 @@ from features.kernels import Floats
 from features.keys import KeyTerm
 from features.text.cleaning import tidy
 from features.text.headings import Zone
-from indexer.ranking.model import HUMB_ALPHA, Columns, Model, logistic
+from indexer.ranking.model import HUMB_ALPHA, Columns, Model
 from indexer.ranking.selection import Winners
 from indexer.ranking.summary import Sentence, summarise
 
 CONTEXT_WORDS = 6
-_PLACE, _ROUNDING = "place", 0.0001
 _FIRST_PASS = ("first_pass_score", "first_pass_rank")
 
 
@@ -61,23 +60,19 @@ def explain(
     finalists = Finalists.of(columns.context, first_scores)
     first = columns.of_candidates(model.first.features)
     later = model.later_inputs(columns, finalists)
-    own = model.later_logits(later, len(finalists.rows))
     explanations = []
-    for number, (row, keyterm) in enumerate(winners.items(), 1):
+    for row, keyterm in winners.items():
         values = dict(zip(model.first.features, first[:, row].tolist(), strict=True))
         effects: Counter[str] = Counter()
         effects.update(dict(zip(values, model.first.contributions(first[:, row]), strict=True)))
         for place in np.flatnonzero(finalists.rows == row):
-            for forest, matrix in zip(model.later, later, strict=True):
-                moved = forest.contributions(matrix[:, place])
-                values.update(zip(forest.features, matrix[:, place].tolist(), strict=True))
-                effects.update(dict(zip(forest.features, moved, strict=True)))
+            for stage, matrix in zip(model.later, later, strict=True):
+                moved = stage.contributions(matrix[:, place])
+                values.update(zip(stage.features, matrix[:, place].tolist(), strict=True))
+                effects.update(dict(zip(stage.features, moved, strict=True)))
             if model.preset == "humb":
                 values["co_occurrence"] = co_occurrence(finalists)[place]
                 effects.update({"co_occurrence": values["co_occurrence"] / HUMB_ALPHA})
-            elif 0 < keyterm.score < 1 and abs(keyterm.score - logistic(own)[place]) > _ROUNDING:
-                values[_PLACE] = number
-                effects.update({_PLACE: np.log(keyterm.score / (1 - keyterm.score)) - own[place]})
         reasons = [
             Reason(name, _describe(name), float(values[name]), float(effect))
             for name, effect in effects.items()
@@ -92,8 +87,6 @@ def explain(
 
 
 def _describe(name: str) -> str:
-    if name == _PLACE:
-        return "Its place, once nested terms are held down and a full text has a reader's order"
     return ((FEATURES.get(name) or NEIGHBOUR_FEATURES[name]).__doc__ or name).rstrip(".")
 
 

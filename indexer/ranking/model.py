@@ -1,38 +1,41 @@
-"""A model: its trees, its background counts, and how they score candidates."""
+"""A model: its trees and networks, its background counts, and how they score candidates."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from features.candidates import Candidates
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.families.finalists import Finalists
-from features.families.lexical import is_full_text
 from features.families.neighbours import co_occurrence
 from features.kernels import Column, Floats
 from features.statistics import Statistics
-from features.statistics.context import Background, Context
+from features.statistics.background import Background
+from features.statistics.context import Context
 from features.statistics.lexicon import Lexicon
 from features.statistics.tables import Table
+from features.style import Style
 from indexer import archive
-from indexer.errors import FormatError, InputError
+from indexer.errors import FormatError, InputError, UsageError
 from indexer.ranking.forest import Forest
+from indexer.ranking.migration import from_format_1
+from indexer.ranking.network import Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PACKAGED = "default.model"
 # The paper's post-ranking divides co-occurrence by this.
 HUMB_ALPHA = 0.8
-# Chosen by cross-validation on SemEval's training set, and on the dev sets.
-PLACES_OF_THE_AUTHOR, WANTED_BY_A_READER = 7, 15
 
 Preset = Literal["default", "humb"]
+Stage = Forest | Network
 
+_STAGES: dict[str, type[Stage]] = {"forest": Forest, "network": Network}
 _NO_BACKGROUND = Background.empty()
 _NO_STATISTICS = Statistics.empty()
 
@@ -42,7 +45,7 @@ class Columns:
 
     def __init__(self, context: Context):
         self.context = context
-        self._computed: dict[str, Floats] = {}
+        self._computed: dict[str, Column] = {}
 
     def of_candidates(self, names: Sequence[str]) -> Floats:
         terms = self.context.terms
@@ -53,34 +56,60 @@ class Columns:
         return matrix
 
     def of_finalists(self, names: Sequence[str], finalists: Finalists) -> Floats:
-        self.of_candidates([n for n in names if n in FEATURES and n not in self._computed])
-        rows, computed = finalists.rows.astype(np.intp), self._computed
-        own = [
-            computed[n][rows] if n in FEATURES else NEIGHBOUR_FEATURES[n](finalists) for n in names
-        ]
-        return np.array(own, np.float32).reshape(len(names), len(rows))
+        terms, computed = self.context.terms, self._computed
+        rows, matrix = (
+            finalists.rows.astype(np.intp),
+            np.empty((len(names), len(finalists.rows)), np.float32),
+        )
+        for number, name in enumerate(names):
+            if name in NEIGHBOUR_FEATURES:
+                matrix[number] = NEIGHBOUR_FEATURES[name](finalists)
+                continue
+            if name not in computed:
+                computed[name] = FEATURES[name](terms, self.context)
+            matrix[number] = computed[name][rows]
+        return matrix
 
 
 def logistic(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-logits))
 
 
+class Passes(NamedTuple):
+    first: Forest  # scores every candidate
+    later: tuple[Stage, ...] = ()  # score the finalists again; their values add up
+
+
 @dataclass(frozen=True)
 class Model:
     preset: Preset
-    first: Forest  # scores every candidate
-    later: tuple[Forest, ...]  # score the finalists again; their values add up
-    background: Background
+    passes: Mapping[Style, Passes]
+    backgrounds: Mapping[str, Background]  # by language
     learned: Statistics = _NO_STATISTICS  # of the documents that a user trained it on
     trained_on: frozenset[int] = frozenset()  # the identities of those documents
-    language: str = "en"  # of the background
+    style: Style = Style.AUTHOR  # the one that it scores in; this is not saved
 
-    def background_for(self, terms: Candidates) -> Background:
-        """The background would mislead in another language."""
-        return self.background if terms.language.code == self.language else _NO_BACKGROUND
+    def in_style(self, style: str | None) -> "Model":
+        if style in (None, self.style):
+            return self
+        if style not in self.passes:
+            raise UsageError(f'"{style}" is not a style. Choose from: {", ".join(Style)}.')
+        return replace(self, style=Style(style))
+
+    @property
+    def first(self) -> Forest:
+        return self.passes[self.style].first
+
+    @property
+    def later(self) -> tuple[Stage, ...]:
+        return self.passes[self.style].later
+
+    def background_for(self, language: str) -> Background:
+        return self.backgrounds.get(language, _NO_BACKGROUND)
 
     def context(self, terms: Candidates, collection: Statistics, lexicon: Lexicon) -> Context:
-        return Context(terms, self.background_for(terms), collection, lexicon)
+        background = self.background_for(terms.language.code)
+        return Context(terms, background, collection, lexicon, self.style)
 
     def with_learned(self, collection: Statistics) -> Statistics:
         """The higher of each count, since the training documents may be the collection's own."""
@@ -102,7 +131,8 @@ class Model:
         if self.preset == "humb":
             final: Column = finalists.score + co_occurrence(finalists) / HUMB_ALPHA
         else:
-            final = self._rescored(columns, finalists)
+            inputs = self.later_inputs(columns, finalists)
+            final = logistic(self.later_logits(inputs, len(finalists.rows)))
         lowest = np.ones(len(finalists.ends), np.float32)
         np.minimum.at(lowest, finalists.document, final)
         scores = np.minimum(
@@ -111,56 +141,53 @@ class Model:
         scores[finalists.rows] = final
         return scores
 
-    def _rescored(self, columns: Columns, finalists: Finalists) -> Floats:
-        """A full text's weaker places go to the terms that a thorough reader would add."""
-        inputs = self.later_inputs(columns, finalists)
-        scores = logistic(self.later_logits(inputs, len(finalists.rows)))
-        rows = np.flatnonzero(is_full_text(columns.context.terms).take(finalists.rows))
-        if not len(rows):
-            return scores
-        inputs = [matrix.take(rows, axis=1) for matrix in inputs]
-        for forest, matrix in zip(self.later, inputs, strict=True):
-            matrix[np.array(forest.features) == "keywords_wanted"] = WANTED_BY_A_READER
-        by_reader = self.later_logits(inputs, len(rows))
-        document = finalists.document.take(rows)
-        places = np.lexsort((-scores.take(rows), document))
-        weaker = places[finalists.rank.take(rows) >= PLACES_OF_THE_AUTHOR]
-        reordered = weaker[np.lexsort((-by_reader[weaker], document[weaker]))]
-        scores[rows[reordered]] = scores[rows[weaker]]
-        return scores
-
     def later_inputs(self, columns: Columns, finalists: Finalists) -> list[Floats]:
-        return [columns.of_finalists(forest.features, finalists) for forest in self.later]
+        return [columns.of_finalists(stage.features, finalists) for stage in self.later]
 
     def later_logits(self, inputs: Sequence[Floats], rows: int) -> Floats:
         logits = np.zeros(rows, np.float32)
-        for forest, matrix in zip(self.later, inputs, strict=True):
-            logits += forest.predict(matrix)
+        for stage, matrix in zip(self.later, inputs, strict=True):
+            logits += stage.predict(matrix)
         return logits
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{self.preset} {len(self.background.statistics.phrases)}".encode())
-        for forest in (self.first, *self.later):
-            digest.update(forest.values.tobytes())
+        sizes = [len(each.statistics.phrases) for each in self.backgrounds.values()]
+        digest = hashlib.sha256(f"{self.preset} {self.style} {sizes}".encode())
+        for stage in (self.first, *self.later):
+            digest.update(b"".join(map(np.ndarray.tobytes, stage.to_arrays("").values())))
         return digest.hexdigest()[:16]
 
     def to_bytes(self) -> bytes:
-        arrays = self.background.to_arrays() | self.learned.to_arrays("learned.")
+        arrays = self.learned.to_arrays("learned.")
         arrays["trained_on"] = np.array(sorted(self.trained_on), np.int64)
-        forests = (self.first, *self.later)
-        for number, forest in enumerate(forests):
-            arrays |= forest.to_arrays(f"forest{number}")
-        details: dict[str, str | int] = {"preset": self.preset, "forests": len(forests)}
-        if self.language != "en":
-            details["language"] = self.language
+        for language, background in self.backgrounds.items():
+            arrays |= background.to_arrays(f"{language}.")
+        kinds: dict[str, list[str]] = {}
+        for style, (first, later) in self.passes.items():
+            kinds[style] = [type(stage).__name__.lower() for stage in (first, *later)]
+            for number, stage in enumerate((first, *later)):
+                arrays |= stage.to_arrays(f"{style}.{kinds[style][number]}{number}")
+        details = {"preset": self.preset, "stages": kinds, "languages": list(self.backgrounds)}
         return archive.pack("model", FORMAT_VERSION, arrays, **details)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str) -> "Model":
         arrays, details = archive.unpack("model", FORMAT_VERSION, data, source)
-        forests = [Forest.from_arrays(arrays, f"forest{n}") for n in range(details["forests"])]
-        needed = {name for forest in forests for name in forest.features}
+        if "languages" not in details:
+            arrays, details = from_format_1(arrays, details)
+        passes = {
+            Style(style): Passes(
+                Forest.from_arrays(arrays, f"{style}.forest0"),
+                tuple(
+                    _STAGES[kind].from_arrays(arrays, f"{style}.{kind}{number}")
+                    for number, kind in enumerate(kinds[1:], 1)
+                ),
+            )
+            for style, kinds in details["stages"].items()
+        }
+        stages = [stage for first, later in passes.values() for stage in (first, *later)]
+        needed = {name for stage in stages for name in stage.features}
         if unknown := needed - FEATURES.keys() - NEIGHBOUR_FEATURES.keys():
             raise FormatError(
                 f"{source} needs features that this release lacks: {', '.join(sorted(unknown))}. "
@@ -168,12 +195,10 @@ class Model:
             )
         return cls(
             details["preset"],
-            forests[0],
-            tuple(forests[1:]),
-            Background.from_arrays(arrays),
+            passes,
+            {code: Background.from_arrays(arrays, f"{code}.") for code in details["languages"]},
             Statistics.from_arrays(arrays, "learned."),
             frozenset(arrays["trained_on"].tolist()),
-            details.get("language", "en"),
         )
 
     def save(self, path: str | Path) -> None:

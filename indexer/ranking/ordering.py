@@ -1,11 +1,12 @@
-"""The order of a document's best candidates, with fragments dropped and nesting held down."""
+"""A document's best candidates by score, without fragments and without too many nested terms."""
 
 import numpy as np
 
 from features.families.finalists import best_rows, contains
 from features.kernels import Column, Floats, Ids, Rows, kernel
 from features.statistics import TERMS
-from features.statistics.context import STANDING_WHOLE, Context, Listed
+from features.statistics.background import STANDING_WHOLE, Listed
+from features.statistics.context import Context
 from indexer.ranking.clauses import is_clause
 
 # Of the first HEAD terms, at most this many stand inside another of them.
@@ -57,10 +58,9 @@ def _order(
     stops: Rows,
 ) -> tuple[Rows, Floats, Rows]:
     kept, kept_ends = np.empty_like(rows), np.empty_like(ends)
-    kept_scores = np.empty(len(rows), np.float32)
     begin = count = 0
     for document, end in enumerate(ends):
-        first = head_end = count
+        first = count
         for row in rows[begin:end]:
             # It adds nothing to its own acronym or long form, or to itself with one more word.
             redundant = scores[row] < 0
@@ -73,19 +73,8 @@ def _order(
             if redundant:
                 continue
             kept[count] = row
-            if head_end - first < HEAD:
-                # It passes the terms that wait behind the head, unless it has to wait too.
-                passed = kept[head_end]
-                kept[head_end] = row
-                if _nested(kept[first : head_end + 1], stems, starts, stops) > MOST_NESTED:
-                    kept[head_end] = passed
-                else:
-                    for place in range(head_end + 1, count + 1):
-                        kept[place], passed = passed, kept[place]
-                    head_end += 1
-            count += 1
-        lowest = np.float32(np.inf)
-        for place in range(first, count):
-            lowest = kept_scores[place] = min(lowest, scores[kept[place]])
+            in_head = count - first < HEAD
+            if not in_head or _nested(kept[first : count + 1], stems, starts, stops) <= MOST_NESTED:
+                count += 1
         kept_ends[document], begin = count, end
-    return kept[:count], kept_scores[:count], kept_ends
+    return kept[:count], scores[kept[:count]], kept_ends

@@ -101,6 +101,10 @@ def store_model(cluster: "Cluster", model: Model | None) -> None:
 
 
 def _model(settings: Settings, cluster: "Cluster | None") -> Model:
+    return _chosen_model(settings, cluster).in_style(settings.style)
+
+
+def _chosen_model(settings: Settings, cluster: "Cluster | None") -> Model:
     if settings.model:
         return Model.load(settings.model)
     if cluster:

@@ -45,7 +45,7 @@ class Evidence:
         proposed: Column | None = None,
     ) -> None:
         self._reading, self._vocabulary, self._frequencies = reading, vocabulary, frequencies
-        self._background = Model.packaged().background.statistics
+        self._background = Model.packaged().background_for(reading.labels.language).statistics
         document, concept = np.divmod(reading.cells, len(vocabulary))
         mentions = reading.mentions
         emphasis = mentions["alone"] + mentions["count"] + 4 * mentions["in_opening"]

@@ -1,97 +1,140 @@
-"""Counting a model's background, whole and with each fold left out."""
+"""Counting a language's background, so that any fold or field can be left out of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from features.kernels import Ids
-from features.statistics import COUNTS, KEYWORDS, TERMS, Statistics
-from features.statistics.context import LISTED, PHRASE_COLUMNS, STANDING_WHOLE, Background, Listed
+from features.kernels import Column, Ids
+from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
+from features.statistics.background import (
+    LISTED,
+    PHRASE_COLUMNS,
+    PROMINENT,
+    STANDING_WHOLE,
+    Background,
+    Listed,
+)
 from features.statistics.tables import Table
+from features.statistics.topicality import Topical, count_topicality
 from features.statistics.usage import count_usage, usage_table
-from indexer.training.examples import FOLDS, GoldBatch
+from features.text.headings import Zone
+from indexer.training.examples import GoldBatch
 
-# A phrase is kept if it is this common, or was ever a keyword, or is in a lexicon.
-MIN_DOCUMENTS = 4
+# A phrase is kept if it was ever a keyword, or is in a lexicon, or is in this many documents.
+MIN_DOCUMENTS, MIN_DOCUMENTS_OF_SMALL, SMALL_BACKGROUND = 4, 2, 5000
 MIN_PAIRS = 2
 
-_EVERYTHING = dict.fromkeys(COUNTS, 1)
+
+class Part(NamedTuple):
+    field: str
+    fold: int
 
 
-def widened(table: Table, first_column: int = 0) -> Table:
-    """The table's columns in their places among the background's."""
-    values = np.zeros((len(table), PHRASE_COLUMNS), np.float32)
-    values[:, first_column : first_column + table.values.shape[1]] = table.values
-    return Table(table.ids, values)
-
-
-def _counted(ids: Ids, column: int, weight: int = 1) -> Table:
-    ids, counts = np.unique(ids, return_counts=True)
-    return widened(Table(ids, weight * counts[:, None]), column)
-
-
-def _without(total: Table, part: Table) -> Table:
-    return Table(total.ids, total.values - part.look_up(total.ids).T)
-
-
-def _common(phrases: Table) -> Table:
-    values = phrases.values
-    return phrases.where(
-        (values[:, TERMS] >= MIN_DOCUMENTS) | (values[:, [KEYWORDS, LISTED]] > 0).any(axis=1)
-    )
-
-
-@dataclass(frozen=True)
-class _Counts:
+class _Counts(NamedTuple):
     size: int
     phrases: Table
     pairs: Table
     usage: Table
+    topicality: Table
 
-    def background(self) -> Background:
-        pairs = self.pairs.where(self.pairs.values[:, 0] >= MIN_PAIRS)
-        return Background(
-            Statistics(self.size, _common(self.phrases), pairs), usage_table(self.usage)
+
+class _Seen(NamedTuple):
+    """Each candidate of each document. Most are too rare to deserve a table's row."""
+
+    ids: Ids
+    marks: Column  # a bit for each column of the background that it counts in
+
+
+def _counted(ids: Ids, column: int, weight: int = 1) -> Table:
+    ids, counts = np.unique(ids, return_counts=True)
+    values = np.zeros((len(ids), PHRASE_COLUMNS), np.float32)
+    values[:, column] = weight * counts
+    return Table(ids, values)
+
+
+def _marks(batch: GoldBatch) -> Column:
+    terms = batch.terms
+    marks = np.zeros((len(terms), PHRASE_COLUMNS), np.bool_)
+    marks[:, [TERMS, OFFERED]] = True
+    marks[:, CHOSEN] = batch.chosen
+    marks[:, STANDING_WHOLE] = terms.whole > 0
+    marks[:, PROMINENT] = (terms.zone_counts[Zone.TITLE] > 0) | (
+        terms.zone_counts[Zone.ABSTRACT] > 1
+    )
+    return np.packbits(marks, axis=1)
+
+
+def _count(batches: Iterable[GoldBatch]) -> tuple[_Counts, _Seen]:
+    """The counts' phrases are only the keywords yet."""
+    size, seen, keywords, pairs, usage, topicality = 0, [], [], [], [], []
+    for batch in batches:
+        size += len(batch.documents)
+        seen.append(_Seen(batch.terms.ids.copy(), _marks(batch)))
+        keywords += [tally.keywords for tally in batch.tallies]
+        pairs += [tally.pairs for tally in batch.tallies]
+        usage.append(count_usage(batch.terms, batch.chosen))
+        topicality.append(count_topicality(batch.terms, [d.keywords for d in batch.documents]))
+    paired = np.concatenate(pairs)
+    counts = _Counts(
+        size,
+        _counted(np.concatenate(keywords), KEYWORDS),
+        Table.of(paired, np.ones((len(paired), 1))),
+        Table.combine(usage),
+        Table.combine(topicality),
+    )
+    return counts, _Seen(*map(np.concatenate, zip(*seen, strict=True)))
+
+
+def _fewest_documents(size: int) -> int:
+    return MIN_DOCUMENTS_OF_SMALL if size < SMALL_BACKGROUND else MIN_DOCUMENTS
+
+
+def _common(seen: Iterable[_Seen], fewest: int) -> Table:
+    ids = np.concatenate([each.ids for each in seen])
+    ids.sort()
+    return _counted(ids[fewest - 1 :][ids[fewest - 1 :] == ids[: 1 - fewest]], TERMS)
+
+
+@dataclass(frozen=True)
+class BackgroundCounts:
+    parts: Mapping[Part, _Counts]
+    listed: list[Table]
+
+    @classmethod
+    def of(
+        cls, batches: Mapping[Part, Iterable[GoldBatch]], lexicons: Mapping[Listed, Ids]
+    ) -> "BackgroundCounts":
+        """No batch is kept."""
+        counted = {part: _count(own) for part, own in batches.items()}
+        counts, seen = zip(*counted.values(), strict=True)
+        listed = [_counted(np.unique(ids), LISTED, flag) for flag, ids in lexicons.items()]
+        common = _common(seen, _fewest_documents(sum(each.size for each in counts)))
+        known = np.unique(
+            np.concatenate([t.ids for t in (common, *listed, *(c.phrases for c in counts))])
         )
+        wanted, parts = Table(known, np.ones((len(known), 1), np.float32)), {}
+        for part, (own, (ids, marks)) in counted.items():
+            kept = wanted.look_up(ids)[0] > 0
+            found = Table.of(ids[kept], np.unpackbits(marks[kept], axis=1, count=PHRASE_COLUMNS))
+            parts[part] = own._replace(phrases=Table.combine([own.phrases, found]))
+        return cls(parts, listed)
 
-
-def _count_fold(fields: Sequence[Sequence[GoldBatch]], fold: int) -> _Counts:
-    batches = [
-        (n, batch) for n, field in enumerate(fields) for batch in field if batch.fold == fold
-    ]
-    counted = Statistics.count(
-        (tally for _, batch in batches for tally in batch.tallies), _EVERYTHING
-    )
-    whole = np.concatenate([batch.terms.ids[batch.terms.whole > 0] for _, batch in batches])
-    return _Counts(
-        counted.size,
-        Table.combine([widened(counted.phrases), _counted(whole, STANDING_WHOLE)]),
-        counted.pairs,
-        Table.combine(
-            count_usage(batch.terms, batch.chosen, n, len(fields)) for n, batch in batches
-        ),
-    )
-
-
-def count_backgrounds(
-    fields: Sequence[Sequence[GoldBatch]], lexicons: Mapping[Listed, Ids]
-) -> tuple[Background, list[Background]]:
-    """From the batches of each field of science: the background of all, and without each fold."""
-    folds = [_count_fold(fields, fold) for fold in range(FOLDS)]
-    listed = [_counted(np.unique(ids), LISTED, flag) for flag, ids in lexicons.items()]
-    total = _Counts(
-        sum(fold.size for fold in folds),
-        _common(Table.combine([*(fold.phrases for fold in folds), *listed])),
-        Table.combine(fold.pairs for fold in folds),
-        Table.combine(fold.usage for fold in folds),
-    )
-    return total.background(), [
-        _Counts(
-            total.size - fold.size,
-            _without(total.phrases, fold.phrases),
-            _without(total.pairs, fold.pairs),
-            _without(total.usage, fold.usage),
-        ).background()
-        for fold in folds
-    ]
+    def without(self, fold: int | None = None, field: str | None = None) -> Background:
+        parts = {p: each for p, each in self.parts.items() if p.fold != fold and p.field != field}
+        size = sum(each.size for each in parts.values())
+        phrases = Table.combine([*(each.phrases for each in parts.values()), *self.listed])
+        is_known = (phrases.values[:, [KEYWORDS, LISTED]] > 0).any(axis=1)
+        phrases = phrases.where(is_known | (phrases.values[:, TERMS] >= _fewest_documents(size)))
+        pairs = Table.combine(each.pairs for each in parts.values())
+        topicality = Table.combine(each.topicality for each in parts.values())
+        by_field = [
+            Table.combine(each.usage for part, each in parts.items() if part.field == field)
+            for field in sorted({part.field for part in parts})
+        ]
+        return Background(
+            Statistics(size, phrases, pairs.where(pairs.values[:, 0] >= MIN_PAIRS)),
+            usage_table(by_field),
+            topicality.where(topicality.values[:, Topical.DOCUMENTS] > 1),
+        )

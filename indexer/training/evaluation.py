@@ -9,13 +9,13 @@ from features.document import Document
 from features.families.content import informativeness
 from features.language import LANGUAGES, language_of
 from features.language_files import SUPPORTED
-from features.statistics import Statistics
+from features.statistics import Statistics, tally_documents
 from features.statistics.lexicon import Lexicon
 from indexer.errors import InputError, UsageError
 from indexer.extractor import Extractor, Ranking
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import select
-from indexer.training.examples import answers, checked, collection_of, identity, in_folds, split
+from indexer.training.examples import answers, checked, collection_of, identity, split
 from indexer.training.scoring import CUTOFFS, Scores, score
 
 log = logging.getLogger(__name__)
@@ -46,8 +46,8 @@ def no_keywords() -> InputError:
 class TfIdf(Extractor):
     """The baseline: the same candidates, ranked by TF-IDF alone."""
 
-    def _rank(self, terms: Candidates, top: int, min_score: float) -> Ranking:
-        context = self.model.context(terms, self.statistics, self.lexicon)
+    def _rank(self, model: Model, terms: Candidates, top: int, min_score: float) -> Ranking:
+        context = model.context(terms, self.statistics, self.lexicon)
         scores = informativeness(terms, context)
         return Ranking(Columns(context), scores, list(select(context, scores, top, min_score)))
 
@@ -58,6 +58,7 @@ def evaluate(
     lexicon: Lexicon | None = None,
     cutoffs: Sequence[int] = CUTOFFS,
     as_collection: bool = False,
+    style: str | None = None,
 ) -> list[Result]:
     """Score a model, and TF-IDF, against the keywords of those documents that have some.
 
@@ -69,7 +70,7 @@ def evaluate(
     judged = [document for document in checked(documents) if answers(document)]
     if not any(language_of(document) in LANGUAGES for document in judged):
         raise no_keywords()
-    model = model or Model.packaged()
+    model = (model or Model.packaged()).in_style(style)
     if seen := sum(identity(document) in model.trained_on for document in judged):
         model = replace(model, learned=Statistics.empty())
         log.warning(
@@ -77,10 +78,11 @@ def evaluate(
             "out, but its trees have seen them: for a fair score, use other documents.",
             seen,
         )
-    batches = in_folds(judged) if as_collection else []
+    folds = split(judged)
+    tallies = list(map(tally_documents, folds)) if as_collection else []
     predicted: dict[int, Predictions] = {}
-    for fold, held_out in enumerate(split(judged)):
-        setup = model, collection_of(batches, fold), lexicon
+    for fold, held_out in enumerate(folds):
+        setup = model, collection_of(tallies, fold), lexicon
         systems = {"model": Extractor(*setup), BASELINE: TfIdf(*setup)}
         predicted |= {id(each): terms for each, terms in predict(held_out, systems, max(cutoffs))}
     return results([(each, predicted[id(each)]) for each in judged], cutoffs)

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,13 +22,21 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class GoldBatch:
-    """One batch of one fold."""
-
     documents: list[Document]
     terms: Candidates
     tallies: list[Tally]
-    chosen: Column  # for each candidate: whether it is one of its document's keywords
-    fold: int
+    chosen: Column  # for each candidate: whether it has the stems of one of its document's keywords
+
+    @cached_property
+    def right(self) -> Column:
+        """The chosen candidates that are also written as the keyword is, but for inflection."""
+        terms, right = self.terms, self.chosen.copy()
+        golds = [set(map(stem_phrase, document.keywords)) for document in self.documents]
+        (rows,), (starts, ends) = self.chosen.nonzero(), terms.span
+        for row, document in zip(rows, terms.ends.searchsorted(rows, "right"), strict=True):
+            spelling = terms.words.spelling(starts[row], ends[row] - 1)
+            right[row] = stem_phrase(spelling) in golds[document]
+        return right
 
 
 def checked(documents: Iterable[Document]) -> Iterator[Document]:
@@ -40,14 +49,14 @@ def checked(documents: Iterable[Document]) -> Iterator[Document]:
         yield document
 
 
-def label(documents: Sequence[Document], fold: int) -> Iterable[GoldBatch]:
+def label(documents: Sequence[Document]) -> Iterator[GoldBatch]:
     """Documents in unsupported languages are left out."""
     for batch in find_candidates(documents):
         if batch.terms:
             tallies = tally_batch(batch, documents)
             chosen = [(each.terms[:, None] == each.keywords).any(axis=1) for each in tallies]
             own = [documents[position] for position in batch.positions]
-            yield GoldBatch(own, batch.terms, tallies, np.concatenate(chosen), fold)
+            yield GoldBatch(own, batch.terms, tallies, np.concatenate(chosen))
 
 
 def identity(document: Document) -> int:
@@ -66,20 +75,16 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
     return [[each for group in groups[fold::FOLDS] for each in group] for fold in range(FOLDS)]
 
 
-def in_folds(documents: Iterable[Document]) -> list[GoldBatch]:
-    return [batch for fold, own in enumerate(split(documents)) for batch in label(own, fold)]
-
-
 def collection_of(
-    batches: Iterable[GoldBatch],
+    folds: Iterable[Iterable[Tally]],
     without_fold: int | None = None,
     least: Mapping[str, int] = MIN_COUNT,
 ) -> Statistics:
     """What an index of these documents would count, less the keywords of one fold, or of all."""
     tallies = (
-        tally if without_fold not in (None, batch.fold) else Tally(tally.terms, tally.keywords[:0])
-        for batch in batches
-        for tally in batch.tallies
+        tally if without_fold not in (None, number) else Tally(tally.terms, tally.keywords[:0])
+        for number, fold in enumerate(folds)
+        for tally in fold
     )
     return Statistics.count(tallies, least)
 

@@ -1,74 +1,113 @@
-"""Building a whole model, with its background counts, as the packaged one is built."""
+"""Building a whole model, with its background counts, as the packaged one is built.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+Only the documents' text is held. Each pass finds their candidates again, a batch at a time.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, count, cycle, islice
+from math import ceil
 
 from features.document import Document
 from features.language import LANGUAGES
 from features.statistics import Statistics
-from features.statistics.context import Background, Listed
+from features.statistics.background import Background, Listed
+from features.statistics.context import Context
 from features.statistics.lexicon import Lexicon
+from features.style import Style
 from features.text.headings import Zone
 from features.text.structure import sections
 from features.text.words import term_ids
 from indexer.errors import InputError, UsageError
 from indexer.ranking.model import Model
-from indexer.training.background import count_backgrounds
-from indexer.training.examples import FOLDS, GoldBatch, checked, collection_of, in_folds, label
-from indexer.training.presets import TrainingBatch, train_default
+from indexer.training.background import BackgroundCounts, Part
+from indexer.training.examples import FOLDS, checked, collection_of, label, split
+from indexer.training.presets import TrainingBatch, train_passes
 
 # Of a paper's abstract by itself. These keep abstracts of every field among the examples.
 ABSTRACT_WEIGHT = 0.6
+# The documents that share one background and one collection, and the batches in a collection.
+BATCH_DOCUMENTS, COLLECTION_BATCHES = 64, (8, 1, 40, 3)
+# The indexer's style is also learned from one in this many of the authors' documents.
+AUTHORS_STEP = 8
+# All documents are counted. The passes learn from about this many at most, which bounds memory.
+MOST_FOR_PASSES = 100_000
+
+# For each language, the terms of each kind of lexicon.
+Lexicons = Mapping[str, Mapping[Listed, Iterable[str]]]
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Keyworded documents of one kind: all full texts, or all abstracts."""
+    """Keyworded documents of one language and kind: all full texts, or all abstracts."""
 
     documents: Iterable[Document]
     field: str = ""  # of science; the background records how evenly a word is spread over them
     weight: float = 1.0
-    by_authors: bool = True  # scores are calibrated on keywords that authors chose
-    step: int = 1  # all are counted, and the trees learn from one batch in this many
+    style: Style = Style.AUTHOR  # who chose the keywords
+    step: int = 1  # all are counted, and the passes learn from one document in this many
+    language: str = "en"
 
 
-def build_model(
-    sets: Sequence[TrainingSet],
-    lexicons: Mapping[Listed, Iterable[str]] | None = None,
-    language: str = "en",
-) -> Model:
-    """A model for one language. Documents in any other are left out."""
+@dataclass(frozen=True)
+class _Fold:
+    source: TrainingSet
+    documents: list[Document]
+    without_fold: Background
+    without_field: Background
+
+
+def build_model(sets: Sequence[TrainingSet], lexicons: Lexicons | None = None) -> Model:
+    """A background for each language, and for each style two passes that serve all languages."""
+    if not any(each.style == Style.AUTHOR for each in sets):
+        raise UsageError("The default style learns from authors' keywords. Add a set of those.")
+    backgrounds, folds = _count(sets, lexicons or {})
+    passes = {
+        style: train_passes(partial(_training_batches, folds, style))
+        for style in dict.fromkeys(each.style for each in sets)
+    }
+    return Model("default", dict.fromkeys(Style, passes[Style.AUTHOR]) | passes, backgrounds)
+
+
+def _count(
+    sets: Sequence[TrainingSet], lexicons: Lexicons
+) -> tuple[dict[str, Background], list[_Fold]]:
+    backgrounds, folds = {}, []
+    for language in dict.fromkeys(each.language for each in sets):
+        own = [(each, _folds(each)) for each in sets if each.language == language]
+        parts: dict[Part, list[Document]] = {}
+        for source, documents in own:
+            for fold in range(FOLDS):
+                parts.setdefault(Part(source.field, fold), []).extend(documents[fold])
+        listed = {
+            flag: term_ids(filter(_could_be_candidate, terms), language)
+            for flag, terms in lexicons.get(language, {}).items()
+        }
+        counts = BackgroundCounts.of({part: label(d) for part, d in parts.items()}, listed)
+        backgrounds[language] = counts.without()
+        without_fold = [counts.without(fold=fold) for fold in range(FOLDS)]
+        fields = {part.field for part in parts}
+        without_field = {field: counts.without(field=field) for field in fields if len(fields) > 1}
+        folds += [
+            _Fold(source, each, background, without_field.get(source.field, background))
+            for source, documents in own
+            for each, background in zip(documents, without_fold, strict=True)
+        ]
+    return backgrounds, folds
+
+
+def _folds(source: TrainingSet) -> list[list[Document]]:
+    language = source.language
     if language not in LANGUAGES:
         raise UsageError(f'"{language}" is not supported. Choose from: {", ".join(LANGUAGES)}.')
-    if not any(each.by_authors for each in sets):
-        raise UsageError("Scores are calibrated on authors' keywords. Add a set with by_authors.")
-    batched = [(each, _batches(each, language)) for each in sets]
-    fields: dict[str, list[GoldBatch]] = {}
-    for each, batches in batched:
-        fields.setdefault(each.field, []).extend(batches)
-    listed = {
-        flag: term_ids(filter(_could_be_candidate, terms), language)
-        for flag, terms in (lexicons or {}).items()
-    }
-    background, without_fold = count_backgrounds(list(fields.values()), listed)
-    training = [
-        batch
-        for each, batches in batched
-        for shaped, weight in _in_all_shapes(batches[:: each.step], each)
-        for batch in _with_statistics(shaped, without_fold, weight, each.by_authors)
-    ]
-    return replace(train_default(training, background), language=language)
-
-
-def _batches(training_set: TrainingSet, language: str) -> list[GoldBatch]:
-    batches = in_folds(each for each in checked(training_set.documents) if each.keywords)
-    batches = [batch for batch in batches if batch.terms.language.code == language]
-    if len({batch.fold for batch in batches}) < FOLDS:
+    folds = split(replace(d, language=language) for d in checked(source.documents) if d.keywords)
+    if not all(folds):
         raise InputError(
-            f'A training set has too few keyworded documents in "{language}" to fill {FOLDS} '
-            "folds. Add documents, or name their language."
+            f'A training set in "{language}" has too few keyworded documents to fill {FOLDS} '
+            "folds. Add documents."
         )
-    return batches
+    return folds
 
 
 def _could_be_candidate(term: str) -> bool:
@@ -76,39 +115,49 @@ def _could_be_candidate(term: str) -> bool:
     return len(term) < 45 and term.count(" ") < 4 and not set(term) & set(",(")
 
 
-def _with_statistics(
-    batches: Sequence[GoldBatch],
-    without_fold: Sequence[Background],
-    weight: float,
-    by_authors: bool,
+def _training_batches(
+    folds: Sequence[_Fold], style: Style, thinning: int
 ) -> Iterator[TrainingBatch]:
-    """The model must work with any collection or none, and in a language with no background."""
-    none, whole, lexicon = Statistics.empty(), collection_of(batches), Lexicon.merge([])
-    for number, batch in enumerate(batches):
-        nearby = batches[number : number + (1, 2, 4, 20)[number // 4 % 4]]
-        collection = (none, whole, none, None)[number % 4] or collection_of(nearby)
-        background = Background.empty() if number % 9 == 6 else without_fold[batch.fold]
-        yield TrainingBatch(batch, background, collection, lexicon, weight, by_authors)
+    """The model must work with any collection or none, and in a field that it has not seen."""
+    turns, sizes, lexicon = count(), cycle(COLLECTION_BATCHES), Lexicon.merge([])
+    excess = ceil(sum(len(f.documents) / f.source.step for f in folds) / MOST_FOR_PASSES)
+    for fold in folds:
+        source = fold.source
+        if source.style == style:
+            step = source.step * (thinning if style == Style.AUTHOR else 1)
+        elif source.style == Style.AUTHOR:
+            step = source.step * thinning * AUTHORS_STEP
+        else:
+            continue
+        for documents, weight in _in_all_shapes(fold.documents[:: step * excess], source):
+            starts = range(0, len(documents), BATCH_DOCUMENTS)
+            batches = chain.from_iterable(label(documents[n : n + BATCH_DOCUMENTS]) for n in starts)
+            while group := list(islice(batches, next(sizes))):
+                collection = collection_of([batch.tallies for batch in group])
+                for batch, turn in zip(group, turns, strict=False):
+                    statistics = collection if turn % 3 == 1 else Statistics.empty()
+                    background = _background(fold, turn)
+                    context = Context(batch.terms, background, statistics, lexicon, source.style)
+                    yield TrainingBatch(batch, context, weight)
+
+
+def _background(fold: _Fold, turn: int) -> Background:
+    if turn % 40 == 20:
+        return Background.empty()  # as in a language that has no training records
+    return fold.without_field if turn % 5 in (1, 3) else fold.without_fold
 
 
 def _in_all_shapes(
-    batches: list[GoldBatch], source: TrainingSet
-) -> Iterator[tuple[list[GoldBatch], float]]:
-    """The batches, and some again in the other shapes that documents come in, with weights."""
-    yield batches, source.weight
-    if not batches[0].documents[0].text:
-        yield _reshaped(batches[::9], _untitled), source.weight
+    documents: list[Document], source: TrainingSet
+) -> Iterator[tuple[list[Document], float]]:
+    """The documents, and some again in the other shapes that documents come in, with weights."""
+    yield documents, source.weight
+    if not documents[0].text:
+        yield list(map(_untitled, documents[::16])), source.weight
         return
-    unstructured = _reshaped(batches[::8], _flattened) + _reshaped(batches[4::8], _rotated)
-    yield unstructured, source.weight / 2
-    if source.by_authors:
-        yield _reshaped(batches, _abstract_only), ABSTRACT_WEIGHT
-
-
-def _reshaped(
-    batches: Iterable[GoldBatch], reshape: Callable[[Document], Document]
-) -> list[GoldBatch]:
-    return [new for old in batches for new in label(list(map(reshape, old.documents)), old.fold)]
+    yield [*map(_flattened, documents[::8]), *map(_rotated, documents[4::8])], source.weight / 2
+    if source.style == Style.AUTHOR:
+        yield list(map(_abstract_only, documents)), ABSTRACT_WEIGHT
 
 
 def _untitled(document: Document) -> Document:

@@ -1,6 +1,6 @@
 """Fitting trees with scikit-learn, and reading them into a Forest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,9 @@ class Examples(NamedTuple):
     chosen: Column
     weights: Column
 
+    def of(self, names: Sequence[str]) -> Floats:
+        return self.columns.take([self.features.index(name) for name in names], axis=0)
+
     def thinned(self, kept_share: float | Column, seed: int = 0) -> "Examples":
         """With a share of the rejected candidates, weighted to stand for them all."""
         share = np.where(self.chosen, 1, kept_share)
@@ -34,7 +37,8 @@ class Examples(NamedTuple):
         return Examples(self.features, self.columns[:, kept], self.chosen[kept], weights)
 
     @classmethod
-    def join(cls, parts: Sequence["Examples"]) -> "Examples":
+    def join(cls, examples: Iterable["Examples"]) -> "Examples":
+        parts = list(examples)
         columns, chosen, weights = (np.hstack(each) for each in list(zip(*parts, strict=True))[1:])
         return cls(parts[0].features, columns, chosen, weights)
 

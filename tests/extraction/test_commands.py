@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import pytest
 
-from features.statistics import Statistics
+from features.statistics import Statistics, tally_documents
 from indexer import Extractor, Model
 from indexer.readers import document_from_record
 from indexer.statistics.extractors import extractor_for
-from indexer.training.examples import collection_of, in_folds
+from indexer.training.examples import collection_of, split
 
 
 def f1_at(result, k=5):
@@ -36,7 +36,7 @@ def test_extract_prints_a_json_line_a_document(cli, article):
     assert (line["id"], line["language"]) == ("article", "en")
     assert line["title"].startswith("Water-tolerant zeolite membranes")
     assert [set(keyterm) for keyterm in line["keyterms"]] == [{"term", "key", "score"}] * 4
-    assert "zeolite membranes" in [keyterm["term"] for keyterm in line["keyterms"]]
+    assert "carbon capture" in [keyterm["term"] for keyterm in line["keyterms"]]
 
 
 def test_a_broken_line_is_named_and_the_others_are_extracted(cli, tmp_path):
@@ -126,10 +126,10 @@ def test_evaluating_on_the_training_documents_does_not_use_their_keywords(
 
 
 def test_no_document_sees_its_own_keywords_even_through_a_copy(invent_records):
-    batches = in_folds(map(document_from_record, invent_records(20) * 2))
-    for batch in batches:
-        own, others = batch.tallies[0].keywords, batches[batch.fold - 1].tallies[0].keywords
-        phrases = collection_of(batches, batch.fold).phrases
+    folds = list(map(tally_documents, split(map(document_from_record, invent_records(20) * 2))))
+    for number, fold in enumerate(folds):
+        own, others = fold[0].keywords, folds[number - 1][0].keywords
+        phrases = collection_of(folds, number).phrases
         assert phrases.look_up(own)[1:].sum() == 0
         assert phrases.look_up(others)[1:].sum() > 0
 
@@ -160,3 +160,14 @@ def test_train_and_evaluate_from_an_index_and_store_the_model_for_every_worker(
     assert f1_at(cli("evaluate", "--index", index, "--json"))["model"] > before
     cli("model", "reset")
     assert extractor_for(settings, cluster).model is Model.packaged()
+
+
+def test_the_style_is_a_flag_or_a_setting(cli, article, monkeypatch):
+    def terms(*options):
+        line = json.loads(cli("extract", article, "--format", "jsonl", *options).stdout)
+        return [keyterm["term"] for keyterm in line["keyterms"]]
+
+    author, indexer = terms(), terms("--style", "indexer")
+    assert len(" ".join(indexer).split()) > len(" ".join(author).split())
+    monkeypatch.setenv("KEYTERMS_STYLE", "indexer")
+    assert (terms(), terms("--style", "author")) == (indexer, author)

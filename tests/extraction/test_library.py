@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from features.candidates.batches import find_candidates
 from indexer import Document, Extractor, Model
 from indexer.errors import InputError, UsageError
 from indexer.readers import read_documents
@@ -52,8 +51,8 @@ def test_wrong_arguments_name_the_way_out(example_documents):
         evaluate(example_documents, cutoffs=[0])
 
 
-def test_a_model_is_built_for_the_language_that_is_named(example_documents):
-    french = [
+def test_a_model_is_built_with_a_background_for_each_language(example_documents):
+    copies = [
         Document(
             title=f"Rapport {number} {copy}",
             abstract=f"Nous avons lu cette étude sur {', '.join(each.keywords)} et une autre note.",
@@ -61,13 +60,29 @@ def test_a_model_is_built_for_the_language_that_is_named(example_documents):
         )
         for copy in range(3)
         for number, each in enumerate(example_documents)
+        if each.keywords
     ]
-    model = Model.from_bytes(build_model([TrainingSet(french)], language="fr").to_bytes(), "it")
-    (batch,), (english,) = find_candidates(french[:1]), find_candidates(example_documents[:1])
-    assert model.background_for(batch.terms).statistics.size == sum(
-        bool(d.keywords) for d in french
-    )
-    assert model.background_for(english.terms).statistics.size == 0
-    assert len(Extractor(model).extract(french[0], top=5)) == 5
-    with pytest.raises(InputError, match='too few keyworded documents in "de"'):
-        build_model([TrainingSet(french)], language="de")
+    sets = [TrainingSet(copies, language="fr"), TrainingSet(example_documents)]
+    model = Model.from_bytes(build_model(sets).to_bytes(), "it")
+    sizes = [model.background_for(code).statistics.size for code in ("fr", "en", "es")]
+    assert sizes == [len(copies), len(copies) // 3, 0]
+    assert len(Extractor(model).extract(copies[0], top=5)) == 5
+    with pytest.raises(InputError, match='"de" has too few keyworded documents'):
+        build_model([TrainingSet(copies[:2], language="de")])
+
+
+def test_training_in_one_style_leaves_the_other_s_passes_alone(example_documents):
+    trained, packaged = train(example_documents, style="indexer").model, Model.packaged()
+    for style, changed in (("indexer", True), ("author", False)):
+        own, before = trained.in_style(style), packaged.in_style(style)
+        assert (own.fingerprint != before.fingerprint) == changed
+
+
+def test_a_call_s_style_overrides_the_extractor_s(example_documents):
+    author, indexer, document = Extractor(), Extractor(style="indexer"), example_documents[0]
+    assert author.extract(document, style="indexer") == indexer.extract(document)
+    assert indexer.extract(document, style="author") == author.extract(document)
+    assert author.extract(document) != indexer.extract(document)
+    assert author.fingerprint != indexer.fingerprint
+    with pytest.raises(UsageError, match="author, indexer"):
+        Extractor(style="reader")

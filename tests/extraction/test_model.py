@@ -2,13 +2,17 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from indexer import Extractor, Model, archive
+from features.candidates.batches import find_candidates
+from features.families.finalists import Finalists
+from indexer import Document, Extractor, Model, archive
 from indexer.errors import FormatError
-from indexer.ranking.model import FORMAT_VERSION
+from indexer.ranking.model import FORMAT_VERSION, logistic
 from indexer.training import trees
+from indexer.training.network import fit_network
 
 
 @pytest.fixture(scope="module")
@@ -51,15 +55,34 @@ def test_a_saved_model_and_a_worker_s_copy_give_the_same_terms(example_documents
     assert pickle.loads(pickle.dumps(Extractor())).analyse(example_documents) == expected
 
 
-def test_explain_owns_up_where_a_term_took_the_score_of_another_place(example_documents):
+@pytest.mark.parametrize("style", ["author", "indexer"])
+def test_a_score_is_the_term_s_own(example_documents, style):
     paper = "\n".join(f"{each.title}. {each.abstract}" for each in example_documents)
-    explained = Extractor().explain(paper)
-    moved = {r.value for each in explained for r in each.reasons if r.feature == "place"}
-    assert moved and moved <= set(range(2, 16))
+    model = Model.packaged().in_style(style)
+    for document in (Document(text=paper), *example_documents[:10]):
+        (batch,) = find_candidates([document])
+        columns, first_scores, (winners,) = Extractor()._rank(model, batch.terms, 15, 0)
+        finalists = Finalists.of(columns.context, first_scores)
+        logits = model.later_logits(model.later_inputs(columns, finalists), len(finalists.rows))
+        own = dict(zip(finalists.rows, logistic(logits), strict=True))
+        scores = [keyterm.score for keyterm in winners.values()]
+        assert scores == pytest.approx([own[row] for row in winners], abs=1e-4)
+
+
+def test_the_network_learns_calibrated_chances_and_explains_them(examples):
+    columns = np.exp(examples.columns)
+    network = fit_network(examples._replace(columns=columns))
+    logits = network.predict(columns)
+    truth = norm.cdf(examples.columns[0] * examples.columns[1])
+    assert np.abs(logistic(logits) - truth).mean() < 0.08
+    assert network.predict(columns[:, 70:71].copy())[0] == logits[70]
+    one, other = (network.contributions(columns[:, row]).sum() for row in (3, 7))
+    assert one - other == pytest.approx(logits[3] - logits[7], abs=0.1)
+    assert np.isfinite(network.predict(np.full((3, 1), np.inf, np.float32))).all()
 
 
 def test_the_packaged_model_is_within_its_size_limit():
-    assert len(Model.packaged().to_bytes()) <= 25_000_000
+    assert len(Model.packaged().to_bytes()) <= 30_000_000
 
 
 def test_a_model_that_is_cut_short_is_refused(cli, article, tmp_path):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, SkipValidation
 
 from features.document import Document
+from features.style import Style
 from indexer.admin.api.endpoints import Api, Input, checked, shape
 from indexer.admin.service import service
 from indexer.errors import InputError
@@ -57,6 +58,8 @@ class Record(Input):
 class Options(Input):
     top: Annotated[int, Field(ge=1, le=MOST_TERMS)] | None = None
     """Key-terms for each document: by default the server's `top`, which is 15."""
+    style: Style | None = None
+    """An author's few broad terms, or an indexer's fuller ones: by default the server's `style`."""
     min_score: Annotated[float, Field(ge=0, le=1)] = 0.0
     index: Annotated[str, Field(max_length=255)] | None = None
     """Use this index's fields, statistics and rules, and the model and lexicons in the cluster."""
@@ -127,5 +130,5 @@ def _read(record: Any, index: str | None) -> Document | Refused:
 
 def _extracted(documents: list[Document], options: Options) -> list[dict[str, Any]]:
     extractor, top = service().extractors.get(options.index), options.top or service().settings.top
-    extractions = extractor.analyse(documents, top, options.min_score)
+    extractions = extractor.analyse(documents, top, options.min_score, options.style)
     return list(map(Extraction.to_json, extractions, documents))
