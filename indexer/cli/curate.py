@@ -53,23 +53,23 @@ def sheet(settings: "Settings", index: IndexArgument, status: Status = "all") ->
 @app.command()
 @with_settings
 def approve(
-    settings: "Settings", index: IndexArgument, labels: Labels, dry_run: DryRun = False
+    settings: "Settings", index: IndexArgument, given: Labels, dry_run: DryRun = False
 ) -> None:
     """Mark labels as reviewed and fit for the facet. It also brings back hidden ones."""
     from indexer.labels.review import rules_for
 
-    _add(settings, index, rules_for("approve", labels), dry_run)
+    _add(settings, index, rules_for("approve", given), dry_run)
 
 
 @app.command()
 @with_settings
 def hide(
-    settings: "Settings", index: IndexArgument, labels: Labels, dry_run: DryRun = False
+    settings: "Settings", index: IndexArgument, given: Labels, dry_run: DryRun = False
 ) -> None:
     """Take labels out of the facet, and leave them in search."""
     from indexer.labels.review import rules_for
 
-    _add(settings, index, rules_for("hide", labels), dry_run)
+    _add(settings, index, rules_for("hide", given), dry_run)
 
 
 @app.command()
