@@ -109,7 +109,7 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
     encoding = json.detect_encoding(source.head)
     text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
     lines = iter(lambda: text.readline(MAX_BYTES), "")
-    if _SPREAD_OVER_LINES.match(source.head.decode(encoding, "replace")):
+    if _SPREAD_OVER_LINES.match(source.head.decode(encoding, "replace").replace("\r", "\n")):
         yield from _read_whole(text.read(MAX_BYTES))
         return
     for number, line in enumerate(lines, 1):

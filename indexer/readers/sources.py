@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
+from unicodedata import normalize
 
 from indexer.errors import InputError
 from indexer.readers.dates import is_iso, iso_date
@@ -19,6 +20,7 @@ Record = dict[str, Any]
 Lookup = Callable[[str], list[Any]]
 
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_THOUSANDS = re.compile(r"(?<=^\d)[,. ](?=\d{3}$)")
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ def _date(
 ) -> tuple[_Name, list[Any]] | None:
     """Beside the date of publication, exports hold those of downloads, and days with no year."""
     given = _first(chosen.get("year", ()), read)
-    if not (given and (year := _YEAR.search(str(given[1][0])))):
+    if not (given and (year := _YEAR.search(_plain_digits(str(given[1][0]))))):
         return _first(names, read)
     for name, values in _present(names, read):
         for written in [" ".join(map(str, values))] if len(name.paths) > 1 else map(str, values):
@@ -155,6 +157,11 @@ def _date(
             if is_iso(date) and date.startswith(year[0]):
                 return name, [date]
     return given[0], [year[0]]
+
+
+def _plain_digits(year: str) -> str:
+    """A spreadsheet may take a year for a number, and write "2,019"."""
+    return _THOUSANDS.sub("", normalize("NFKC", year))
 
 
 def _joined(field: str, values: list[Any]) -> Any:

@@ -91,7 +91,7 @@ def priority_dates(values: Values) -> Values:
 
 @reading
 def date_parts(values: Values) -> Values:
-    return ["-".join(str(part).zfill(2) for part in values[:3])]
+    return ["-".join(str(part).removesuffix(".0").zfill(2) for part in values[:3])]
 
 
 @reading

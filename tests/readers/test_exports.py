@@ -192,6 +192,7 @@ SAVED = {
         "a.txt",
         text.replace("\n", "\r\n").encode("utf-8-sig"),
     ),
+    "by an old Mac": lambda name, text: (name, text.replace("\n", "\r").encode()),
     "in UTF-16": lambda name, text: (name, text.encode("utf-16")),
 }
 
@@ -302,6 +303,11 @@ def test_a_tables_other_dates_tell_the_day_from_the_month(read):
     assert dates("03/04/2019", "25/04/2019") == ["2019-04-03", "2019-04-25"]
     assert dates("03/04/2019", "04/25/2019") == ["2019-03-04", "2019-04-25"]
     assert dates("03/04/2019", "05/04/2019") == ["03/04/2019", "05/04/2019"]
+
+
+@pytest.mark.parametrize("year", ["2,019", "2.019", "2 019", "2019.0", "２０１９"])
+def test_a_year_that_a_spreadsheet_took_for_a_number_is_a_year(read_one, year):
+    assert read_one("a.tsv", f"TI\tPD\tPY\nPump\tMAR\t{year}\n").date == "2019-03"
 
 
 def test_the_quirks_of_ieee_and_scopus_lose_no_row(read_one):
