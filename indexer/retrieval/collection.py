@@ -21,6 +21,7 @@ from indexer.stored.keyterms import (
     KEY_TERM_TEXT,
     LABELS,
     LANGUAGE,
+    SUBJECTS,
     TERMS,
     stored_in,
 )
@@ -72,6 +73,7 @@ class IndexedDocument:
     document: Document
     terms: Sequence[KeyTerm] = ()
     labels: Sequence[str] = ()
+    subjects: Sequence[Mapping[str, Any]] = ()
     language: str = ""
     score: float = 0.0
     is_whole: bool = False
@@ -153,7 +155,7 @@ class Collection:
 
     def _hits(self, body: Mapping[str, Any], source: list[str]) -> Any:
         if self.layout.has_keyterms:
-            source += [FORMAT_FIELD, LANGUAGE, TERMS, LABELS]
+            source += [FORMAT_FIELD, LANGUAGE, TERMS, LABELS, SUBJECTS]
         # Replicas differ in their statistics. Always asking the same ones keeps pages in step.
         params = {"preference": "keyterms"}
         # With no total to count, the engine skips the matches that cannot be among the best.
@@ -171,6 +173,7 @@ class Collection:
             document=as_plain_text(document),
             terms=[KeyTerm(t["term"], t["key"], t["score"]) for t in ours.get("terms") or ()],
             labels=ours.get("labels") or (),
+            subjects=ours.get("subjects") or (),
             language=ours.get("language") or document.language,
             score=hit["_score"] or 0.0,
             is_whole=is_whole,

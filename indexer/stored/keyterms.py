@@ -35,6 +35,7 @@ KEY_TERM_TEXT = f"{FIELD}.text"
 DATE = f"{FIELD}.date"
 FILED = f"{FIELD}.filed"
 CLASSES = f"{FIELD}.classes"
+SUBJECTS = f"{FIELD}.subjects"
 SUBJECT_URIS = f"{FIELD}.subject_uris"
 # Only where the index has a vocabulary.
 SUBJECT_KEYS = ("subjects", "subject_labels", "subject_tree", "subject_uris")

@@ -231,7 +231,6 @@ def test_a_click_on_a_broad_subject_finds_the_narrower_ones(page, settings, inde
         tree, hits = page.get_by_role("list", name="Subjects"), page.locator(".hits h3")
         expect(tree.locator("> li > a")).to_have_text(["Crops 4", "Cattle 1"])
         expect(tree.locator("> li > ul > li > a")).to_have_text(["Cereals 3", "<b>Bold</b> 1"])
-        page.screenshot(path="/tmp/subjects/browse.png")
         link(page, "Cereals 3").click()
         expect(hits).to_have_count(3)
         expect(tree.get_by_role("link")).to_have_text(["Cereals 3", "Rice 2", "Maize 1"])
