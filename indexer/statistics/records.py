@@ -1,15 +1,19 @@
-"""The small records from which aggregations count a collection's statistics.
+"""The small records from which a collection's statistics are counted.
 
-A sampled document has a record with a `rank`, its candidates and its profile as a neighbour.
+A sampled document has a record with a `rank`, its candidates and its profile as a neighbour. Those
+are packed: indexing and aggregating each number would double the engine's work in a first run.
 An imported record has keywords alone, and counts for every index.
 """
 
 import base64
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from features.document import Document
+from features.kernels import Ids
 from features.statistics import Tally, tally_documents
 from features.text.stemming import STEM_VERSION
 from indexer.cluster import Action, Cluster
@@ -29,6 +33,7 @@ from indexer.ranking.model import Model
 SAMPLE_SIZE = 20_000
 IMPORTED = "imported/"
 _PAGE = 2000
+_PACKING = "<i8"
 
 
 def sample_share(documents: int) -> float:
@@ -43,7 +48,7 @@ def rank_of(id: str) -> float:
 
 def counting_method() -> str:
     """A digest of what, beside the document, decides its record."""
-    return digest(STEM_VERSION, Model.packaged().fingerprint)
+    return digest(_PACKING, STEM_VERSION, Model.packaged().fingerprint)
 
 
 def counts_of(documents: Sequence[Document]) -> list[dict[str, Any]]:
@@ -52,7 +57,7 @@ def counts_of(documents: Sequence[Document]) -> list[dict[str, Any]]:
     return [
         {
             "keyworded": bool(document.keywords),
-            "terms": tally.terms.tolist(),
+            "candidates": base64.b64encode(tally.terms.astype(_PACKING).tobytes()).decode(),
             "profile": base64.b64encode(profile.to_bytes()).decode() if profile else None,
         }
         for document, tally, profile in zip(
@@ -65,12 +70,16 @@ def record_of(shard: str, **fields: Any) -> dict[str, Any]:
     return {"shard": shard, "counted": time.time_ns() // 10**6, **fields}
 
 
-def read_profiles(cluster: Cluster, query: Query) -> Iterator[Profile]:
+def read_sample(cluster: Cluster, query: Query) -> tuple[list[Ids], list[Profile]]:
+    """The candidates and the profiles of the records that have them."""
     index = StateIndex(cluster, "statistics").create()
-    for hits in pages(cluster, index, {"query": query, "stored_fields": ["profile"]}, _PAGE):
+    found: dict[str, dict[str, bytes]] = {"candidates": {}, "profile": {}}
+    for hits in pages(cluster, index, {"query": query, "stored_fields": [*found]}, _PAGE):
         for hit in hits:
-            for stored in hit.get("fields", {}).get("profile", ()):
-                yield Profile.from_bytes(base64.b64decode(stored))
+            for name, (stored,) in hit.get("fields", {}).items():
+                found[name][hit["_id"]] = base64.b64decode(stored)
+    candidates = [np.frombuffer(each, _PACKING) for each in found["candidates"].values()]
+    return candidates, list(map(Profile.from_bytes, found["profile"].values()))
 
 
 def put_keyword_records(cluster: Cluster, source: str, tallies: Mapping[str, Tally]) -> None:

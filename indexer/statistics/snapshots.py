@@ -1,4 +1,4 @@
-"""Aggregations over the statistics records, frozen so that extraction needs no request."""
+"""The statistics records summed up, and frozen so that extraction needs no request."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from features.kernels import Ids
 from features.statistics import MIN_COUNT, Statistics
 from features.text.stemming import STEM_VERSION
 from indexer import archive
@@ -17,7 +18,7 @@ from indexer.cluster.blobs import delete_blob, find_blob, get_blob, put_blob
 from indexer.cluster.documents import Interrupted, Query, any_of, equal, every, refresh
 from indexer.cluster.state import StateIndex, state_uuids
 from indexer.neighbours.sample import Sample, samples_of
-from indexer.statistics.records import imported_records, read_profiles
+from indexer.statistics.records import imported_records, read_sample
 
 # Format 1 has no samples.
 FORMAT = 2
@@ -135,13 +136,13 @@ def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
     census, _ = _census(cluster, scope, since=0)
     imported = imported_records(cluster)
     # The collection's own keywords are in the samples, where a document's can be left out.
-    sources = {"terms": scope.sampled, "keywords": imported, "pairs": imported}
+    fields = "keywords", "pairs"
     with ThreadPoolExecutor(_AT_ONCE) as threads:
-        found = threads.map(
-            lambda field: _table(cluster, field, sources[field], MIN_COUNT[field]), sources
-        )
-        samples = samples_of(read_profiles(cluster, scope.sampled))
-        tables = dict(zip(sources, found, strict=True))
+        found = threads.map(lambda name: _table(cluster, name, imported, MIN_COUNT[name]), fields)
+        candidates, profiles = read_sample(cluster, scope.sampled)
+        terms = threads.submit(_frequencies, candidates)
+        samples = samples_of(profiles)
+        tables = {"terms": terms.result()} | dict(zip(fields, found, strict=True))
     if state_uuids(cluster, ["statistics"])["statistics"] != scope.counted_in:
         raise Interrupted("The statistics were deleted during the run.")
     statistics = Statistics.from_counts(census.sampled, tables)
@@ -182,6 +183,13 @@ def _census(cluster: Cluster, scope: RecordScope, since: int) -> tuple[Census, i
         newest_imported=int(found["imported"]["newest"]["value"] or 0),
     )
     return census, found["fresh"]["doc_count"]
+
+
+def _frequencies(candidates: list[Ids]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    ids, counts = np.unique(
+        np.concatenate([np.empty(0, np.int64), *candidates]), return_counts=True
+    )
+    return ids[counts >= MIN_COUNT["terms"]], counts[counts >= MIN_COUNT["terms"]]
 
 
 def _table(

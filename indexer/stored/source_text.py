@@ -16,7 +16,9 @@ _decode = json.JSONDecoder().raw_decode
 _SPACE = r"[ \t\r\n]*"
 _NEXT_MEMBER = re.compile(rf'{_SPACE}(?:[{{,]{_SPACE}(?=")|(?P<last>(?:\{{{_SPACE})?\}}))')
 _COLON = re.compile(f"{_SPACE}:{_SPACE}")
-_BLANK = re.compile(_SPACE)
+_SOURCE = '"_source":'
+# Any letter of a key may be written as an escape.
+_MAY_NAME_OURS = re.compile(rb'"%b|\\u00[67]' % FIELD.encode())
 _INDEXES_TEXT = re.compile("keyword|text|date|wildcard|flattened|search_as|completion|version")
 
 
@@ -24,9 +26,7 @@ class _Member(NamedTuple):
     """A key and its value, with their offsets."""
 
     name: str
-    value: Any
     start: int
-    name_end: int
     end: int
 
 
@@ -34,8 +34,8 @@ def _members(text: str, position: int) -> Iterator[_Member]:
     """Those of the object at `position`. Raises ValueError unless it is plain JSON."""
     while not (opening := _expect(_NEXT_MEMBER, text, position))["last"]:
         name, name_end = _decode(text, opening.end())
-        value, position = _decode(text, _expect(_COLON, text, name_end).end())
-        yield _Member(name, value, opening.end(), name_end, position)
+        _, position = _decode(text, _expect(_COLON, text, name_end).end())
+        yield _Member(name, opening.end(), position)
 
 
 def _expect(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]:
@@ -54,30 +54,36 @@ def documents_in(reply: bytes) -> Iterator[dict[str, Any]]:
     text = _bytewise(reply)
     position = text.index("[") + 1
     while position < len(text) and text[position] == "{":
-        document = {}
-        for member in _members(text, position):
-            position = _expect(_BLANK, text, member.end).end()
-            is_source = member.name == "_source"
-            document[member.name] = (
-                reply[member.name_end + 1 : position] if is_source else member.value
-            )
+        document, end = _decode(text, position)
+        if "_source" in document:
+            if next(reversed(document)) != "_source":
+                raise ValueError("more follows the _source")
+            # No id or routing before it can hold these quotes unescaped.
+            document["_source"] = reply[text.index(_SOURCE, position) + len(_SOURCE) : end - 1]
         yield document
-        position += len("},")
+        position = end + len(",")
 
 
 def with_object(source: bytes, keyterms: Mapping[str, Any] | None) -> bytes:
     """The source with this as our only key, or with None without any. The rest is untouched."""
-    members = list(_members(_bytewise(source), 0))
-    inside = source.index(b"{") + 1
-    first, last = (members[0].start, members[-1].end) if members else (inside, inside)
+    if _MAY_NAME_OURS.search(source):
+        source = _without_ours(source)
+    if keyterms is None:
+        return source
+    start = source[: source.rindex(b"}")].rstrip()
+    comma = b"" if start.endswith(b"{") else b","
+    return b'%b%b"%b":%b%b' % (start, comma, FIELD.encode(), encode(keyterms), source[len(start) :])
+
+
+def _without_ours(source: bytes) -> bytes:
+    if not (members := list(_members(_bytewise(source), 0))):
+        return source
     kept: list[bytes] = []
     for before, member in zip([None, *members], members, strict=False):
         if not is_our_key(member.name):
             # Each but the first brings the comma and the spacing before it.
             kept.append(source[before.end if before and kept else member.start : member.end])
-    if keyterms is not None:
-        kept.append(b'%b"%b":%b' % (b"," * bool(kept), FIELD.encode(), encode(keyterms)))
-    return b"".join([source[:first], *kept, source[last:]])
+    return b"".join([source[: members[0].start], *kept, source[members[-1].end :]])
 
 
 def harm_of_update(source: bytes) -> str:

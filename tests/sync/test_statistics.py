@@ -46,10 +46,7 @@ def snapshot_of(owner):
     return snapshots.current_snapshot(owner.cluster, owner.name)
 
 
-def test_aggregations_give_exact_counts_through_edits_and_deletions(
-    papers_index, cli, run, monkeypatch
-):
-    monkeypatch.setattr(snapshots, "BUCKETS", 100)
+def test_counts_are_exact_through_edits_and_deletions(papers_index, cli, run):
     owner = papers_index.create(number_of_shards=2).put(keyworded(120))
     run(owner)
     assert snapshot_of(owner).sizes["terms"] > 100 and snapshot_of(owner).sizes["labels"] > 100
@@ -97,10 +94,12 @@ def test_the_sample_keeps_its_size_as_the_collection_grows_and_shrinks(
     assert_counted_as_locally(owner)
 
 
-def test_imported_keywords_enter_the_next_snapshot_but_not_its_size(lone_index, run):
+def test_imported_keywords_enter_the_next_snapshot_but_not_its_size(lone_index, run, monkeypatch):
+    monkeypatch.setattr(snapshots, "BUCKETS", 100)
     owner = lone_index.put(papers(6))
     run(owner)
-    imported = dict.fromkeys("012", *tally_keywords([["heat pump", "solar cell"]], ["en"]))
+    keywords = [f"{one} {other}" for one in SUBJECTS for other in ("design", "cost", "test")]
+    imported = dict.fromkeys("012", *tally_keywords([keywords], ["en"]))
     for _ in range(2):
         records.put_keyword_records(owner.cluster, "hal", imported)
     assert records.count_keyword_records(owner.cluster, "hal") == 3
