@@ -11,8 +11,10 @@ import typer
 
 from indexer.cli.options import (
     IndexArgument,
+    LabelsOption,
     LanguageOption,
     ModelOption,
+    StyleOption,
     TopOption,
     open_index,
     with_settings,
@@ -36,12 +38,15 @@ def enrich(
         typer.Argument(metavar="FILE", help='JSON Lines (default: "-", the standard input).'),
     ] = None,
     top: TopOption = None,
+    labels: LabelsOption = None,
+    style: StyleOption = None,
     model: ModelOption = None,
     language: LanguageOption = None,
 ) -> None:
     """Print JSON Lines again, each with the `keyterms` object that `run` would write.
 
     Nothing else of a line changes. One that cannot be enriched is reported, and printed as it is.
+    The body of a `_bulk` request will do too.
     """
     opened, failed = open_index(index, settings), 0
 

@@ -1,5 +1,6 @@
 """Our own indices, any of which may be deleted at any time and is then made anew."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -31,6 +32,8 @@ STATE_INDICES = (
     "runs",
     "schedules",
 )
+# How often this process has changed each, so that its own caches need not wait to find out.
+own_changes: Counter[str] = Counter()
 
 
 @dataclass(frozen=True)
@@ -85,11 +88,13 @@ class StateIndex:
                 break
         if not outcome.ok and outcome.status != HTTPStatus.CONFLICT:
             raise refused_write(action.index, outcome)
+        own_changes[self.kind] += 1
         return outcome.ok
 
     def delete(self, id: str, *, visible: bool = True) -> None:
         target = path(self.name, "_doc", id)
         self.cluster.request("DELETE", target, params={"refresh": visible}, allow=(404,))
+        own_changes[self.kind] += 1
 
     def delete_matching(self, query: Query) -> int:
         return delete_matching(self.cluster, self.name, query)

@@ -15,7 +15,7 @@ from indexer.errors import InputError, KeytermsError
 from indexer.index.base import IndexBase, several
 from indexer.readers.fields import Fields
 from indexer.settings import Settings, load_settings
-from indexer.stored.jobs import Job, job_for, save_job
+from indexer.stored.jobs import Job, job_for, job_serving, save_job
 
 if TYPE_CHECKING:
     from features.document import Document
@@ -93,7 +93,7 @@ class Running(IndexBase):
         """What `run` would do, worked out on a sample. Nothing is written."""
         from indexer.sync.preview import preview
 
-        model = job_for(self.cluster, like) if like else None
+        model = job_serving(self.cluster, like) if like else None
         return preview(self.settings, self.cluster, self.job(fields, into, like), like=model)
 
     def run(
@@ -118,7 +118,7 @@ class Running(IndexBase):
 
         own = load_settings(**dict(self.settings) | settings) if settings else self.settings
         cluster, job = self._start(own, cancel, fields, into, like)
-        model = job_for(cluster, like) if like else None
+        model = job_serving(cluster, like) if like else None
         return run_index(
             own,
             cluster,

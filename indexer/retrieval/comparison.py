@@ -9,7 +9,8 @@ from statistics import fmean, stdev
 from typing import Any, Literal, NamedTuple
 
 from features.document import Document
-from indexer.cluster.documents import Query
+from indexer.cluster import path
+from indexer.cluster.documents import Query, any_of
 from indexer.errors import InputError, KeytermsError
 from indexer.retrieval.collection import Collection
 from indexer.retrieval.searcher import Searcher
@@ -61,10 +62,7 @@ def compare(searcher: Searcher, queries: Sequence[JudgedQuery], basis: Basis) ->
     if len(queries) < 2:
         raise InputError(f"A comparison needs two queries with {basis}, and has {len(queries)}.")
 
-    def bm25(text: str) -> Query:
-        fields = [*collection.layout.titles, *collection.layout.bodies]
-        return {"multi_match": {"query": text, "fields": fields, "type": "most_fields"}}
-
+    bm25 = _most_fields(collection)
     systems: dict[str, Callable[[str], list[str]]] = {
         "BM25": lambda text: _ids(collection, bm25(text)),
         "BM25 with keyterms.text": lambda text: _ids(collection, with_keyterms(bm25(text), text)),
@@ -77,6 +75,22 @@ def compare(searcher: Searcher, queries: Sequence[JudgedQuery], basis: Basis) ->
     if not any(score.map for score in scores):
         raise InputError("No search found any relevant document. Check the documents' ids.")
     return Comparison(basis, len(queries), scores)
+
+
+def _most_fields(collection: Collection) -> Callable[[str], Query]:
+    """What a `multi_match` of that type would score, if it could reach nested fields."""
+    fields = [*collection.layout.titles, *collection.layout.bodies]
+    params = {"fields": ",".join([KEY_TERM_TEXT, *fields])}
+    found = collection.cluster.request("GET", path(collection.index, "_field_caps"), params=params)
+    nested = [name for name, types in found["fields"].items() if "nested" in types]
+
+    def match(field: str, text: str) -> Query:
+        query = {"match": {field: {"query": text}}}
+        if parents := [name for name in nested if field.startswith(f"{name}.")]:
+            return {"nested": {"path": max(parents), "query": query, "score_mode": "max"}}
+        return query
+
+    return lambda text: any_of(*(match(field, text) for field in fields))
 
 
 def _ids(collection: Collection, query: Query) -> list[str]:
@@ -120,8 +134,11 @@ def _relevant(qrels: Path) -> Mapping[str, set[str]]:
     with qrels.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                query, _, id, grade = line.split() or ("", "", "", "0")
-                if float(grade) > 0:
+                # BEIR's files have a heading, and lack TREC's second column.
+                query, *unused, id, grade = line.split() or ("", "", "0")
+                if len(unused) > 1:
+                    raise ValueError
+                if (number, grade) != (1, "score") and float(grade) > 0:
                     relevant[query].add(id)
             except ValueError:
                 raise InputError(

@@ -1,7 +1,7 @@
 """An index's hits as Documents."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from features.document import Document
@@ -9,8 +9,9 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Hit, Query, every, scroll
 from indexer.errors import InputError
 from indexer.readers.fields import Fields
-from indexer.readers.records import document_from_record
+from indexer.readers.records import document_from_record, values_at
 from indexer.stored.jobs import Job, fields_for
+from indexer.stored.keyterms import FIELD
 from indexer.stored.shards import ConcreteIndex, resolve_indices
 
 log = logging.getLogger(__name__)
@@ -30,13 +31,25 @@ def wanted_fields(index: ConcreteIndex, fields: Fields, *more: str) -> dict[str,
     return {"_source": paths if index.has_source else False, "stored_fields": paths}
 
 
+def as_read(fields: Fields) -> Callable[[Mapping[Any, Any]], dict[str, Any]]:
+    """Cuts a whole `_source` down to the keys that a run would be given."""
+    roots = {path.partition(".")[0] for path in (*fields.source_paths, *_NUMBER_FIELDS, FIELD)}
+    return lambda source: {
+        str(key): value for key, value in source.items() if str(key).partition(".")[0] in roots
+    }
+
+
 def record_of(hit: Hit) -> dict[str, Any]:
     return {**hit.get("fields", {}), **hit.get("_source", {})}
 
 
 def document_of(hit: Hit, fields: Fields, language: str | None) -> Document:
     """Raises InputError. `language` is for documents that state none."""
-    return document_from_record(record_of(hit), fields, hit["_id"]).assuming(language)
+    record = record_of(hit)
+    for own in (id for path in fields.paths["id"] for id in values_at(record, path)):
+        if str(own) != hit["_id"]:  # it may be a publication number
+            record.setdefault("document_id", own)
+    return document_from_record(record, fields, hit["_id"]).assuming(language)
 
 
 def read_index(

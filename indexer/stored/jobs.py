@@ -34,12 +34,19 @@ def saved_job(cluster: Cluster, index: str) -> Job | None:
 
 def job_for(cluster: Cluster, index: str) -> Job:
     """The saved job; else one with the fields that the same documents have under another name."""
+    job = job_serving(cluster, index)
+    if job and job.index == index:
+        return job
+    return _as_read(Job(index, job.fields) if job else Job(index))
+
+
+def job_serving(cluster: Cluster, index: str) -> Job | None:
+    """The saved job; else that of the same documents under another name, such as their alias."""
     if job := saved_job(cluster, index):
         return job
     indices = meant_indices(cluster, index)
     sharing = list_jobs(cluster, {"terms": {"uuids": sorted(uuids_of(indices))}})
-    others = [other for other in sharing if have_same_filters(indices, index, other.index)]
-    return _as_read(Job(index, others[0].fields) if others else Job(index))
+    return next((job for job in sharing if have_same_filters(indices, index, job.index)), None)
 
 
 def fields_for(cluster: Cluster, index: str) -> Fields:

@@ -11,15 +11,16 @@ from features.candidates.batches import BATCH_DOCUMENTS
 from features.document import Document
 from indexer.cluster import Cluster, connect
 from indexer.cluster.link import impatient
+from indexer.cluster.state import own_changes
 from indexer.errors import ClusterError, InputError, UsageError
 from indexer.labels.migration import migrate
-from indexer.labels.relabel import under_rules
+from indexer.labels.relabel import under_rules, with_edits
 from indexer.labels.renewal import labels_generation
 from indexer.settings import Settings
 from indexer.stored import safety
 from indexer.stored.aliases import meant_indices
-from indexer.stored.hits import document_of
-from indexer.stored.jobs import Job, saved_job
+from indexer.stored.hits import as_read, document_of
+from indexer.stored.jobs import Job, job_serving
 from indexer.stored.keyterms import fingerprint_in, for_format_1_mapping, stored_in
 from indexer.sync.context import Placed, RunContext, keyterms_objects
 
@@ -52,7 +53,9 @@ class Enricher:
         self._generation: object = None
         self._quotes_numbers = False
         self._next_look = 0.0
+        self._seen_changes = 0
         self._is_down = False
+        self._has_checked_shape = False
         cluster = connect(self._settings)
         job = self._job(cluster)
         migrate(cluster, job.destination)
@@ -82,7 +85,9 @@ class Enricher:
         with self._lock:
             started = time.monotonic()
             try:
-                if started >= self._next_look:
+                changes = sum(own_changes[kind] for kind in ("jobs", "blobs", "rules"))
+                if started >= self._next_look or changes != self._seen_changes:
+                    self._seen_changes = changes
                     self._look(self._cluster())
                 objects = self._objects(sources)
             except ClusterError as error:
@@ -96,7 +101,7 @@ class Enricher:
             return objects
 
     def _job(self, cluster: Cluster) -> Job:
-        if job := saved_job(cluster, self._index):
+        if job := job_serving(cluster, self._index):
             return job
         raise NotSetUp(
             f'"{self._index}" has not been set up, so its fields and labels are unknown.\n'
@@ -124,6 +129,7 @@ class Enricher:
         keyterms_objects(context, [Placed(Document())])  # loads all now, while the cluster answers
         context.labels.unclaimed = None
         self._context, self._generation = context, generation
+        self._as_read = as_read(job.fields)
         self._next_look = time.monotonic() + FRESH_SECONDS
 
     def _go_on_without_cluster(self, error: ClusterError, waited: float) -> None:
@@ -136,13 +142,24 @@ class Enricher:
     def _objects(self, sources: Sequence[object]) -> list[Enriched]:
         items = [self._read(source) for source in sources]
         placed = [item.placed for item in items if isinstance(item, _Read)]
+        self._check_shape(placed)
         made = iter(keyterms_objects(self._context, placed))
-        return [self._final(next(made), i.stored) if isinstance(i, _Read) else i for i in items]
+        return [self._final(next(made), i) if isinstance(i, _Read) else i for i in items]
+
+    def _check_shape(self, placed: list[Placed]) -> None:
+        """A record without text is no failure. If the first ones all lack it, a mistake is near."""
+        if placed and not self._has_checked_shape:
+            self._has_checked_shape = True
+            if not any(each.document.characters for each in placed):
+                paths = ", ".join(self._context.job.fields.text_paths)
+                log.warning('There is no text where "%s" has it (%s).', self._index, paths)
 
     def _read(self, source: object) -> _Read | InputError:
         if not isinstance(source, Mapping):
             return InputError('A document must be a JSON object, such as {"text": "..."}.')
-        hit = {"_id": "", "_source": source}
+        if "_source" in source:
+            return InputError('This is a hit or a bulk action. Give its "_source" alone.')
+        hit = {"_id": "", "_source": self._as_read(source)}
         try:
             stored = stored_in(hit)
             document = document_of(hit, self._context.job.fields, self._settings.language)
@@ -152,13 +169,17 @@ class Enricher:
             return InputError("A field is nested too deeply. Flatten it, or leave it out.")
         return _Read(Placed(document, fingerprint=fingerprint_in(stored)), stored)
 
-    def _final(self, made: Enriched | None, stored: dict[str, Any]) -> Enriched:
+    def _final(self, made: Enriched | None, read: _Read) -> Enriched:
         """As in a run, an object that the document brings stays if it is current."""
         labels = self._context.labels
         if isinstance(made, InputError):
             return made
+        # If its own id is not the one that it is indexed under, the next run mends the edits.
+        hit = {"_id": read.placed.document.id}
         if made is None:
-            made = under_rules({}, stored, labels.rules).keyterms
-        elif labels.unclaimed and labels.unclaimed & {*(made["uncurated"] or made)["labels"]}:
-            made["fingerprint"] = ""  # so the next run writes it anew
+            made = under_rules(hit, read.stored, labels.rules).keyterms
+        else:
+            if labels.unclaimed and labels.unclaimed & {*(made["uncurated"] or made)["labels"]}:
+                made["fingerprint"] = ""  # so the next run writes it anew
+            made = with_edits(hit, made, labels.rules)
         return for_format_1_mapping(made) if self._quotes_numbers else made

@@ -21,7 +21,7 @@ from indexer.labels.rule_store import check_rules_are_kept
 from indexer.readers.fields import Fields
 from indexer.statistics.snapshots import inherit_snapshot
 from indexer.stored.aliases import filters_digest, is_deleted, meant_indices
-from indexer.stored.jobs import Job, indices_run, list_jobs, saved_job
+from indexer.stored.jobs import Job, indices_run, job_serving, list_jobs
 from indexer.stored.shards import Shard
 from indexer.subjects.store import copy_vocabulary
 from indexer.sync.leases import holding
@@ -30,7 +30,7 @@ from indexer.sync.undo import undo
 
 def job_like(cluster: Cluster, job: Job, like: str, given: Fields | None) -> Job:
     """The job with the fields of `like`, which need no longer exist. Nothing is written."""
-    model = saved_job(cluster, like)
+    model = job_serving(cluster, like)
     if model is None or like == job.index:
         known = ", ".join(f'"{each.index}"' for each in list_jobs(cluster) if each != job)
         raise UsageError(
@@ -59,6 +59,8 @@ def job_like(cluster: Cluster, job: Job, like: str, given: Fields | None) -> Job
 
 def inherit(cluster: Cluster, job: Job, like: Job, shards: list[Shard]) -> None:
     """Share the labels, rules and vocabulary of `like`, and start from its statistics."""
+    if like.index == job.index:  # the alias that was named has already been moved here
+        return
     migrate(cluster, like.destination)
     collection = join_collection(cluster, like.destination)
     own = membership_of(cluster, job.destination)

@@ -2,12 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import Barrier
 
+from indexer import Index
 from indexer.cluster import path
 from indexer.schedules import scheduler
 from indexer.schedules.schedule import list_schedules
 from indexer.sync.history import list_runs
 from tests.admin.harness import eventually
 from tests.relay.server import forward, serving
+from tests.sync.owner import Owner, papers, swap
 
 
 def overdue(server, cluster, index, days=3):
@@ -73,6 +75,24 @@ def test_a_schedule_waits_its_turn_and_outlives_a_lost_reply_and_a_killed_run(
         flaky.look()
         assert lost and runner.active()[added].run.trigger == "schedule"
         runner.active()[added].process.kill()
+
+
+def test_an_aliass_schedule_goes_on_after_a_swap(server, cluster, index):
+    alias = f"{index}-live"
+    old = Owner(cluster, index).create(aliases={alias: {}}).put(papers(3))
+    Index.open(alias).run()
+    Index.open(alias).block("wind turbine")
+    new = old.other("-2").put(papers(3))
+    Index.open(new.name).run(like=alias)
+    swap(alias, old, new)
+    old.request("DELETE")
+    new.put(papers(3, first=6))
+    overdue(server, cluster, alias)
+    server.look()
+    server.wait_for_runs()
+    run = list_runs(cluster, alias)[0]
+    assert (run.trigger, run.status, run.counts.written) == ("schedule", "finished", 3)
+    assert new.terms()["8"] and "wind turbine" not in new.terms()["8"]
 
 
 def test_a_paused_schedule_does_not_fire_nor_one_of_an_undone_index(server, cluster, cli, added):

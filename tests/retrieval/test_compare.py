@@ -9,6 +9,7 @@ from indexer import Document, Index, InputError
 from indexer.retrieval.comparison import JudgedQuery, average_precision, judged_queries
 from indexer.stored.jobs import list_jobs
 from indexer.sync.held_out import _untitled
+from tests.sync.owner import SUBJECTS, text_on
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "documents.jsonl"
 
@@ -51,3 +52,12 @@ def test_compare_uses_judgements_or_else_titles_and_says_which(cli, cluster, ind
     assert "40 titles" in shown and "BM25 with keyterms.text" in shown
     assert [job.index for job in list_jobs(cluster)] == [index]
     assert cluster.request("GET", f"/{cluster.settings.state_prefix}-trial-*") == {}
+
+
+def test_bm25_reaches_a_nested_field(fill, index, jsonl, tmp_path):
+    parts = {"type": "nested", "properties": {"body": {"type": "text"}}}
+    records = [{"id": str(n), "parts": [{"body": text_on(s)}]} for n, s in enumerate(SUBJECTS)]
+    fill(records, "--field", "text=parts.body", body={"mappings": {"properties": {"parts": parts}}})
+    queries = jsonl({"_id": f"q{n}", "text": subject} for n, subject in enumerate(SUBJECTS))
+    (qrels := tmp_path / "qrels.tsv").write_text("query-id\tcorpus-id\tscore\nq0\t0\t1\nq1\t1\t1\n")
+    assert [score.map for score in Index.open(index).compare(queries, qrels).scores] == [1, 1, 1]

@@ -116,6 +116,14 @@ class Owner:
         return self.request("GET", "_mapping"), self.hits()
 
 
+def swap(alias, old, new):
+    actions = [
+        {"remove": {"index": old.name, "alias": alias}},
+        {"add": {"index": new.name, "alias": alias}},
+    ]
+    old.cluster.request("POST", "/_aliases", body={"actions": actions})
+
+
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -1,13 +1,15 @@
 """Key-terms before indexing: the same object as a run's, which no run then rewrites."""
 
+import io
 import json
+from datetime import datetime
 
 import pytest
 
 from benchmarks.proxy import Exchange
 from indexer import Index, InputError, UsageError
 from indexer.sync import enrich
-from tests.sync.owner import SUBJECTS, text_on
+from tests.sync.owner import SUBJECTS, eventually, text_on
 
 FIELDS = {"title": "title.en", "text": "body.content", "date": "meta.year"}
 FRENCH = "La pompe à chaleur est étudiée. Nous décrivons une pompe à chaleur pour les maisons."
@@ -25,12 +27,7 @@ def labels_of(stored):
     return [label.lower() for label in stored["labels"]]
 
 
-@pytest.fixture
-def always_fresh(monkeypatch):
-    monkeypatch.setattr(enrich, "FRESH_SECONDS", 0)
-
-
-def test_enriched_documents_are_counted_and_never_rewritten(papers_index, cli, run, always_fresh):
+def test_enriched_documents_are_counted_and_never_rewritten(papers_index, cli, run):
     alias = papers_index.name + "-all"
     owner = papers_index.create({"dynamic": False}, aliases={alias: {}})
     papers = Index.open(alias)
@@ -84,12 +81,54 @@ def test_enriched_documents_are_counted_and_never_rewritten(papers_index, cli, r
     assert "solar cell" in plain.stdout
 
 
+def test_enrich_reads_a_source_as_a_run_does_under_any_name(papers_index, cli, run, caplog):
+    alias = papers_index.name + "-all"
+    owner, text = papers_index.create({"dynamic": False}, aliases={alias: {}}), text_on("heat pump")
+    sources = {
+        "a": {"text": text, "doc_id": "US7654321B2"},
+        "b": {"text": text, "id": "EP1234567A1"},
+        "c": {"text": text, "id": "c", "date": "2020-01-02T03:04:05"},
+    }
+    run(owner.put(sources).other("-all"), "--style", "indexer", "--labels", 2)
+    papers = Index.open(owner.name, style="indexer", labels=2)
+    assert papers.enrich({"body": text})["terms"] == [] and "There is no text" in caplog.text
+    Index.open(alias).add_label("c", "Staff picks")
+    written = [owner.sources()[id]["keyterms"] for id in sources]
+    assert list(papers.enrich_many(sources.values())) == written
+    assert "Staff picks" in written[2]["labels"]
+    assert papers.enrich(sources["c"] | {"date": datetime(2020, 1, 2, 3, 4, 5), 7: 1}) == written[2]
+    with pytest.raises(InputError, match='"_source" alone'):
+        papers.enrich({"_id": "a", "_source": sources["a"]})
+
+    bulk = [{"delete": {"_id": "x"}}, {"update": {"_id": "b"}}, {"doc": {"text": text}}]
+    bulk += [{"index": {"_id": "a"}}, sources["a"]]
+    body = "".join(json.dumps(line) + "\n" for line in bulk)
+    result = cli("enrich", alias, "--style", "indexer", "--labels", 2, input=body)
+    printed = list(map(json.loads, result.stdout.splitlines()))
+    assert (result.exit_code, printed) == (0, [*bulk[:-1], sources["a"] | {"keyterms": written[0]}])
+
+    problems = []
+    Index.open(alias).undo()
+    passed = b"".join(papers.enrich_lines(io.BytesIO(body.encode()), problems.append))
+    assert passed.decode() == body and "has not been set up" in problems[0]
+
+
+def test_enrich_follows_the_rules_of_another_process(papers_index, run, spawn, monkeypatch):
+    run(papers_index.put({"0": (source := {"text": text_on("heat pump")})}))
+    papers = Index.open(papers_index.name)
+    monkeypatch.setattr(enrich, "FRESH_SECONDS", 0.1)
+    assert "heat pump" in labels_of(papers.enrich(source))
+    assert spawn("indexer", "curate", "block", papers.name, "heat pump").wait() == 0
+    eventually(lambda: "heat pump" not in labels_of(papers.enrich(source)))
+
+
 def test_enrich_goes_on_without_the_cluster(papers_index, faulty, cli, run, monkeypatch):
     owner = papers_index.create()
     run(owner)
     papers = Index.open(owner.name, retry_seconds=0)
     known, new = {"text": text_on("solar cell")}, {"text": text_on("heat pump")}
     monkeypatch.setattr(enrich, "FRESH_SECONDS", 3600)
+    papers.enrich(known)
     first = papers.enrich(known)
     requests = []
     faulty.rule = requests.append

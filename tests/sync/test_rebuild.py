@@ -4,7 +4,7 @@ import json
 
 from indexer import Index
 from indexer.stored.jobs import current_jobs, saved_job
-from tests.sync.owner import SUBJECTS, papers, text_on
+from tests.sync.owner import SUBJECTS, papers, swap, text_on
 
 STRICT = {"dynamic": "strict", "properties": {"body": {"type": "text"}}}
 
@@ -15,14 +15,6 @@ def bodies(subjects, first=0):
 
 def objects(owner):
     return {id: source["keyterms"] for id, source in owner.sources().items()}
-
-
-def swap(alias, old, new):
-    actions = [
-        {"remove": {"index": old.name, "alias": alias}},
-        {"add": {"index": new.name, "alias": alias}},
-    ]
-    old.cluster.request("POST", "/_aliases", body={"actions": actions})
 
 
 def test_a_rebuild_keeps_every_object_through_the_swap(papers_index, cli, run):
@@ -49,7 +41,7 @@ def test_a_rebuild_keeps_every_object_through_the_swap(papers_index, cli, run):
         "Leave out --field"
         in cli("run", first.name, "--like", alias, "--field", "title=body").stderr
     )
-    run(first, "--like", alias)
+    run(first, "--like", old.name)  # only its alias has been run
     assert Index.open(first.name).enrich(documents["5"]) == live.enrich(documents["5"])
     first.put(old.sources())
     assert run(first)["written"] == 0
