@@ -60,7 +60,10 @@ def compare(searcher: Searcher, queries: Sequence[JudgedQuery], basis: Basis) ->
         name = collection.index
         raise KeytermsError(f'"{name}" has no key-terms yet. Add them with: keyterms run {name}')
     if len(queries) < 2:
-        raise InputError(f"A comparison needs two queries with {basis}, and has {len(queries)}.")
+        raise InputError(
+            f"A comparison needs two queries with {basis}, and has {len(queries)}.\n"
+            'Check that each query\'s "id" is the first column of its judgements.'
+        )
 
     bm25 = _most_fields(collection)
     systems: dict[str, Callable[[str], list[str]]] = {
@@ -123,9 +126,9 @@ def judged_queries(queries: Iterable[Document], qrels: Path) -> list[JudgedQuery
     """Those of the queries that have a relevant document."""
     relevant = _relevant(qrels)
     return [
-        JudgedQuery(" ".join((q.title, q.abstract, q.text)).strip(), frozenset(relevant[q.id]))
+        JudgedQuery(" ".join((q.title, q.abstract, q.text)).strip(), frozenset(relevant[id]))
         for q in queries
-        if q.id in relevant
+        if (id := str(q.extra.get("_id", q.id))) in relevant
     ]
 
 

@@ -12,7 +12,8 @@ from tests.sync.owner import Owner, text_on
 
 CLIENT = {"Authorization": f"Bearer {CLIENT_TOKEN}"}
 OPEN_TO_CLIENTS = re.compile(
-    r"/api/(extract(/batch)?|topic|indices/<index>/(enrich(/batch)?|search|facets|topic|similar))"
+    r"/api/(extract(/batch)?|topic(/boolean)?"
+    r"|indices/<index>/(enrich(/batch)?|search|facets|topic|similar))"
     r"|/health|/static/.*"
 )
 
