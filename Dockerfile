@@ -9,6 +9,7 @@ COPY --from=build /opt/keyterms /opt/keyterms
 RUN useradd --system --uid 10001 --create-home --home-dir /var/lib/keyterms keyterms
 ENV PATH=/opt/keyterms/bin:$PATH \
     KEYTERMS_HOME=/var/lib/keyterms
+RUN keyterms compile
 USER 10001
 WORKDIR /var/lib/keyterms
 EXPOSE 8000

@@ -10,7 +10,7 @@ ELASTICSEARCH ?= $(shell $(BIN)/python -c \
 	'from tests.elasticsearch_node import NEWEST_VERSION; print(NEWEST_VERSION)')
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-elasticsearch test-relay test-opensearch-2 lint wheels docs bench model constraints
+.PHONY: demo test test-elasticsearch test-relay test-opensearch-2 lint wheels docs bench kernels model constraints
 
 # On your own documents: make demo FILES="papers/ more.jsonl"
 demo: $(VENV)/.has-keyterms
@@ -46,6 +46,10 @@ docs: $(VENV)/.has-keyterms
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks.peers
+
+# After a kernel is added, or called with other types.
+kernels: $(VENV)/.has-dev
+	KEYTERMS_TEST_WRITE_SIGNATURES=1 $(BIN)/python -m pytest tests/cli/test_compile.py
 
 model: $(VENV)/.has-keyterms
 	$(BIN)/python -m benchmarks.build_model $(DATA)

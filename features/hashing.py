@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from xxhash import xxh3_64_digest
 
-from features.kernels import Column, Ids, Rows, kernel
+from features.kernels import Column, Ids, Rows, kernel, subroutine
 
 _ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
 
@@ -18,7 +18,7 @@ def text_ids(texts: Iterable[str]) -> Ids:
     return (digests >> 1).astype(np.int64)
 
 
-@kernel
+@subroutine
 def extend(term_id: int, stem_id: int) -> int:
     """The id of a term with one more word. That of no words is 0."""
     return term_id * _ODD + stem_id
@@ -39,7 +39,7 @@ def pair_ids(one: Ids, other: Ids) -> Ids:
     return ids
 
 
-@kernel
+@subroutine
 def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> np.uint32:
     """In an open-addressed table of rows of `known`: the slot of `wanted`, or a free one (-1)."""
     slot = np.uint32(((wanted * _ODD) >> 32) & mask)
@@ -49,7 +49,7 @@ def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> np.uint32:
     return slot
 
 
-@kernel
+@subroutine
 def mask_for(entries: int) -> int:
     size = 16
     while size < 2 * entries:

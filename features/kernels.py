@@ -1,17 +1,18 @@
 """How the few Numba kernels are compiled, and the array types that they share."""
 
+import fcntl
 import hashlib
-import logging
+import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import cgutils, event, types
-from numba.extending import intrinsic
+from numba.core import cgutils, types
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 Ids = NDArray[np.int64]
@@ -36,15 +37,37 @@ def method_digest() -> bytes:
 
 def kernel(function: Function) -> Function:
     """Compiled on first use, then loaded from disk; it runs without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # Numba refuses where it finds no folder to write to. The kernel works without one.
     with suppress(RuntimeError):
         compiled.enable_caching()
         # Numba watches only the kernel's own file, yet builds in kernels and constants from others.
         folder = Path(function.__code__.co_filename).parent
         stamp = _sources_digest(Path(__file__).parent), _sources_digest(folder)
-        cast(Any, compiled)._cache._cache_file._source_stamp = stamp
+        stored = cast(Any, compiled)._cache._cache_file
+        stored._source_stamp = stamp
+        stored.save = _locked(stored._cache_path, stored.save)
+        stored.load = _locked(stored._cache_path, stored.load)
     return cast(Function, compiled)
+
+
+def _locked(folder: str, access: Callable[..., Any]) -> Callable[..., Any]:
+    """Two processes that save at once can leave one signature's code under another's name."""
+
+    def in_turn(*arguments: Any) -> Any:
+        with ExitStack() as stack:
+            with suppress(OSError):  # some network file systems have no locks
+                handle = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, handle)
+                fcntl.flock(handle, fcntl.LOCK_EX)
+            return access(*arguments)
+
+    return in_turn
+
+
+def subroutine(function: Function) -> Function:
+    """A function that only kernels call. It compiles faster, having no way in from Python."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
 
 
 @kernel
@@ -76,26 +99,3 @@ def _on_stack(typing: Any, like: Any, size: Any) -> Any:
 # In a kernel: room for a constant number of elements like an array's. The compiler can keep it in
 # registers, since no other array can overlap it.
 on_stack = cast(Callable[[Column, int], Column], intrinsic(prefer_literal=True)(_on_stack))
-
-
-@cache
-def _announce(is_kept: bool) -> None:
-    logging.getLogger("indexer").warning(
-        "Compiling for this machine. This happens once for each part that is used."
-        if is_kept
-        else "Compiling for this machine, as every start will: there is nowhere to keep the "
-        "result. Set NUMBA_CACHE_DIR to a folder that you can write to."
-    )
-
-
-class _Announcer(event.Listener):
-    def on_start(self, started: Any) -> None:
-        compiled = started.data["dispatcher"]
-        if (compiled.py_func.__module__ or "").startswith(("features.", "indexer.")):
-            _announce(is_kept=compiled.stats.cache_path is not None)
-
-    def on_end(self, ended: Any) -> None:
-        """Only the start is news."""
-
-
-event.register("numba:compile", _Announcer())

@@ -15,12 +15,15 @@ from features.readable import readable
 from features.statistics import Statistics
 from features.statistics.lexicon import Lexicon
 from features.text.structure import title_of
+from indexer.compilation import compile_on_every_core
 from indexer.errors import InputError, UsageError
 from indexer.ranking.explanation import Explanation, explain
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import Winners, select
 
 __all__ = ["Extraction", "Extractor", "KeyTerm"]
+
+compile_on_every_core()
 
 
 class Extraction(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from features.candidates.phrases import LONGEST_LISTED
 from features.hashing import extend, find_slot, mask_for
-from features.kernels import Codes, Column, Ids, Rows, kernel, running_total
+from features.kernels import Codes, Column, Ids, Rows, kernel, running_total, subroutine
 from features.language import Kind
 from features.text.headings import Zone
 from features.text.scanner import Gap
@@ -38,7 +38,7 @@ TERM_COLUMNS = 10
 _unsigned = np.uint64  # Numba checks every other index for being negative
 
 
-@kernel
+@subroutine
 def _roles(stems: Ids, kinds: Codes, gaps: Codes, edges: Codes) -> Codes:
     """With blank rows after the last word, for looking ahead."""
     roles = np.zeros(len(stems) + MAX_PARTS, np.uint8)
@@ -60,7 +60,7 @@ def _roles(stems: Ids, kinds: Codes, gaps: Codes, edges: Codes) -> Codes:
     return roles
 
 
-@kernel
+@subroutine
 def _lengths(roles: Codes, established: Column) -> Column:
     """For each word, a bit for each length of n-gram that it starts."""
     roles = roles.copy()
@@ -83,7 +83,7 @@ def _lengths(roles: Codes, established: Column) -> Column:
     return lengths
 
 
-@kernel
+@subroutine
 def _list_spans(begin: int, end: int, stems: Ids, lengths: Column, found: Rows, ids: Ids) -> int:
     """Fills `found` and `ids` with a document's occurrences, by start and then end."""
     starters, starter_count = np.empty(end - begin + 1, np.uint32), 0
@@ -102,7 +102,7 @@ def _list_spans(begin: int, end: int, stems: Ids, lengths: Column, found: Rows, 
     return int(np.int64(count))
 
 
-@kernel
+@subroutine
 def _number_terms(found: Rows, ids: Ids, count: int, slots: Rows, mask: int) -> int:
     """Numbers each occurrence's n-gram, and leaves the distinct ids at the front of `ids`."""
     term_count = 0
@@ -116,7 +116,7 @@ def _number_terms(found: Rows, ids: Ids, count: int, slots: Rows, mask: int) -> 
     return term_count
 
 
-@kernel
+@subroutine
 def _count(found: Rows, count: int, roles: Codes, zones: Codes, terms: Rows) -> None:
     for row in range(count - 1, -1, -1):
         start, end = np.uint32(found[START, row]), np.uint32(found[END, row])
@@ -127,7 +127,7 @@ def _count(found: Rows, count: int, roles: Codes, zones: Codes, terms: Rows) -> 
         terms[term, FIRST], terms[term, LENGTH] = start, end - start
 
 
-@kernel
+@subroutine
 def _note_extensions(found: Rows, terms: Rows, count: int) -> None:
     """Notes how often each n-gram's commonest extension to either side occurs."""
     # Occurrences are in order of start, so the last one seen with the same end is the next longer.
@@ -142,7 +142,7 @@ def _note_extensions(found: Rows, terms: Rows, count: int) -> None:
         last_end[place], last_count[place], shorter, shorter_start = end, own, term, start
 
 
-@kernel
+@subroutine
 def _promise(terms: Rows, links_before: Rows, begin: int, by_shape: Column) -> Column:
     """A rough score from the document alone, so that every model counts the same shortlist."""
     promise = np.empty(len(terms), np.float32)
@@ -164,7 +164,7 @@ BY_SHAPE = np.array([0.12, 1.0, 0.3])
 BY_SHAPE_WITH_COMPOUNDS = np.array([1.0, 1.0, 0.3])
 
 
-@kernel
+@subroutine
 def _best(promise: Column, size: int) -> Column:
     """Whether each is among the `size` highest; of equals, the earlier win."""
     chosen = np.ones(len(promise), np.bool_)
@@ -186,7 +186,7 @@ def _best(promise: Column, size: int) -> Column:
     return chosen
 
 
-@kernel
+@subroutine
 def _span_term(stems: Ids, start: int, end: int, slots: Rows, mask: int, ids: Ids) -> int:
     term_id = 0
     for word in range(start, end):

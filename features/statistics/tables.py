@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from features.kernels import Column, Floats, Ids, Rows, kernel
+from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
 
 _BLOCK = 256
 
@@ -71,7 +71,7 @@ class Table:
         return cls(arrays[f"{name}.ids"], arrays[f"{name}.values"].astype(np.float32))
 
 
-@kernel
+@subroutine
 def _bucket(term_id: int, bits: int) -> int:
     return (term_id >> (64 - bits)) + (1 << (bits - 1))
 

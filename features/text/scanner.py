@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from features.kernels import Codes, Column, Rows, kernel
+from features.kernels import Codes, Column, Rows, kernel, subroutine
 
 
 class Gap(IntEnum):
@@ -67,7 +67,7 @@ CLASSES, LOWER_CASE = _character_tables()
 PADDING = "\n\n\n\n"
 
 
-@kernel
+@subroutine
 def _read(
     text: Column, classes: Codes, lower_case: Column, start: int, stop: int
 ) -> tuple[Any, Any, Any]:
@@ -83,7 +83,7 @@ def _read(
     return np.int64(end), hashed, case
 
 
-@kernel
+@subroutine
 def _word_end(text: Column, classes: Codes, start: int, end: int, elides: bool) -> int:
     """Where the word ends, given that "802.11ax", "H.264", "C++" and "Kamp's" are one each."""
     while True:
@@ -110,7 +110,7 @@ def _word_end(text: Column, classes: Codes, start: int, end: int, elides: bool) 
         end += 1
 
 
-@kernel
+@subroutine
 def _gap(text: Column, classes: Codes, start: int, end: int, lines_break: bool) -> int:
     """The kind of the gap from `start` to `end`, which has a word on either side."""
     if end - start == 1:

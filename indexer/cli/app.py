@@ -28,6 +28,7 @@ COMMAND_MODULES = (
     "serve",
     "models",
     "engine",
+    "compile",
     "stats",
     "hal",
     "lexicon",

@@ -36,7 +36,7 @@ ModelOption = Annotated[
 ]
 LanguageOption = Annotated[
     str | None,
-    typer.Option(metavar="CODE", help="The language of documents that state none: en, fr or de."),
+    typer.Option(metavar="CODE", help="The language of documents that state none, such as fr."),
 ]
 FieldOption = Annotated[
     list[str] | None,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from features.hashing import number_distinct
-from features.kernels import Column, Floats, Ids, Rows, kernel
+from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
 from features.statistics.tables import Table
 
 _DOCUMENTS, _FIRST_POSTING, _POSTINGS = range(3)
@@ -82,7 +82,7 @@ def _vectors(
     return _weightiest(weights.astype(np.float32), ends, length)
 
 
-@kernel
+@subroutine
 def _keep_best(rows: Rows, values: Floats, row: int, value: float) -> None:
     """Put it in its place among `values`, which fall. Of equal ones the earlier stays ahead."""
     place = len(values) - 1

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from features.kernels import Column, Floats, kernel, on_stack
+from features.kernels import Column, Floats, kernel, on_stack, subroutine
 
 _BLOCK = 64
 _PATH_STEPS = 32
@@ -57,7 +57,7 @@ def compressed(columns: Floats, highest: Floats, scales: Floats) -> Floats:
     return np.log(inputs, out=inputs)
 
 
-@kernel
+@subroutine
 def _layer(inputs: Floats, weights: Floats, least: float, outputs: Floats) -> None:
     sums = on_stack(inputs, _BLOCK)
     for unit in range(len(weights)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from features.families.finalists import best_rows, contains
-from features.kernels import Column, Floats, Ids, Rows, kernel
+from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
 from features.statistics import TERMS
 from features.statistics.background import STANDING_WHOLE, Listed
 from features.statistics.context import Context
@@ -33,7 +33,7 @@ def ordered(context: Context, scores: Floats, top: int) -> tuple[Rows, Floats, R
     )
 
 
-@kernel
+@subroutine
 def _nested(rows: Rows, stems: Ids, starts: Rows, stops: Rows) -> int:
     count = 0
     for row in rows:

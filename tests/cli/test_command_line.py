@@ -69,7 +69,7 @@ tempfile.TemporaryFile = refuse
 ONE_KERNEL = """
 from indexer.cli.app import app
 app(["engine", "status"], standalone_mode=False)
-import numpy
+import indexer.extractor, numpy
 from features.kernels import running_total
 print(running_total(numpy.arange(4)))
 """
