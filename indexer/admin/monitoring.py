@@ -18,9 +18,12 @@ from indexer.sync.history import list_runs
 _SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _INDEX_GAUGES = {
     "documents": "Documents in the index",
-    "covered": "Documents that have key-terms",
+    "covered": "Documents that have at least one key-term",
+    "empty": "Documents with no usable text",
+    "unsupported": "Documents in an unsupported language",
+    "waiting": "Documents that no run has read yet",
     "backlog": "Documents that the next run would read",
-    "failed": "Documents on record as failed",
+    "failed": "Documents that have failed",
     "running": "1 while its last run is under way",
     "last_run_failed": "1 if its last run failed or was lost",
     "last_success_timestamp_seconds": "When a run last finished",

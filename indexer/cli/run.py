@@ -4,7 +4,7 @@ import json
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,7 +23,7 @@ from indexer.cli.options import (
     with_settings,
 )
 from indexer.cli.output import documents, note, print_json, print_table, progress, say
-from indexer.errors import UsageError
+from indexer.errors import KeytermsError, UsageError
 
 if TYPE_CHECKING:
     from indexer.index import Index
@@ -150,19 +150,26 @@ def phases() -> Iterator[Callable[["Progress"], None]]:
 
 def conclude(index: "Index", done: "Run", as_json: bool) -> None:
     """Print a run's outcome, and exit with 1 unless it was whole and clean."""
-    counts = done.counts
+    counts, coverage = done.counts, None
+    if done.status == "finished":
+        with suppress(KeytermsError):  # the run's own outcome still holds
+            coverage = index.coverage()
     if as_json:
-        print_json(done.to_json())
+        print_json(done.to_json() | {"coverage": coverage and vars(coverage)})
     else:
         say(
             f"Read {documents(counts.read)}: {counts.written:,} written, "
             f"{counts.unchanged:,} unchanged, {counts.failed:,} failed."
         )
+    if coverage and coverage.reasons:
+        note(coverage.describe())
     cut_short = done.status == "stopped" and done.mode != "watch"
     if cut_short:
         note(f"Stopped. To go on from here: keyterms run {done.index}")
-    elif done.status == "finished" and (failed := index.count_failures()):
-        note(f"Failures on record: {failed:,}. To list them: keyterms failures {done.index}")
+    elif coverage and coverage.failed:
+        note(
+            f"Failures on record: {coverage.failed:,}. To list them: keyterms failures {done.index}"
+        )
     if done.error:
         note(f"Not every index was finished.\n{done.error}")
     if counts.failed or cut_short or done.error:
@@ -184,4 +191,6 @@ def _print_preview(job: "Job", shown: "Preview") -> None:
     print_table(("label", "documents"), shown.facets, "Top facet values")
     for failure in shown.failures:
         say(f'Would fail: "{failure.id}": {failure.reason}')
+    for warning in shown.warnings:
+        say(warning)
     say("\nNothing was written.")

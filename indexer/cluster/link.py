@@ -17,11 +17,20 @@ RETRY_SECONDS = 1.0
 _SECONDS_BEHIND_ANOTHER = 0.5
 # Our credentials have lapsed, or a proxy finds nothing behind it.
 _OUTAGES = (401, 502, 504)
+# Any other server error of these kinds: a proxy's has none. An engine's 503 may be one index's.
+_WHOLE_CLUSTER = (
+    "",
+    "cluster_block_exception",
+    "master_not_discovered_exception",
+    "cluster_manager_not_discovered_exception",
+)
 
 
 def is_outage(error: Exception) -> bool:
     """Whether the cluster as a whole is out of reach, as against refusing one request."""
-    return error.status in _OUTAGES if isinstance(error, Refusal) else type(error) is ClusterError
+    if not isinstance(error, Refusal):
+        return type(error) is ClusterError
+    return error.status in _OUTAGES or (error.status >= 500 and error.kind in _WHOLE_CLUSTER)
 
 
 def impatient(settings: Settings) -> Settings:

@@ -106,13 +106,21 @@ def state_uuids(cluster: Cluster, names: Sequence[str]) -> dict[str, str]:
     One that does not exist is created.
     """
     indices = {name: StateIndex(cluster, name).create() for name in names}
-    target = path(",".join(indices.values()), "_settings", "index.uuid")
-    found = cluster.request("GET", target, params={"ignore_unavailable": True})
-    if missing := set(indices.values()) - found.keys():
+    uuids = present_uuids(cluster, names)
+    if missing := [indices[name] for name in names if not uuids[name]]:
         for index in missing:
             count(cluster, index)  # a reply that says it is missing makes the client forget it
         return state_uuids(cluster, names)
-    return {name: found[index]["settings"]["index"]["uuid"] for name, index in indices.items()}
+    return uuids
+
+
+def present_uuids(cluster: Cluster, kinds: Sequence[str] = STATE_INDICES) -> dict[str, str]:
+    """As `state_uuids`, but it creates none: a missing one has ""."""
+    names = {kind: StateIndex(cluster, kind).name for kind in kinds}
+    target = path(",".join(names.values()), "_settings", "index.uuid")
+    found = cluster.request("GET", target, params={"ignore_unavailable": True})
+    uuids = {name: entry["settings"]["index"]["uuid"] for name, entry in found.items()}
+    return {kind: uuids.get(name, "") for kind, name in names.items()}
 
 
 def state_problems(cluster: Cluster) -> Iterator[str]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from indexer.readers import Unreadable
     from indexer.statistics.snapshots import Snapshot
     from indexer.stored.load import Loaded
+    from indexer.sync.coverage import Coverage
     from indexer.sync.doctor import Finding
     from indexer.sync.enrich import Enricher
     from indexer.sync.failures import Failure
@@ -66,7 +67,7 @@ class Running(IndexBase):
     def job(
         self, fields: FieldMapping = None, into: str | None = None, like: str | None = None
     ) -> Job:
-        """The saved fields and target, with these in their place. A target stays until `undo`."""
+        """The saved fields and target, with these in their place. A target stays until `move`."""
         job = job_for(self.cluster, self.name)
         if job.into and not into:
             log.info(
@@ -86,6 +87,24 @@ class Running(IndexBase):
         job = self.job(fields, into)
         preview(self.settings, self.cluster, job, size=1)
         return save_job(self.cluster, job)
+
+    def move(self, into: str, *, fields: FieldMapping = None) -> Job:
+        """Take the key-terms from where they are. The next run writes them `into` another index,
+        or with "" into the documents. Labels, rules, vocabulary and schedules stay."""
+        from indexer.sync.retarget import retarget
+
+        former, job = self.job(), replace(self.job(fields), into=into)
+        if into == former.into:
+            return self.configure(fields=fields)
+        self.preview_move(into, fields=fields, size=1)
+        return retarget(self.cluster, former, job)
+
+    def preview_move(self, into: str, *, fields: FieldMapping = None, size: int = 200) -> Preview:
+        """What a run would do after `move`. Nothing is written."""
+        from indexer.sync.preview import preview
+
+        now = self.job(fields)
+        return preview(self.settings, self.cluster, replace(now, into=into), size, now, moves=True)
 
     def preview(
         self, *, fields: FieldMapping = None, into: str | None = None, like: str | None = None
@@ -211,10 +230,19 @@ class Running(IndexBase):
 
         return list(examine(self.settings, self.name, lambda *_: self.job(fields, into)))
 
+    def coverage(self) -> Coverage:
+        """How many documents have key-terms, and why each of the others has none."""
+        from indexer.stored.shards import resolve_indices
+        from indexer.sync.coverage import coverage_of
+
+        job = job_for(self.cluster, self.name)
+        return coverage_of(self.cluster, job, resolve_indices(self.cluster, job))
+
     def status(self) -> Status:
+        """The coverage, and how many documents the next run would read."""
         from indexer.sync.status import index_status
 
-        return index_status(self.cluster, job_for(self.cluster, self.name))
+        return index_status(self.settings, self.cluster, job_for(self.cluster, self.name))
 
     def statistics(self) -> Snapshot | None:
         """The current snapshot of the statistics, if one has been taken."""

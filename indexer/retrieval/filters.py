@@ -115,16 +115,31 @@ def _later(layout: Layout, topic: Topic) -> Query:
 
 
 def _dated(layout: Layout, bounds: dict[str, Any]) -> Query:
-    """A range on the index's own date field, or on ours where that has no indexed value."""
-    bounds = bounds | {"format": "strict_date"}
-    ours = {"range": {DATE: bounds}}
+    """A range on our date, which is the day as written. The index's own is that day in UTC.
+
+    The own one decides where ours is missing, or over a day off since the owner has changed it.
+    """
+
+    def within(field: str, days: int = 0) -> Query:
+        wider = {
+            side: _moved(bound, days if "l" in side else -days) for side, bound in bounds.items()
+        }
+        return {"range": {field: wider | {"format": "strict_date"}}}
+
     if not layout.date:
-        return ours
-    unread = every(ours, but=[{"exists": {"field": layout.date}}])
-    return any_of({"range": {layout.date: bounds}}, unread)
+        return within(DATE)
+    has_own = {"exists": {"field": layout.date}}
+    as_written = every(within(DATE), any_of(within(layout.date, 1), every(but=[has_own])))
+    return any_of(as_written, every(within(layout.date), but=[within(DATE, 1)]))
+
+
+def _moved(bound: str, days: int) -> str:
+    """In the engine's date arithmetic."""
+    day, _, rounding = bound.partition("||")
+    return f"{day}||{days:+}d{rounding}" if days else bound
 
 
 def _last_day(period: str) -> str:
-    year, month, day = [*map(int, period[:10].split("-")), 0, 0][:3]
+    year, month, day = [*map(int, period.strip()[:10].split("-")), 0, 0][:3]
     month = month or 12
     return f"{year:04}-{month:02}-{day or calendar.monthrange(year, month)[1]:02}"

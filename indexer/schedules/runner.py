@@ -75,14 +75,14 @@ class Runner:
             return f"{MOST_AT_ONCE} runs are under way. Wait for one to end, or cancel it."
         return ""
 
-    def start(self, job: Job, run: Run) -> Active:
+    def start(self, job: Job, run: Run, like: Job | None = None) -> Active:
         with self.lock:
             if obstacle := self.obstacle(job.index):
                 raise Busy(obstacle)
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             with theirs:
-                arguments = (self._settings, job, run, theirs)
+                arguments = (self._settings, job, run, like, theirs)
                 process = context.Process(target=_run_in_child, args=arguments)
                 process.start()
             self._active[job.index] = active = Active(run, process, ours)
@@ -139,7 +139,9 @@ class Runner:
         log.info('Run %s (%s) on "%s" %s: %s', run.id, run.mode, run.index, run.status, outcome)
 
 
-def _run_in_child(settings: Settings, job: Job, run: Run, server: Connection) -> None:
+def _run_in_child(
+    settings: Settings, job: Job, run: Run, like: Job | None, server: Connection
+) -> None:
     """Sends (run, progress) as it goes, and (run, None) at the end. Any message back cancels it."""
     os.nice(_NICENESS)
     cancel = threading.Event()
@@ -153,7 +155,7 @@ def _run_in_child(settings: Settings, job: Job, run: Run, server: Connection) ->
             server.send((run, progress))
 
     try:
-        perform(run, settings, connect(settings, cancel), job, report, cancel)
+        perform(run, settings, connect(settings, cancel), job, report, cancel, like=like)
     except KeytermsError as error:
         run.status, run.error = "failed", str(error)
     report(None)

@@ -4,6 +4,7 @@ APScheduler's own cron trigger numbers weekdays from Monday, and wants the day o
 weekday both to match. cronsim follows Debian's cron, changes of the clocks included.
 """
 
+import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,10 +20,20 @@ from indexer.errors import UsageError
 SHORTEST = timedelta(seconds=5)
 LONGEST = timedelta(days=366)
 
-_UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day", "w": "week"}
-_INTERVAL = re.compile(
-    r"(\d{1,8}) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h|hours?|d|days?|w|weeks?)"
-)
+_SPELLINGS = {
+    "second": "s sec secs",
+    "minute": "m min mins",
+    "hour": "h hr hrs hourly",
+    "day": "d daily",
+    "week": "w wk wks weekly",
+    "month": "mo monthly",
+    "year": "y yr yearly annually",
+}
+_UNITS = {
+    word: unit for unit, more in _SPELLINGS.items() for word in f"{unit} {unit}s {more}".split()
+}
+_MONTHS = {"month": 1, "year": 12}
+_INTERVAL = re.compile(r"(?:every\s+)?(\d{1,8}(?:\.\d{1,3})?)?\s*([a-z]+)")
 _CRON_FIELDS = 5
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -38,6 +49,12 @@ _NICKNAMES = {
 @cache
 def time_zones() -> list[str]:
     return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def _months_on(start: datetime, months: int) -> datetime:
+    """The same day of a later month, or its last."""
+    year, month = divmod(12 * start.year + start.month - 1 + months, 12)
+    return start.replace(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
 
 
 @dataclass(frozen=True)
@@ -65,23 +82,35 @@ class Timing:
             # In the hour that the clocks repeat, cronsim may name a time of its first passing.
             return (time for time in (local.astimezone(UTC) for local in times) if time > moment)
         amount, unit = self._interval()
-        step, start = timedelta(**{f"{unit}s": amount}), start or moment
+        start = start or moment
+        if unit in _MONTHS:
+            months = int(amount) * _MONTHS[unit]
+            return (time for n in count() if (time := _months_on(start, n * months)) > moment)
+        step = timedelta(**{f"{unit}s": amount})
         return (start + n * step for n in count((moment - start) // step + 1))
 
     def describe(self) -> str:
         if self.cron:
             return self._cron(datetime.now(UTC)).explain()
         amount, unit = self._interval()
-        return f"Every {unit}" if amount == 1 else f"Every {amount:,} {unit}s"
+        return f"Every {unit}" if amount == 1 else f"Every {amount:,.12g} {unit}s"
 
-    def _interval(self) -> tuple[int, str]:
-        if found := _INTERVAL.fullmatch(self.every.strip().lower()):
-            amount, unit = int(found[1]), _UNITS[found[2][0]]
-            if SHORTEST <= timedelta(**{f"{unit}s": amount}) <= LONGEST:
-                return amount, unit
+    def _interval(self) -> tuple[float, str]:
+        found = _INTERVAL.fullmatch(self.every.strip().lower())
+        amount, unit = (float(found[1] or 1), _UNITS.get(found[2])) if found else (0.0, None)
+        if not unit or (unit in _MONTHS and amount % 1):
+            raise UsageError(
+                f'"{self.every}" is not an interval that can be read. '
+                'Write it like "15 minutes", "6h", "1 day" or "1 month".'
+            )
+        if unit in _MONTHS:
+            is_in_range = 1 <= amount * _MONTHS[unit] <= _MONTHS["year"]
+        else:
+            is_in_range = SHORTEST <= timedelta(**{f"{unit}s": amount}) <= LONGEST
+        if is_in_range:
+            return amount, unit
         raise UsageError(
-            f'"{self.every}" is not an interval of {SHORTEST.seconds} seconds to a year. '
-            'Write it like "15 minutes", "6h" or "1 day".'
+            f'"{self.every}" is not an interval of {SHORTEST.seconds} seconds to a year. Give one.'
         )
 
     def _cron(self, start: datetime) -> CronSim:

@@ -9,7 +9,7 @@ from indexer.extractor import Extractor
 from indexer.neighbours.extractor import CollectionExtractor
 from indexer.ranking.model import Model
 from indexer.settings import Settings
-from indexer.statistics.lexicons import imported_lexicon
+from indexer.statistics.lexicons import imported_lexicon, lexicon_files
 
 if TYPE_CHECKING:
     # The client is slow to import, and extraction from files has no use for it.
@@ -76,6 +76,27 @@ class CurrentExtractor:
                     raise
                 self._loaded = stored
             return self._extractor
+
+
+_fingerprints: dict[object, str] = {}
+
+
+def current_fingerprint(settings: Settings, cluster: "Cluster") -> str:
+    """That of every index's extractor. A model or lexicon is loaded only if it has changed."""
+    from indexer.cluster.blobs import digests
+    from indexer.statistics.snapshots import PREFIX
+
+    stored = digests(cluster).items()
+    files = [*lexicon_files(settings), *filter(None, [settings.model])]
+    key = (
+        settings.model,
+        *sorted(blob for blob in stored if not blob[0].startswith((PREFIX, SUBJECT_BLOBS))),
+        *((file, file.stat().st_mtime_ns) for file in files if file.exists()),
+    )
+    if key not in _fingerprints:
+        model, lexicon = _model(settings, cluster), imported_lexicon(settings, cluster)
+        _fingerprints[key] = CollectionExtractor(model, lexicon=lexicon).fingerprint
+    return _fingerprints[key]
 
 
 def require_snapshot(cluster: "Cluster", index: str) -> None:

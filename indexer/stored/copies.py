@@ -20,6 +20,7 @@ from indexer.cluster.documents import (
     refresh,
     write,
 )
+from indexer.cluster.names import fault_in_name
 from indexer.errors import UsageError
 from indexer.readers.records import record_from_document
 from indexer.stored.aliases import COPIES_OF, MADE_FOR_COPIES
@@ -45,8 +46,10 @@ def check_no_other_job_copies_there(cluster: Cluster, job: Job) -> None:
 def check_target(cluster: Cluster, job: Job) -> None:
     """The target must be new, empty, or filled by this job alone."""
     check_no_other_job_copies_there(cluster, job)
+    if fault := fault_in_name(cluster, job.into):
+        raise UsageError(f"{fault}\nGive --into the name of one other index.")
     found = index_uuids(cluster, job.into)
-    if job.into == job.index or {"*", ","} & set(job.into) or found.keys() - {job.into}:
+    if job.into == job.index or found.keys() - {job.into}:
         raise UsageError(f'--into needs the name of one other index, and "{job.into}" is not that.')
     if not found:
         _check_templates(cluster, job.into)
@@ -138,15 +141,13 @@ def copied(document: Document) -> dict[str, Any]:
     return record_from_document(replace(document, extra=extra))
 
 
+def copy_id(index: ConcreteIndex, hit: Hit) -> str:
+    return f"{hit['_index']}:{hit['_id']}" if index.shares_ids else str(hit["_id"])
+
+
 def read_copies(cluster: Cluster, target: str, shard: Shard, hits: Sequence[Hit]) -> list[Hit]:
     """For each hit, the address of its copy, with our object if the copy exists."""
-    addresses = [
-        address(
-            f"{hit['_index']}:{hit['_id']}" if shard.index.shares_ids else hit["_id"],
-            hit.get("_routing"),
-        )
-        for hit in hits
-    ]
+    addresses = [address(copy_id(shard.index, hit), hit.get("_routing")) for hit in hits]
     found = _fetch(cluster, target, addresses)
     return [copy | {"_routing": hit.get("_routing")} for copy, hit in zip(found, hits, strict=True)]
 

@@ -1,6 +1,7 @@
 """Refuses a field mapping that can find no text, and offers the fields that there are."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -12,9 +13,9 @@ from indexer.readers.fields import TEXT_FIELDS
 from indexer.readers.records import values_at
 from indexer.stored.hits import record_of, wanted_fields
 from indexer.stored.jobs import Job, saved_job
-from indexer.stored.keyterms import HAS_KEYTERMS
+from indexer.stored.keyterms import FIELD, HAS_KEYTERMS
 from indexer.stored.safety import quoted
-from indexer.stored.shards import ConcreteIndex, text_paths
+from indexer.stored.shards import ConcreteIndex, resolve_indices, text_paths
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,9 @@ _SAMPLE = 100
 _MOST_SAMPLES = 100
 # A value of this many words is text, rather than an id or a name.
 _WORDS_OF_TEXT = 5
+# The mapping does not show what is inside these.
+_OPAQUE = ("object", "nested", "flat_object", "flattened")
+_MOST_OFFERED = 100
 
 
 class WrongFields(KeytermsError):
@@ -51,6 +55,31 @@ def review_fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> s
     if failing := _with_objects(job, samples + found):
         raise _holds_objects(job, failing)
     return _warning(cluster, job, indices, samples)
+
+
+def unread_fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> list[str]:
+    """A sentence for each field to be read that documents have, but the index does not keep."""
+    return [
+        f'"{index.name}" leaves "{path}" out of _source and does not store it, so it is not read.'
+        for index in indices
+        if index.filters_source or not index.has_source
+        for path in job.fields.source_paths
+        if (hits := _holding(cluster, job, [index], path)) and not _hold(hits, path)
+    ]
+
+
+def choosable_paths(cluster: Cluster, index: str) -> dict[str, str]:
+    """The mapped fields with their types, and the text that a sample has in `_source` alone."""
+    indices, types = resolve_indices(cluster, Job(index)), text_paths(cluster, index)
+    size = _SAMPLE // len(indices) + 1
+    # What is mapped may be large, and is known already.
+    others = {"_source": {"excludes": [FIELD, *(p for p in types if types[p] not in _OPAQUE)]}}
+    readable = (each for each in indices if each.has_source and not each.blocks_reads)
+    hits = (hit for each in readable for hit in _search(cluster, each, None, size, others))
+    found = Counter(path[1:] for hit in hits for path, _ in _strings(record_of(hit), ""))
+    inner = sorted(path for path, _ in found.most_common(_MOST_OFFERED))
+    mapped = {path: kind for path, kind in types.items() if kind not in _OPAQUE}
+    return mapped | {path: "only in _source" for path in inner if path not in mapped}
 
 
 def _have_worked(cluster: Cluster, job: Job) -> bool:

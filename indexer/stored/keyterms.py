@@ -111,7 +111,7 @@ def checked_day(period: str) -> str:
 
 def first_day(period: str) -> str | None:
     """The first day of "2019", "2019-03" or "2019-03-07", or None if it is no such date."""
-    match = _ISO_DATE.fullmatch(period)
+    match = _ISO_DATE.fullmatch(period.strip())
     if not match:
         return None
     try:

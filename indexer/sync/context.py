@@ -16,7 +16,7 @@ from indexer.settings import Settings
 from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import FORMAT, payload
-from indexer.subjects.store import find_stored, load_assigner
+from indexer.subjects.store import Stored, find_stored, load_assigner
 from indexer.sync.destinations import destination_of
 
 Result = TypeVar("Result")
@@ -57,13 +57,16 @@ class RunContext:
 
     @property
     def method(self) -> str:
-        """A digest of what, beside the text and the statistics, decides a document's key-terms."""
-        subjects = self.vocabulary and self.vocabulary.method
-        wanted = self.settings.top, self.settings.labels
-        return digest(FORMAT, KEY_VERSION, subjects, self.extractor.fingerprint, wanted)
+        return method_of(self.settings, self.extractor.fingerprint, self.vocabulary)
 
     def _readable(self, phrase: str, language: str) -> str:
         return self.extractor.readable(phrase, language)
+
+
+def method_of(settings: Settings, fingerprint: str, vocabulary: Stored | None) -> str:
+    """A digest of what, beside the text and the statistics, decides a document's key-terms."""
+    subjects = vocabulary and vocabulary.method
+    return digest(FORMAT, KEY_VERSION, subjects, fingerprint, (settings.top, settings.labels))
 
 
 class Placed(NamedTuple):

@@ -29,10 +29,10 @@ log = logging.getLogger(__name__)
 _FEW = 200
 
 
-def count_pass(pipeline: Pipeline, plan: Plan, to_update: bool) -> tuple[Counts, set[str]]:
+def count_pass(pipeline: Pipeline, plan: Plan, to_update: bool, counts: Counts) -> set[str]:
     """Give each document at or below the checkpoints the record that it should have.
 
-    Returns the counts, and the keys of the shards in which documents may have been deleted.
+    Adds to `counts`, and returns the keys of the shards in which documents may have been deleted.
     """
     context, held = pipeline.context, pipeline.held
     StateIndex(context.cluster, "statistics").refresh()
@@ -42,7 +42,7 @@ def count_pass(pipeline: Pipeline, plan: Plan, to_update: bool) -> tuple[Counts,
         held.put(shard, replace(held.cursor(shard), share=share))
         first = shard.key in plan.uncounted
         tasks.append((partial(count_batch, share=share, first=first, to_update=to_update), shard))
-    counts, with_deletions = Counts(), set()
+    with_deletions = set()
     for batch, report in pipeline.over_changes("counted", tasks):
         counts.add(report.counts)
         cursor = held.cursor(batch.shard).moved("counted", batch.end)
@@ -54,7 +54,7 @@ def count_pass(pipeline: Pipeline, plan: Plan, to_update: bool) -> tuple[Counts,
             with_deletions.add(batch.shard.key)
         held.put(batch.shard, cursor)
     held.save()
-    return counts, with_deletions
+    return with_deletions
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,8 @@ def count_batch(
         record |= {"id": entry.document.id, "fingerprint": entry.fingerprint}
         actions.append(Action("index", index, name, record))
     write(context.cluster, actions)
-    report.counts = Counts(len(hits), written=len(actions), unchanged=len(hits) - len(actions))
+    # The counts are of the owner's documents, none of which this pass writes.
+    report.counts = Counts(len(hits), unchanged=len(hits))
     return report
 
 

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, NamedTuple
 
 from features.document import Document
 from indexer.cluster import Cluster, Outcome
-from indexer.cluster.documents import Hit, count, delete_matching, equal, every
+from indexer.cluster.documents import Hit, delete_matching, equal, every
 from indexer.stored import copies, removal, safety
 from indexer.stored.hits import FAMILY_FIELDS
 from indexer.stored.jobs import Job, indices_run, saved_job
-from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, blank, fingerprint_in
-from indexer.stored.shards import ConcreteIndex, Shard, count_documents, uuid_of
+from indexer.stored.keyterms import FIELD, blank, fingerprint_in
+from indexer.stored.shards import ConcreteIndex, Shard, uuid_of
 from indexer.stored.writes import Write, failure_of, put_mapping, write_objects
 
 Indices = list[ConcreteIndex]
@@ -95,10 +95,6 @@ class Destination(ABC):
         """Delete what stays behind of shards other than these."""
 
     @abstractmethod
-    def count_covered(self, indices: Indices) -> int:
-        """The number of documents that have key-terms."""
-
-    @abstractmethod
     def remove(self, indices: Indices, progress: OnRemoval) -> tuple[int, list[str]]:
         """Remove all key-terms. Gives how many documents had them, and why any are left."""
 
@@ -149,9 +145,6 @@ class InPlace(Destination):
 
     def keep_only(self, shard_keys: Collection[str]) -> None:
         pass
-
-    def count_covered(self, indices: Indices) -> int:
-        return count_documents(self.cluster, indices, HAS_KEYTERMS)
 
     def remove(self, indices: Indices, progress: OnRemoval) -> tuple[int, list[str]]:
         removed, left = removal.remove_objects(self.cluster, indices, progress)
@@ -211,9 +204,6 @@ class Into(Destination):
             others = every(copies.IS_COPY, but=[{"terms": {copies.SHARD: [*shard_keys]}}])
             delete_matching(self.cluster, self.job.into, others)
             self._kept = shard_keys
-
-    def count_covered(self, indices: Indices) -> int:
-        return count(self.cluster, self.job.into, HAS_KEYTERMS)
 
     def remove(self, indices: Indices, progress: OnRemoval) -> tuple[int, list[str]]:
         return copies.remove_target(self.cluster, self.job.into), []

@@ -13,12 +13,12 @@ from indexer.labels.rule_store import check_no_rule_is_lost
 from indexer.settings import Settings
 from indexer.statistics.extractors import extractor_for
 from indexer.stored import safety
-from indexer.stored.field_checks import WrongFields, review_fields
+from indexer.stored.field_checks import WrongFields, review_fields, unread_fields
 from indexer.stored.jobs import Job
 from indexer.stored.privileges import missing_privileges
 from indexer.stored.shards import ConcreteIndex, count_documents, resolve_indices, shards_of
 from indexer.sync import rebuild
-from indexer.sync.status import index_status
+from indexer.sync.status import Status, index_status
 from indexer.sync.survey import Survey
 
 
@@ -54,9 +54,9 @@ def examine(
     yield _finding("privileges", _privileges, cluster, job, indices)
     if job and indices:
         yield _finding("changes", _changes, cluster, job, indices)
-        yield _finding("mapping", _mapping, cluster, job, indices)
+        yield _finding("mapping", _mapping, settings, cluster, job, indices)
         yield _finding("fields", _fields, cluster, job, indices)
-        yield _finding("coverage", _coverage, cluster, job)
+        yield _finding("coverage", _coverage, settings, cluster, job)
         if not job.into:
             yield Finding("ok", "rebuilds", rebuild.advice(job.index))
 
@@ -125,7 +125,7 @@ def _changes(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     return f"Followed by sequence number, in {len(shards)} shard(s) of {len(indices)} index(es)."
 
 
-def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
+def _mapping(settings: Settings, cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     survey = Survey(cluster, job, to_write=True)
     with suppress(WrongFields):  # the survey's last check, which has a finding of its own
         survey.shards()
@@ -136,7 +136,7 @@ def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
         return f'The index is only read, and the key-terms go to "{job.into}".'
     if blocked := next(filter(safety.block_of, indices), None):
         text = f'"{blocked.name}" is read-only ({safety.block_of(blocked)})'
-        if all(map(safety.block_of, indices)) and _has_work(cluster, job):
+        if all(map(safety.block_of, indices)) and _has_work(index_status(settings, cluster, job)):
             raise KeytermsError(
                 f"{text}, and has documents to be processed.\n"
                 "Lift the block, or write to another index with --into."
@@ -154,13 +154,14 @@ def _mapping(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     return "Safe to update." + " The next run adds our mapping." * lacking
 
 
-def _has_work(cluster: Cluster, job: Job) -> bool:
-    status = index_status(cluster, job)
-    return bool(status.backlog) or status.covered + status.failed < status.documents
+def _has_work(status: Status) -> bool:
+    return bool(status.backlog or status.waiting)
 
 
 def _fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
-    if doubt := review_fields(cluster, job, indices):
+    if doubt := review_fields(cluster, job, indices) or "\n".join(
+        unread_fields(cluster, job, indices)
+    ):
         raise _Caveat(doubt)
     counts = {
         f"{name} from {path}" if name != path else name: found
@@ -173,11 +174,11 @@ def _fields(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> str:
     return f"Documents with each: {listed}." if counts else "They are nested, or only in _source."
 
 
-def _coverage(cluster: Cluster, job: Job) -> str:
-    status = index_status(cluster, job)
-    text = f"{status.covered:,} of {status.documents:,} documents have key-terms."
+def _coverage(settings: Settings, cluster: Cluster, job: Job) -> str:
+    status = index_status(settings, cluster, job)
+    text = status.describe()
     if status.backlog:
         text += f" The next run reads {status.backlog:,}."
     if status.failed:
-        raise _Caveat(f"{text}\n{status.failed:,} have failed. See: keyterms failures {job.index}")
+        raise _Caveat(f"{text}\nTo list those that failed: keyterms failures {job.index}")
     return text

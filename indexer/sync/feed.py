@@ -143,14 +143,20 @@ class BatchSizer:
             self.size = max(SMALLEST, min(fitting, 2 * self.size, self._largest))
 
 
+def unread(shard: Shard, cursor: Cursor, stage: Pass) -> Query | None:
+    """The documents that this pass has yet to read. None if nobody has written any."""
+    if not shard.has_feed:
+        return every(shard.index.filter)
+    if not cursor.foreign_within(cursor.at(stage), shard.checkpoint):
+        return None
+    return every(shard.index.filter, _changes(cursor, cursor.at(stage), shard.checkpoint))
+
+
 def outstanding(cluster: Cluster, shard: Shard, cursor: Cursor, stage: Pass) -> int:
     """The number of documents that this pass has yet to read."""
-    query = None
-    if shard.has_feed:
-        if not cursor.foreign_within(cursor.at(stage), shard.checkpoint):
-            return 0
-        query = _changes(cursor, cursor.at(stage), shard.checkpoint)
-    body = {"size": 0, "query": every(shard.index.filter, query)}
+    if not (query := unread(shard, cursor, stage)):
+        return 0
+    body = {"size": 0, "query": query}
     return int(
         cluster.search(shard.index.name, body, params=shard.params)["hits"]["total"]["value"]
     )

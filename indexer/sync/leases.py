@@ -16,7 +16,7 @@ from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import Interrupted, refused_write, write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError
-from indexer.stored.shards import Shard
+from indexer.stored.shards import ConcreteIndex, Shard
 from indexer.sync.feed import Cursor
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,12 @@ def read_leases(cluster: Cluster, keys: Sequence[str]) -> dict[str, Lease]:
             key, stored["holder"], cursors, found["_seq_no"], found["_primary_term"]
         )
     return leases
+
+
+def read_cursors(cluster: Cluster, indices: Sequence[ConcreteIndex]) -> dict[str, Cursor]:
+    """By the keys of their shards."""
+    leases = read_leases(cluster, [index.key for index in indices]).values()
+    return {key: cursor for lease in leases for key, cursor in lease.cursors.items()}
 
 
 def delete_leases(cluster: Cluster, keys: Collection[str]) -> None:
@@ -90,6 +96,18 @@ class Holding:
                     break
                 waiting.remove(key)
         return announced
+
+    def start_afresh(self, keys: Collection[str]) -> None:
+        """Take these leases and drop their cursors, so that a run would start at the beginning."""
+        self.acquire(keys, lambda _: True, threading.Event())
+        for lease in self.leases.values():
+            lease.cursors = {}
+        self.save()
+
+    @property
+    def is_renewed(self) -> bool:
+        """False once the cluster has not answered for as long as a lease lasts."""
+        return not self._lost and time.monotonic() - self._renewed < LAPSE_SECONDS
 
     def cursor(self, shard: Shard) -> Cursor:
         return self.leases[shard.index.key].cursors.get(shard.key, Cursor())

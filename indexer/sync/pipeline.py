@@ -23,6 +23,7 @@ WORTH_PROCESSES = 10.0
 ENOUGH_TO_JUDGE = 2.0
 SPARE_CORES = 0.7
 _SECONDS_TO_DRAIN = 5
+_SECONDS_TO_FINISH = 120
 
 _Queue = deque[tuple[Batch, Future[Report]]]
 
@@ -106,9 +107,11 @@ class Pipeline:
                 next_turn = time.monotonic() + (batch.size / rate if rate else 0)
                 self.held.check()
                 queue.append((batch, self._submit(task, batch)))
-                while queue and (len(queue) >= 2 * self.workers.width or queue[0][1].done()):
+                while self._without_cancelled(queue) and (
+                    len(queue) >= 2 * self.workers.width or queue[0][1].done()
+                ):
                     yield oldest()
-            while queue and not (self.cancel.is_set() and queue[0][1].cancel()):
+            while self._without_cancelled(queue):
                 yield oldest()
             if self.cancel.is_set():
                 raise Stopped
@@ -118,6 +121,12 @@ class Pipeline:
         finally:
             # No write may still be on its way when the lease is given up.
             _drain(queue)
+
+    def _without_cancelled(self, queue: _Queue) -> _Queue:
+        """Once told to stop, only the batches that have begun stay. Their writes are counted."""
+        while queue and self.cancel.is_set() and queue[-1][1].cancel():
+            queue.pop()
+        return queue
 
     def _submit(self, task: Task, batch: Batch) -> Future[Report]:
         if batch.size:
@@ -139,13 +148,14 @@ class Pipeline:
             self.workers.start_processes()
 
     def _result(self, future: Future[Report]) -> Report:
-        """Once told to stop, it does not wait for a worker that is stuck on an outage."""
+        """Once told to stop, it waits for a slow worker, but not for one stuck on an outage."""
+        waited = 0
         while True:
-            stopping = self.cancel.is_set()
             try:
-                return future.result(_SECONDS_TO_DRAIN if stopping else 1)
+                return future.result(1)
             except TimeoutError:
-                if stopping:
+                waited += self.cancel.is_set()
+                if waited > (_SECONDS_TO_FINISH if self.held.is_renewed else _SECONDS_TO_DRAIN):
                     raise Stopped from None
             except (BrokenExecutor, CancelledError):
                 raise _worker_lost() from None

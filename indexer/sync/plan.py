@@ -1,11 +1,13 @@
 """Starts a round: leases the indices that have work, and rewinds the cursors that must go back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Interrupted, digest, refresh
 from indexer.errors import KeytermsError
 from indexer.labels.registry import Registry
+from indexer.settings import Settings
 from indexer.statistics.records import counting_method, sample_share
 from indexer.statistics.snapshots import (
     RecordScope,
@@ -19,6 +21,7 @@ from indexer.stored.shards import (
     shards_of,
 )
 from indexer.sync.context import RunContext
+from indexer.sync.destinations import Destination
 from indexer.sync.feed import Cursor, PassInputs
 from indexer.sync.history import Run
 from indexer.sync.leases import Holding, Lease
@@ -92,15 +95,9 @@ class Planner:
         return Plan(ours, uncounted, size, inputs.share, self._scope(members, inputs))
 
     def _inputs(self, context: RunContext, documents: int) -> PassInputs:
-        """They name the state indices that each pass fills, so a deleted one is filled again."""
         self.state.update(context)
-        uuids = self.state.uuids
-        reading = digest(counting_method(), context.job.fields.to_json(), context.settings.language)
-        writing = ""
-        if self.run.writes:
-            filled = uuids["failures"], uuids["objects"], uuids["labels"], uuids["rules"]
-            writing = digest(reading, context.method, context.destination.uuid(), filled)
-        return PassInputs(digest(reading, uuids["statistics"]), writing, sample_share(documents))
+        method, uuids = context.method if self.run.writes else None, self.state.uuids
+        return pass_inputs(context.settings, context.destination, method, uuids, documents)
 
     def _scope(self, members: Members, inputs: PassInputs) -> RecordScope:
         return RecordScope(members.shard_keys, inputs.share, self.state.uuids["statistics"])
@@ -185,6 +182,23 @@ class Planner:
             return False
         registry = Registry(context.cluster, context.job.destination)
         return self.state.labels_were_deleted or registry.is_empty()
+
+
+def pass_inputs(
+    settings: Settings,
+    destination: Destination,
+    method: str | None,
+    uuids: Mapping[str, str],
+    documents: int,
+) -> PassInputs:
+    """They name the state indices that each pass fills, so a deleted one is filled again.
+
+    A run that only counts has no `method`.
+    """
+    reading = digest(counting_method(), destination.job.fields.to_json(), settings.language)
+    filled = uuids["failures"], uuids["objects"], uuids["labels"], uuids["rules"]
+    writing = digest(reading, method, destination.uuid(), filled) if method else ""
+    return PassInputs(digest(reading, uuids["statistics"]), writing, sample_share(documents))
 
 
 def _after_waiting(context: RunContext, shards: list[Shard], refreshable: bool) -> list[Shard]:

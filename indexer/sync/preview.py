@@ -8,6 +8,7 @@ from typing import Any
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Hit, count, every
 from indexer.settings import Settings
+from indexer.stored.field_checks import unread_fields
 from indexer.stored.hits import wanted_fields
 from indexer.stored.jobs import Job
 from indexer.stored.keyterms import MAPPING
@@ -41,6 +42,7 @@ class Preview:
     samples: list[Sample]
     facets: list[tuple[str, int]]
     failures: list[Failure]
+    warnings: list[str]
 
     def to_json(self) -> dict[str, Any]:
         unchanged = self.read - len(self.failures)
@@ -49,10 +51,15 @@ class Preview:
 
 
 def preview(
-    settings: Settings, cluster: Cluster, job: Job, size: int = 200, like: Job | None = None
+    settings: Settings,
+    cluster: Cluster,
+    job: Job,
+    size: int = 200,
+    like: Job | None = None,
+    moves: bool = False,
 ) -> Preview:
-    """Raises what a run would refuse with."""
-    indices = check_job(cluster, job)
+    """Raises what a run would refuse with: if it `moves` to another target, after the move."""
+    indices = indices_in(Survey(cluster, job, to_write=True, moves=moves).shards())
     context = RunContext(settings, cluster, like or job, dry_run=True)
     documents = count_documents(cluster, indices)
     share = size / max(documents, 1)
@@ -73,12 +80,8 @@ def preview(
         samples=[_sample(item, fresh) for item, fresh in done if fresh["terms"]][:SAMPLES],
         facets=Counter(label for _, fresh in done for label in fresh["labels"]).most_common(FACETS),
         failures=[Failure.of(item.hit, item.error) for item in items if item.error],
+        warnings=unread_fields(cluster, job, indices),
     )
-
-
-def check_job(cluster: Cluster, job: Job) -> list[ConcreteIndex]:
-    """A run's checks, on their own."""
-    return indices_in(Survey(cluster, job, to_write=True).shards())
 
 
 def _draw(context: RunContext, index: ConcreteIndex, share: float) -> list[Hit]:

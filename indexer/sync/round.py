@@ -87,8 +87,9 @@ class Rounds:
         )
         try:
             # Step 3: count the changed documents into the statistics records.
-            counted, with_deletions = count_pass(
-                pipeline, plan, run.writes and destination.in_place
+            counted = Counts() if run.writes else run.counts
+            with_deletions = count_pass(
+                pipeline, plan, run.writes and destination.in_place, counted
             )
             # Step 4: sweep away what we keep of deleted documents.
             self.sweeper.sweep(destination, held, plan.shards, plan.shard_size, with_deletions)
@@ -96,7 +97,6 @@ class Rounds:
             if not (inherits and self.context.has_snapshot):
                 self._snapshotter.update(pipeline, plan.scope, counted.read if watching else None)
             if not run.writes:
-                run.counts.add(counted)
                 return Counts()
             if plan.shards and self._learn_subjects(shards):
                 return None

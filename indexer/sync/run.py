@@ -60,10 +60,7 @@ def run_index(
     Where some of several indices could not be finished, the run's `error` names them.
     """
     run = Run(job.index, "watch" if watch else "full" if full else "incremental", trigger)
-    perform(run, settings, cluster, job, progress, cancel, dask, full, like)
-    if like and run.status == "finished":
-        rebuild.forget_deleted(cluster, job, like)
-    return run
+    return perform(run, settings, cluster, job, progress, cancel, dask, full, like)
 
 
 def retry_failures(
@@ -137,6 +134,8 @@ def perform(
         if cancel.is_set():
             run.status = "stopped"
             _show_writes(rounds)
+    if like and run.status == "finished":
+        rebuild.forget_deleted(cluster, job, like)
     return run
 
 

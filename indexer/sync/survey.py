@@ -26,7 +26,8 @@ from indexer.sync.destinations import destination_of
 class Survey:
     """Remembers what has passed, so that a watch looks closely only at what is new."""
 
-    def __init__(self, cluster: Cluster, job: Job, to_write: bool) -> None:
+    def __init__(self, cluster: Cluster, job: Job, to_write: bool, moves: bool = False) -> None:
+        """A job that `moves` will first have its key-terms removed from where they are."""
         self.destination = destination_of(cluster, job)
         self.refreshable = False
         self.scans = False
@@ -37,6 +38,7 @@ class Survey:
         self._cluster = cluster
         self._job = job
         self._to_write = to_write
+        self._moves = moves
         self._known: set[str] = set()
         self._fields_match = False
 
@@ -54,7 +56,7 @@ class Survey:
             names = [index.name for index in live] if refusals else [job.index]
             self.refreshable = all(may_refresh(cluster, name) for name in names)
             shards = settled(cluster, job, shards) if self.refreshable else list(map(Shard, live))
-        if first and self._to_write:
+        if first and self._to_write and not self._moves:
             _check_nothing_is_left_behind(cluster, job, shards)
         if self._to_write:
             check_other_names(cluster, job)

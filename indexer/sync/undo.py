@@ -1,6 +1,5 @@
 """Removes what a job wrote: our object from each document, or our copies, and then our state."""
 
-import threading
 import uuid
 from collections.abc import Callable
 from http import HTTPStatus
@@ -38,11 +37,7 @@ def undo(
         destination.check()  # another job's copies are not this one's to strip
     keys = state_keys_of(cluster, index) | {concrete.key for concrete in indices}
     with holding(cluster, f"undo-{uuid.uuid4().hex[:7]}") as held:
-        held.acquire(keys, lambda _: True, threading.Event())
-        # From here on a run would start from the beginning, as it must if this is cut short.
-        for lease in held.leases.values():
-            lease.cursors = {}
-        held.save()
+        held.start_afresh(keys)  # in case this is cut short
         removed, left = destination.remove(indices, progress)
         # While some documents keep their labels, the fields and rules behind those stay too.
         if not left:

@@ -34,7 +34,7 @@ class StoredLexicon:
 
 def imported_lexicon(settings: Settings, cluster: Cluster | None = None) -> Lexicon:
     """All of them as one. A shared lexicon takes the place of a local one of the same name."""
-    packed = {file.stem: file.read_bytes() for file in _files(settings)}
+    packed = {file.stem: file.read_bytes() for file in lexicon_files(settings)}
     if cluster:
         from indexer.cluster.blobs import get_blob
 
@@ -45,7 +45,7 @@ def imported_lexicon(settings: Settings, cluster: Cluster | None = None) -> Lexi
 
 
 def local_lexicons(settings: Settings) -> list[StoredLexicon]:
-    return [_unpack(file.stem, file.read_bytes())[1] for file in _files(settings)]
+    return [_unpack(file.stem, file.read_bytes())[1] for file in lexicon_files(settings)]
 
 
 def shared_lexicons(cluster: Cluster) -> list[StoredLexicon]:
@@ -90,7 +90,7 @@ def _file(settings: Settings, name: str) -> Path:
     return settings.home / "lexicons" / f"{check_name(name)}.npz"
 
 
-def _files(settings: Settings) -> list[Path]:
+def lexicon_files(settings: Settings) -> list[Path]:
     return sorted((settings.home / "lexicons").glob("[!.]*.npz"))
 
 
