@@ -8,7 +8,17 @@ import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from flask import Flask, abort, g, redirect, request, session, url_for
+from flask import (
+    Flask,
+    abort,
+    g,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
@@ -23,7 +33,7 @@ SESSION_SECONDS = 12 * 3600
 _PUBLIC = {"static", "monitoring.health"}
 # The blueprints that the client token opens.
 _FOR_CLIENTS = {"extraction", "enrichment", "retrieval", "topics"}
-_LOGIN = "login.login"
+_LOGIN, _LOGOUT = "login.login", "login.logout"
 _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 
 
@@ -65,6 +75,14 @@ def generated_token(file: Path) -> str:
 
 def is_for_programs() -> bool:
     return request.path.startswith(("/api/", "/metrics", "/health"))
+
+
+def is_from_our_page() -> bool:
+    """By the browser's own word, which no other site's page can give."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site == "same-origin"
+    # That header is sent only over TLS and to loopback.
+    return (request.origin or "").partition("://")[2] == request.host
 
 
 class _Guesses:
@@ -120,6 +138,8 @@ class Gate:
     def log_in(self, token: str) -> bool:
         if not self._form_guesses.judge(self._is_right(token), secrets.token_bytes(8)):
             return False
+        if self.is_logged_in():  # in another tab, whose forms stay good
+            return True
         self.log_out()
         now = time.monotonic()
         self._sessions = {id: end for id, end in self._sessions.copy().items() if end > now}
@@ -134,7 +154,15 @@ class Gate:
         session.clear()
 
     def is_logged_in(self) -> bool:
-        return self._sessions.get(session.get("id", ""), 0) > time.monotonic()
+        return bool(self.session_id())
+
+    def session_id(self) -> str:
+        """Empty unless this request is logged in."""
+        id = str(session.get("id", ""))
+        return id if self.is_open(id) else ""
+
+    def is_open(self, id: str) -> bool:
+        return self._sessions.get(id, 0) > time.monotonic()
 
     def _admit(self) -> Response | None:
         if request.endpoint in _PUBLIC:
@@ -150,14 +178,34 @@ class Gate:
                 abort(403, "The client token may only extract, enrich and search.")
             g.is_client = is_client
             return None
+        if request.method == "POST" and is_from_our_page() and not is_for_programs():
+            return self._admit_form()
         if request.endpoint != _LOGIN and not self.is_logged_in():
             if is_for_programs():
                 raise _unauthorized("This needs the token.")
             back = request.full_path.removesuffix("?") if request.method == "GET" else "/"
             return redirect(url_for(_LOGIN, next=None if back == "/" else back))
-        if request.method not in _SAFE_METHODS:
-            _check_csrf_token()
+        if request.method not in _SAFE_METHODS and not _has_csrf_token():
+            abort(403, "This form has expired, or came from another site. Load its page again.")
         return None
+
+    def _admit_form(self) -> Response | None:
+        """One whose login has ended comes back with all that was typed, to be sent again."""
+        if request.endpoint in (_LOGIN, _LOGOUT) or (self.is_logged_in() and _has_csrf_token()):
+            return None
+        if "token" in request.form and self.log_in(request.form["token"]):
+            return None
+        page = render_template(
+            "login.html",
+            held=[
+                pair for pair in request.form.items(multi=True) if pair[0] not in ("csrf", "token")
+            ],
+            files={
+                box: [f.filename for f in files] for box, files in request.files.lists() if files[0]
+            },
+            problem="That is not the token." * ("token" in request.form),
+        )
+        return make_response(page, 403 if self.is_logged_in() else 401)
 
     def _is_right(self, token: str) -> bool:
         return secrets.compare_digest(_digest(token), self._token)
@@ -179,7 +227,6 @@ def _csrf_token() -> str:
     return str(session.setdefault("csrf", secrets.token_urlsafe()))
 
 
-def _check_csrf_token() -> None:
+def _has_csrf_token() -> bool:
     sent = _digest(request.form.get("csrf", ""))
-    if "csrf" not in session or not secrets.compare_digest(sent, _digest(session["csrf"])):
-        abort(403, "This form has expired, or came from another site. Load its page again.")
+    return "csrf" in session and secrets.compare_digest(sent, _digest(session["csrf"]))

@@ -44,6 +44,12 @@ class Extractors:
         # The first call loads or compiles the kernels, which no request should wait for.
         self._own.extract(_WARM_UP)
 
+    def renew(self) -> None:
+        """Take up lexicons that have changed on this machine."""
+        own = extractor_for(self._settings)
+        with self._loading:
+            self._own, self._loaded, self._enrichers = own, {}, {}
+
     def get(self, index: str | None = None) -> Extractor:
         """As `keyterms extract` has it: the cluster is needed only for an index's statistics."""
         return self._current(index).extractor if index else self._own

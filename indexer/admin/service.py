@@ -1,6 +1,6 @@
 """What the pages and the API share: the connection, extractors, scheduler and look-ups."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self, cast
 
 from flask import abort, current_app
@@ -11,14 +11,14 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every
 from indexer.cluster.link import Link
 from indexer.errors import InputError, UsageError
-from indexer.index import Index
+from indexer.index import Index, Resources
 from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.description import describe_topic
 from indexer.retrieval.own_filter import checked_filter
 from indexer.retrieval.searcher import Searcher
 from indexer.retrieval.steering import Steering
 from indexer.retrieval.topics import Topic
-from indexer.schedules.runner import Active, Runner
+from indexer.schedules.runner import Active, Busy, Runner
 from indexer.schedules.schedule import Schedule, find_schedule
 from indexer.schedules.scheduler import Scheduler
 from indexer.settings import Settings
@@ -32,6 +32,8 @@ class Service:
     link: Link
     extractors: Extractors
     scheduler: Scheduler
+    # The model that was last trained on each index, until it is stored.
+    trained: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -47,6 +49,10 @@ class Service:
     def runner(self) -> Runner:
         return self.scheduler.runner
 
+    @property
+    def resources(self) -> Resources:
+        return Resources(self.settings, self.cluster)
+
     def job(self, index: str) -> Job:
         """Only an index that has been added, or run from the command line, is served."""
         return saved_job(self.cluster, index) or abort(
@@ -60,9 +66,16 @@ class Service:
         """An index that may not have been added yet."""
         return Index(index_name(name), self.settings, self.cluster)
 
+    def patient(self, name: str) -> Index:
+        """For long work, which connects with a run's time limits in place of a page's."""
+        return Index(index_name(name), self.settings)
+
+    def check_idle(self, index: str) -> None:
+        if index in self.runner.active():
+            raise Busy(self.runner.obstacle(index))
+
     def add(self, job: Job) -> Job:
-        into = job.into and index_name(job.into)
-        return self.candidate(job.index).configure(fields=job.fields, into=into)
+        return self.candidate(job.index).configure(fields=job.fields, into=job.into)
 
     def searcher(self, index: str) -> Searcher:
         return self.index(index).searcher()

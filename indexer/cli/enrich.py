@@ -1,6 +1,5 @@
 """`enrich` and `template`: key-terms for documents before they are indexed."""
 
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -77,6 +76,6 @@ def enrich(
 @app.command()
 def template() -> None:
     """Print a component template that makes any new index ready for the `keyterms` object."""
-    from es_templates import load_template
+    from indexer.index import component_template
 
-    print(json.dumps({"template": {"mappings": load_template("keyterms")}}, indent=2))
+    print(component_template())

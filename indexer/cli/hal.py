@@ -41,18 +41,14 @@ def import_(
     ] = None,
 ) -> None:
     """Add HAL's keywords to the statistics of every index. A stopped harvest resumes."""
-    from indexer.cluster import connect
-    from indexer.statistics.hal import import_from_api, import_from_files
-    from indexer.statistics.hal.replies import HalScope
+    from indexer.index import Resources
 
     if files and (limit or restart or hal_url):
         raise UsageError("--limit, --restart and --hal-url are for the API. Give them or files.")
-    scope = HalScope(settings.language or "en", tuple(domain or ()))
-    if files:
-        imported = import_from_files(connect(settings), scope, files)
-    else:
-        with progress("Harvesting") as report:
-            imported = import_from_api(connect(settings), scope, limit, restart, report)
+    with progress("Harvesting") as report:
+        imported = Resources(settings).import_hal(
+            files or (), domains=domain or (), limit=limit, restart=restart, progress=report
+        )
     say(f"Imported the keywords of {imported.with_keywords:,} of {imported.read:,} records.")
 
 
@@ -60,19 +56,15 @@ def import_(
 @with_settings
 def status(settings: "Settings") -> None:
     """Say how many HAL records the cluster holds."""
-    from indexer.cluster import connect
-    from indexer.statistics.hal import SOURCE
-    from indexer.statistics.records import count_keyword_records
+    from indexer.index import Resources
 
-    say(f"The cluster holds {count_keyword_records(connect(settings), SOURCE):,} HAL records.")
+    say(f"The cluster holds {Resources(settings).count_hal():,} HAL records.")
 
 
 @app.command()
 @with_settings
 def remove(settings: "Settings") -> None:
     """Remove all HAL records from the cluster."""
-    from indexer.cluster import connect
-    from indexer.statistics.hal import SOURCE
-    from indexer.statistics.records import delete_keyword_records
+    from indexer.index import Resources
 
-    say(f"Removed {delete_keyword_records(connect(settings), SOURCE):,} HAL records.")
+    say(f"Removed {Resources(settings).remove_hal():,} HAL records.")

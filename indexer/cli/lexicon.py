@@ -1,6 +1,5 @@
 """`keyterms lexicon`: the user's own terminologies, and Wikipedia keyphraseness."""
 
-import re
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -38,41 +37,26 @@ def import_(
     ] = False,
 ) -> None:
     """Import SKOS, OBO, MeSH XML, a list with a term a line, or a MediaWiki dump."""
-    from indexer.cluster import connect
-    from indexer.statistics.lexicons import StoredLexicon, check_name, save_lexicon, shared_lexicons
-    from indexer.statistics.lexicons.build import build_lexicon
+    from indexer.index import Resources
+    from indexer.statistics.lexicons.build import WIKIPEDIA
 
-    name = check_name(name or _name_of(file))
-    cluster = connect(settings) if shared else None
-    if cluster:
-        # A dump takes hours, so a cluster that is down should show first.
-        shared_lexicons(cluster)
     with progress("Reading") as report:
-        kind, lexicon = build_lexicon(file, settings.language or "en", report)
-    save_lexicon(settings, StoredLexicon(name, kind, len(lexicon)), lexicon, cluster)
-    say(f'Imported {len(lexicon):,} terms as "{name}" ({kind}).')
-    if len(lexicon.anchors):
+        entry = Resources(settings).import_lexicon(file, name=name, shared=shared, progress=report)
+    say(f'Imported {entry.size:,} terms as "{entry.name}" ({entry.kind}).')
+    if entry.kind == WIKIPEDIA:
         note("The packaged model was trained without Wikipedia. To use it, run: keyterms train")
-
-
-def _name_of(file: Path) -> str:
-    stem = re.sub(r"(?:\.(?:[a-z]+|bz2))+$", "", file.name, flags=re.IGNORECASE)
-    return "-".join(re.findall(r"\w+", stem))[:100] or "lexicon"
 
 
 @app.command("list")
 @with_settings
 def list_(settings: "Settings", as_json: JsonOption = False) -> None:
     """List the lexicons on this machine and in the cluster."""
-    from indexer.cluster import connect
-    from indexer.statistics.lexicons import local_lexicons, shared_lexicons
+    from indexer.index import Resources
 
-    rows = [asdict(entry) | {"place": "local"} for entry in local_lexicons(settings)]
-    cluster = None
+    resources, cluster = Resources(settings), None
     with suppress(ClusterError):  # None is set, and the local node is not running.
-        cluster = connect(settings)
-    if cluster:
-        rows += [asdict(entry) | {"place": "cluster"} for entry in shared_lexicons(cluster)]
+        cluster = resources.cluster
+    rows = [asdict(entry) | {"place": place} for entry, place in resources.lexicons(bool(cluster))]
     if as_json:
         print_json(rows)
     elif rows:
@@ -91,8 +75,7 @@ def remove(
     ] = False,
 ) -> None:
     """Remove an imported lexicon."""
-    from indexer.cluster import connect
-    from indexer.statistics.lexicons import remove_lexicon
+    from indexer.index import Resources
 
-    remove_lexicon(settings, name, connect(settings) if shared else None)
+    Resources(settings).remove_lexicon(name, shared)
     say(f'Removed "{name}" from this machine{" and the cluster" if shared else ""}.')

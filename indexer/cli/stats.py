@@ -41,14 +41,5 @@ def stats(
 
 
 def _print(index: str, snapshot: "Snapshot") -> None:
-    census, sizes = snapshot.census, snapshot.sizes
-    rows = [
-        ("documents sampled", census.sampled),
-        ("of those, with keywords", census.keyworded),
-        ("imported keyword records", census.imported),
-        ("phrases with a document frequency", sizes["terms"]),
-        ("labels that the sample votes for", sizes.get("labels", 0)),
-        ("imported keywords", sizes["keywords"]),
-        ("imported pairs of keywords", sizes["pairs"]),
-    ]
+    rows = snapshot.facts().items()
     print_table(("", "count"), rows, f'Snapshot {snapshot.version} of "{index}", {snapshot.taken}')

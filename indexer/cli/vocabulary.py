@@ -62,14 +62,4 @@ def _print(summary: "Summary", as_json: bool) -> None:
     if as_json:
         print_json(summary.to_json())
         return
-    rows = {
-        "Concepts": summary.concepts,
-        "Labels": summary.labels,
-        "Languages": ", ".join(summary.languages) or "not stated",
-        "Shown in": summary.language,
-        "Deprecated concepts": summary.deprecated,
-        "Links to missing parents, left out": summary.missing_parents,
-        "Links that closed a cycle, left out": summary.cyclic_links,
-        "Examples learned from": summary.examples,
-    }
-    print_table([summary.file, summary.kind], rows.items())
+    print_table([summary.file, summary.kind], summary.facts().items())

@@ -12,7 +12,7 @@ _FORBIDDEN = re.compile(r'[\\/*?"<>|,#:\s]')
 def fault_in_name(cluster: Cluster, name: str) -> str:
     """Why no index of the user's can have this name, or nothing."""
     if name != name.lower():
-        rule = f'a name has no capitals. "{name.lower()}" has none'
+        rule = "a name has no capital letters"
     elif _FORBIDDEN.search(name):
         rule = "a name has no spaces, quotation marks or any of \\ / * ? < > | , # :"
     elif name.startswith(("-", "_", "+")) or not name.strip("."):

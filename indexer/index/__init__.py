@@ -4,11 +4,13 @@ Each method imports what it needs, so that a command loads no more than it uses.
 """
 
 from indexer.index.curating import Curating, read_rules
+from indexer.index.resources import Resources, component_template
 from indexer.index.running import Running, all_runs, check_cluster
 from indexer.index.searching import Searching
+from indexer.index.tuning import Tuning
 
-__all__ = ["Index", "all_runs", "check_cluster", "read_rules"]
+__all__ = ["Index", "Resources", "all_runs", "check_cluster", "component_template", "read_rules"]
 
 
-class Index(Running, Searching, Curating):
+class Index(Running, Searching, Curating, Tuning):
     """An index, alias or pattern. It need not exist yet: `load` creates it."""

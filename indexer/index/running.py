@@ -61,8 +61,26 @@ class Running(IndexBase):
             )
         return totals
 
+    def was_loaded(self) -> bool:
+        """Whether `load` created it."""
+        from indexer.stored.load import was_loaded
+
+        return was_loaded(self.cluster, self.name)
+
+    def delete_loaded(self) -> None:
+        """Delete an index that `load` created, with all its documents. Any other is refused."""
+        from indexer.stored.load import delete_loaded
+
+        delete_loaded(self.cluster, self.name)
+
     def fields(self) -> Fields:
         return job_for(self.cluster, self.name).fields
+
+    def paths(self) -> dict[str, str]:
+        """Those that could be read, each with its type in the mapping."""
+        from indexer.stored.field_checks import choosable_paths
+
+        return choosable_paths(self.cluster, self.name)
 
     def job(
         self, fields: FieldMapping = None, into: str | None = None, like: str | None = None

@@ -75,10 +75,13 @@ class Runner:
             return f"{MOST_AT_ONCE} runs are under way. Wait for one to end, or cancel it."
         return ""
 
+    def check_room(self, index: str) -> None:
+        if obstacle := self.obstacle(index):
+            raise Busy(obstacle)
+
     def start(self, job: Job, run: Run, like: Job | None = None) -> Active:
         with self.lock:
-            if obstacle := self.obstacle(job.index):
-                raise Busy(obstacle)
+            self.check_room(job.index)
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             with theirs:

@@ -77,6 +77,19 @@ class Snapshot:
     # Whether it was taken of the index that this one is a rebuild of.
     inherited: bool = False
 
+    def facts(self) -> dict[str, int]:
+        """As people are shown them."""
+        census, sizes = self.census, self.sizes
+        return {
+            "documents sampled": census.sampled,
+            "of those, with keywords": census.keyworded,
+            "imported keyword records": census.imported,
+            "phrases with a document frequency": sizes["terms"],
+            "labels that the sample votes for": sizes.get("labels", 0),
+            "imported keywords": sizes["keywords"],
+            "imported pairs of keywords": sizes["pairs"],
+        }
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -11,6 +11,7 @@ from es_templates import load_template, new_index_template
 from features.document import Document
 from indexer.cluster import Action, Cluster, Outcome, path
 from indexer.cluster.documents import refresh
+from indexer.cluster.names import fault_in_name
 from indexer.errors import ClusterError, FormatError, UsageError
 from indexer.readers import Unreadable, record_from_document
 from indexer.readers.fields import DOCUMENT_FIELDS
@@ -46,6 +47,8 @@ def load_documents(
     """Index each document under its id, and end with all of them searchable."""
     if "*" in index or "," in index or index == "_all":
         raise UsageError(f'"{index}" is a pattern. Name the one index to load into.')
+    if fault := fault_in_name(cluster, index):
+        raise UsageError(f"{fault}\nNothing was loaded. Give another name.")
     totals = Loaded()
 
     def fail(reason: str) -> None:
@@ -68,6 +71,18 @@ def load_documents(
             on_progress(totals.loaded, None)
     refresh(cluster, index)
     return totals
+
+
+def was_loaded(cluster: Cluster, index: str) -> bool:
+    """An alias or pattern never was."""
+    found = cluster.request("GET", path(index, "_mapping"), allow=(404,)) or {}
+    return _FORMAT in found.get(index, {}).get("mappings", {}).get("_meta", {})
+
+
+def delete_loaded(cluster: Cluster, index: str) -> None:
+    if not was_loaded(cluster, index):
+        raise UsageError(f'"{index}" was not made by loading files, so it is left to its owner.')
+    cluster.request("DELETE", path(index), allow=(404,))
 
 
 def _loadable(

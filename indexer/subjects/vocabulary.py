@@ -38,6 +38,19 @@ class Summary:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    def facts(self) -> dict[str, int | str]:
+        """As people are shown them."""
+        return {
+            "Concepts": self.concepts,
+            "Labels": self.labels,
+            "Languages": ", ".join(self.languages) or "not stated",
+            "Shown in": self.language,
+            "Deprecated concepts": self.deprecated,
+            "Links to missing parents, left out": self.missing_parents,
+            "Links that closed a cycle, left out": self.cyclic_links,
+            "Examples learned from": self.examples,
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:

@@ -13,6 +13,7 @@ from indexer.statistics.snapshots import delete_snapshot, inherit_snapshot
 from indexer.stored import safety
 from indexer.stored.jobs import Job, save_job, state_keys_of
 from indexer.stored.shards import ConcreteIndex, Shard, resolve_indices
+from indexer.subjects.store import copy_vocabulary
 from indexer.sync.destinations import destination_of
 from indexer.sync.leases import delete_leases, holding
 from indexer.sync.sweep import drop_state
@@ -31,8 +32,9 @@ def retarget(cluster: Cluster, former: Job, job: Job) -> Job:
     keys = state_keys_of(cluster, former.index) | {index.key for index in indices}
     with holding(cluster, f"move-{uuid.uuid4().hex[:7]}") as held:
         held.start_afresh(keys)
-        if membership:
+        if membership or former.into:
             _remove_keyterms(cluster, former, indices)
+        if membership:
             save_membership(cluster, job.destination, replace(membership, rank=None))
         inherit_snapshot(cluster, former.destination, job.destination)
         saved = save_job(cluster, job, {})
@@ -40,6 +42,7 @@ def retarget(cluster: Cluster, former: Job, job: Job) -> Job:
         delete_snapshot(cluster, former.destination)
         if membership:
             forget(cluster, former.destination)
+        copy_vocabulary(cluster, job.destination, job.index)
         delete_leases(cluster, keys)
     return saved
 

@@ -1,13 +1,19 @@
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from indexer.settings import load_settings
 from tests.admin.harness import Server
 from tests.relay.server import forward, serving
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "documents.jsonl"
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+PATIENCE = 30_000
 
 
 @pytest.fixture
@@ -61,3 +67,20 @@ def switch(cluster_url):
         lambda sent: None if is_off.is_set() else forward(cluster_url, sent)
     ) as is_off.url:
         yield is_off
+
+
+@pytest.fixture
+def page():
+    """Fails the test on a script's error, or on anything that the security policy blocks."""
+    if not CHROMIUM:
+        pytest.skip("the browser tests need chromium on the PATH (apt-get install chromium)")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page, faults = browser.new_context(timezone_id="Europe/Paris").new_page(), []
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
+        yield page
+        browser.close()
+    assert not faults

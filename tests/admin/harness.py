@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import lxml.html
+from werkzeug.serving import make_server
 
 from indexer.admin.app import create_app
 from indexer.admin.service import Service
@@ -37,6 +39,20 @@ class Server:
         visitor = self.visitor()
         assert visitor.log_in().request.path == "/"
         return visitor
+
+    @contextmanager
+    def listening(self):
+        """Gives its URL, for a browser."""
+        server = make_server("127.0.0.1", 0, lambda *call: self.app(*call), threaded=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.port}"
+        finally:
+            server.shutdown()
+
+    def restart(self):
+        """It forgets its logins, as a new process would."""
+        self.app = create_app(self.service, TOKEN, CLIENT_TOKEN)
 
     def wait_for_runs(self):
         eventually(lambda: not self.service.runner.active())
@@ -90,3 +106,11 @@ def eventually(check, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return result
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)

@@ -128,3 +128,22 @@ def test_a_port_in_use_or_a_malformed_cluster_address_is_a_clear_error(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = cli("serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 1 and "Choose another --port" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "elsewhere", [{"Origin": "http://localhost:1"}, {"Sec-Fetch-Site": "same-site"}, {}]
+)
+def test_only_a_form_from_our_own_page_is_carried_through_a_login(lone_server, elsewhere):
+    client, form = lone_server.app.test_client(), {"text": ABSTRACT}
+    assert client.post("/try", data=form, headers=elsewhere).location == "/login"
+    assert client.post("/login", data={"token": TOKEN}, headers=elsewhere).status_code == 403
+    held = client.post("/try", data=form, headers={"Origin": "http://localhost"})
+    assert held.status_code == 401 and ABSTRACT in held.text and "Suggestions" not in held.text
+
+
+def test_the_answer_to_a_form_is_shown_only_to_the_login_that_sent_it(lone_server):
+    admin, other = lone_server.admin(), lone_server.admin()
+    admin.client.environ_base["HTTP_ORIGIN"] = "http://localhost"
+    address = admin.post("/try", text=ABSTRACT).request.full_path
+    assert ABSTRACT in admin.get(address).words
+    assert "no longer kept" in other.get(address).words

@@ -2,42 +2,17 @@
 
 import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from features.document import Document
 from indexer import Index
 from indexer.cluster import Action
 from tests.admin.conftest import EXAMPLES
-from tests.admin.harness import ABSTRACT, TOKEN, serve_command
+from tests.admin.harness import ABSTRACT, TOKEN, button, link, serve_command
 from tests.retrieval.applications import APPLICATION, COLLECTION
 from tests.subjects import farming
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-PATIENCE = 120_000
-
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="the browser tests need chromium on the PATH (apt-get install chromium)"
-)
-
-
-@pytest.fixture
-def page():
-    """Fails the test on a script's error, or on anything that the security policy blocks."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page, faults = browser.new_page(timezone_id="Europe/Paris"), []
-        page.set_default_timeout(PATIENCE)
-        expect.set_options(timeout=PATIENCE)
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
-        yield page
-        browser.close()
-    assert not faults
 
 
 @pytest.fixture
@@ -51,14 +26,6 @@ def papers(cluster, index):
         may_create=True,
     )
     return index
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name, exact=True)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_from_logging_in_to_blocking_a_term(page, papers, switch):
@@ -168,8 +135,8 @@ def review(page):
 def see_no_page_wider_than_a_phone(page, url, index):
     page.set_viewport_size({"width": 360, "height": 740})
     tabs = ("", "/schedules", "/browse", "/document?id=article-01", "/curation", "/fields")
-    tabs += ("/curation/review",)
-    for address in ("/", *(f"/indices/{index}{tab}" for tab in tabs), "/try"):
+    tabs += ("/curation/review", "/vocabulary", "/checks", "/remove")
+    for address in ("/", "/add", "/cluster", *(f"/indices/{index}{tab}" for tab in tabs), "/try"):
         assert page.goto(url + address).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
 

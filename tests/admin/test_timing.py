@@ -47,13 +47,20 @@ def test_an_interval_keeps_its_beat_after_a_late_run():
     assert times(Timing(every="6h"), late, 2, start=MONDAY) == ["Mon 01 18:00", "Tue 02 00:00"]
 
 
+def test_an_interval_is_read_as_people_write_it():
+    assert times(Timing(every="1 month"), MONDAY, 2) == ["Wed 01 12:00", "Sat 01 12:00"]
+    described = [Timing(every=text).describe() for text in ("monthly", "every 1.5 hrs", "1 year")]
+    assert described == ["Every month", "Every 1.5 hours", "Every year"]
+
+
 @pytest.mark.parametrize(
     ("given", "said"),
     [
         ({}, "either an interval or a cron"),
         ({"every": "1h", "cron": "* * * * *"}, "either an interval or a cron"),
         ({"every": "0 minutes"}, "not an interval"),
-        ({"every": "1 month"}, "not an interval"),
+        ({"every": "13 months"}, "not an interval of 5 seconds to a year"),
+        ({"every": "1 moon"}, "not an interval that can be read"),
         ({"every": "99999999 weeks"}, "not an interval"),
         ({"cron": "61 * * * *"}, "bad minute"),
         ({"cron": "* * * * * *"}, "number of fields"),

@@ -142,7 +142,7 @@ def _preview(
 
 def _for_relabelling(index: str) -> Index:
     """Relabelling may have to outlast a run's writes, so it connects with a run's time limits."""
-    return Index(service().job(index).index, service().settings)
+    return service().patient(service().job(index).index)
 
 
 def _added(outcome: RuleOutcome) -> str:

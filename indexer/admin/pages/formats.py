@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from indexer.admin.advice import for_a_page
 from indexer.sync.history import Run
 from indexer.wording import counted
 
@@ -44,5 +45,6 @@ def seconds_of(run: Run) -> float:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (number, rate, counted, duration, relative, clock, seconds_of)
+    each.__name__: each
+    for each in (number, rate, counted, duration, relative, clock, seconds_of, for_a_page)
 }

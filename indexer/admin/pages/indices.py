@@ -81,7 +81,8 @@ def add_schedule(index: str) -> ResponseReturnValue:
     with beside_the_form() as problem:
         draft = _schedule_from_form(service().job(index).index)
         if "save" in request.form:
-            schedules.save_schedule(service().cluster, draft)
+            saved = schedules.save_schedule(service().cluster, draft)
+            schedules.set_paused(service().cluster, saved, False)  # it may have been there, paused
             flash("The schedule is saved.")
             return redirect(url_for(".list_schedules", index=index))
     return _schedules_page(index, problem, draft)
@@ -89,13 +90,15 @@ def add_schedule(index: str) -> ResponseReturnValue:
 
 @pages.post("/schedules/<id>")
 def change_schedule(id: str) -> ResponseReturnValue:
-    schedule, change = service().schedule(id), request.form["change"]
-    if change == "delete":
+    """One that another click or tab has deleted is no error."""
+    schedule, change = schedules.find_schedule(service().cluster, id), request.form["change"]
+    if change == "delete" or not schedule:
         schedules.delete_schedule(service().cluster, id)
         flash("The schedule is deleted.")
     else:
         schedules.set_paused(service().cluster, schedule, change == "pause")
-    return redirect(url_for(".list_schedules", index=schedule.index))
+    index = schedule.index if schedule else request.form["index"]
+    return redirect(url_for(".list_schedules", index=index))
 
 
 def _schedule_from_form(index: str) -> schedules.Schedule:

@@ -1,5 +1,6 @@
 """Try it: keywords suggested for a pasted text or an uploaded file, and why."""
 
+import json
 from itertools import islice
 from typing import Any
 
@@ -8,10 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from features.document import Document
 from features.language import LANGUAGES, language_of
+from indexer.admin.api.endpoints import checked
+from indexer.admin.api.extraction import Record
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
 from indexer.errors import InputError
-from indexer.readers import Unreadable, document_from_record, read_upload
+from indexer.readers import Unreadable, document_from_record, read_upload, record_from_document
 from indexer.stored.jobs import current_jobs
 
 pages = Blueprint("suggest", __name__)
@@ -25,13 +28,15 @@ def suggest() -> ResponseReturnValue:
     found: dict[str, Any] = {}
     with beside_the_form() as problem:
         if request.method == "POST":
-            found = _suggestions()
+            _suggest(found)
     page = render_template("try.html", indices=_indices(), problem=problem.message, **found)
     return page, problem.status
 
 
-def _suggestions() -> dict[str, Any]:
-    document, *others = given_documents()
+def _suggest(found: dict[str, Any]) -> None:
+    document, *others = _kept() or given_documents()
+    if file := _file_name():
+        found |= {"file": file, "kept": json.dumps(record_from_document(document))}
     document = document.assuming(service().settings.language)
     if (language := language_of(document)) not in LANGUAGES:
         raise InputError(
@@ -41,7 +46,7 @@ def _suggestions() -> dict[str, Any]:
     extractor = service().extractors.get(index)
     explanations = extractor.explain(document, service().settings.top)
     best = (each.keyterm.long_form or each.keyterm.term for each in explanations[:KEYWORDS])
-    return {
+    found |= {
         "document": document,
         "has_others": bool(others),
         "explanations": explanations,
@@ -50,6 +55,22 @@ def _suggestions() -> dict[str, Any]:
         else [],
         "keywords": list(dict.fromkeys(extractor.readable(phrase, language) for phrase in best)),
     }
+
+
+def _file_name() -> str:
+    """That of the file which is read: a new one, or else the last while its box stays ticked."""
+    upload = request.files.get("file")
+    return (upload and upload.filename) or request.form.get("again", "")
+
+
+def _kept() -> list[Document]:
+    """A browser cannot be given a file back, so what was read from it travels in the form."""
+    if request.files.get("file") or "again" not in request.form:
+        return []
+    try:
+        return [checked(Record, json.loads(request.form["kept"])).document()]
+    except (ValueError, RecursionError):
+        raise InputError("The file was lost on its way. Choose it again.") from None
 
 
 def given_documents() -> list[Document]:

@@ -2,6 +2,8 @@
 
 const CONTROLS = "a, button, summary";
 
+let hasTyped = false;
+
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 const fetchThisPage = () => fetch(location.href).catch(() => null);
 
@@ -11,9 +13,11 @@ async function keepCurrent(live) {
     await pause(live.dataset.live);
     if (document.hidden || !getSelection().isCollapsed) continue;
     const reply = await fetchThisPage();
-    if (reply?.redirected) return location.reload();
-    document.getElementById("stale").hidden = Boolean(reply?.ok);
-    if (!reply?.ok) continue;
+    // It leads to the login, or away from an index that is gone.
+    if (reply?.redirected && !hasTyped) return location.reload();
+    const isFresh = Boolean(reply?.ok && !reply.redirected);
+    document.getElementById("stale").hidden = isFresh;
+    if (!isFresh) continue;
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const fresh = page.querySelector("[data-live]");
     if (fresh.isEqualNode(live) || live.matches(":active")) continue;
@@ -57,6 +61,52 @@ function chooseOwnZone(input) {
   if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
 }
 
+// A browser restores no box that has autocomplete off, and some restore none of an uncached page.
+const boxes = () => document.querySelectorAll("textarea, select, input:not([type=hidden], [type=password], [type=file])");
+const isTick = (box) => ["checkbox", "radio"].includes(box.type);
+
+function rememberTyped() {
+  const typed = [...boxes()].map((box) => [box.name, box.value, box.checked]);
+  history.replaceState(typed, "");
+}
+
+function restoreTyped() {
+  const [{ type }] = performance.getEntriesByType("navigation");
+  if (type !== "back_forward") return;
+  for (const box of boxes()) {
+    const isSame = ([name, value]) => name === box.name && (!isTick(box) || value === box.value);
+    const [, value, checked] = history.state?.find(isSame) ?? [];
+    if (value !== undefined) Object.assign(box, isTick(box) ? { checked } : { value });
+  }
+}
+
+function leadBack(link) {
+  if (history.length < 2 || !document.referrer.startsWith(location.origin)) return;
+  link.hidden = false;
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    history.back();
+  });
+}
+
+function untickOnTyping(tick) {
+  tick.form.addEventListener("input", ({ target }) => {
+    if (["text", "textarea", "file"].includes(target.type)) tick.checked = false;
+  });
+}
+
+// The second click of two may even land on the next page, where another row has taken the place.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+});
+addEventListener("input", () => (hasTyped = true));
+addEventListener("submit", ({ submitter }) => {
+  rememberTyped();
+  if (submitter?.dataset.busy) submitter.textContent = submitter.dataset.busy;
+});
+addEventListener("pageshow", restoreTyped);
+document.querySelectorAll("[data-back]").forEach(leadBack);
+document.querySelectorAll("[data-until-typed]").forEach(untickOnTyping);
 document.querySelectorAll("[data-live]").forEach(keepCurrent);
 document.querySelectorAll("[data-retry]").forEach(reloadWhenBack);
 document.querySelectorAll("[data-complete]").forEach(offerLabels);

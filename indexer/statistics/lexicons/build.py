@@ -22,7 +22,7 @@ from indexer.statistics.lexicons.xml_records import root_of
 Item = TypeVar("Item")
 Report = Callable[[int, int | None], None]
 
-_WIKIPEDIA = "Wikipedia anchors"
+WIKIPEDIA = "Wikipedia anchors"
 READERS: dict[str, Callable[[IO[bytes]], Iterator[Statement]]] = {
     "SKOS": terminologies.read_skos_xml,
     "SKOS (Turtle)": terminologies.read_skos_turtle,
@@ -32,7 +32,7 @@ READERS: dict[str, Callable[[IO[bytes]], Iterator[Statement]]] = {
 }
 _KIND_BY_ROOT = {
     "RDF": "SKOS",
-    "mediawiki": _WIKIPEDIA,
+    "mediawiki": WIKIPEDIA,
     **{f"{name}RecordSet": "MeSH" for name in ("Descriptor", "Qualifier", "Supplemental")},
 }
 _KIND_BY_START = {
@@ -58,9 +58,9 @@ def build_lexicon(path: Path, language: str, report: Report = lambda done, total
     """`language` is that of the terms for which the file states none."""
     try:
         kind = kind_of(path)
-        if kind != _WIKIPEDIA and kind not in READERS:
+        if kind != WIKIPEDIA and kind not in READERS:
             raise InputError(f"It is {kind}. {_FORMATS}")
-        if kind == _WIKIPEDIA:
+        if kind == WIKIPEDIA:
             lexicon = wikipedia.keyphraseness(
                 lambda: read_file(path, wikipedia.articles, report), _dump_language(path, language)
             )
