@@ -33,9 +33,10 @@ _FOR_ALL = {
 }
 _BOXES = {
     "--into": TARGET_BOX,
-    "--field": "the Fields page",
+    "--field": "the choices under “Fields”",
     "--like": "“Start like it”",
     "--full": "“Full reindex”",
+    "--workers": "workers (the server's KEYTERMS_WORKERS)",
     "--language": "the box “Language”",
     "--domain": "the box “Domain”",
     "--restart": "“Start again” ticked",
@@ -53,7 +54,7 @@ _PARTS = re.compile(
         [
             r'"[^"\n]*"',  # the user's own text, which stays as it is
             rf"(?:keyterms run {_WORD} )?--field '?(?P<role>\w+)=(?P<paths>[^\s']*[^\s'.,]|)'?",
-            rf"`?keyterms (?P<command>{'|'.join(_FOR_AN_INDEX)})\b(?: (?P<index>{_WORD}))?"
+            rf"(?P<verb>run )?`?keyterms (?P<command>{'|'.join(_FOR_AN_INDEX)})\b(?: (?P<index>{_WORD}))?"
             rf"(?P<rest> --like {_WORD}| --retry| --full| FILE| (?:> )?rules\.json)?`?",
             rf"`?keyterms (?P<general>{'|'.join(_FOR_ALL)})\b(?:(?<=remove) {_WORD}| FILE)?`?",
             rf"`(?P<bare>{'|'.join(_FOR_AN_INDEX)})`",
@@ -73,12 +74,13 @@ def _reworded(found: re.Match[str]) -> str:
         flag = (found["rest"] or "").strip().partition(" ")[0]
         control = _FOR_AN_INDEX.get(f"{command} {flag}") or _FOR_AN_INDEX[command]
         is_named = found["index"] and not found["index"].isupper()
+        control = f"use {control}" if found["verb"] else control
         return f'{control} of "{found["index"]}"' if is_named else control
     if name := found["general"] or found["bare"]:
         return (_FOR_ALL | _FOR_AN_INDEX)[name]
     if role := found["role"]:
         paths = f'"{found["paths"]}"' if found["paths"] else "nothing"
-        return f"{paths} read as {role.replace('_', ' ')} (Fields page)"
+        return f"{paths} read as {role.replace('_', ' ')}, under “Fields”"
     if target := found["target"]:
         return f"type {'a new name' if target.isupper() else target} in {TARGET_BOX}"
     if flag := found["flag"]:

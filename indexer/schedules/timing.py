@@ -4,7 +4,6 @@ APScheduler's own cron trigger numbers weekdays from Monday, and wants the day o
 weekday both to match. cronsim follows Debian's cron, changes of the clocks included.
 """
 
-import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -52,9 +51,9 @@ def time_zones() -> list[str]:
 
 
 def _months_on(start: datetime, months: int) -> datetime:
-    """The same day of a later month, or its last."""
+    """The same day of a later month, or the 28th, which every month has."""
     year, month = divmod(12 * start.year + start.month - 1 + months, 12)
-    return start.replace(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
+    return start.replace(year, month + 1, min(start.day, 28))
 
 
 @dataclass(frozen=True)

@@ -110,6 +110,8 @@ def _warning(cluster: Cluster, job: Job, indices: list[ConcreteIndex], samples: 
     if not (empty := missing()):
         return ""
     cause = f'No document of "{job.index}" has a readable field {quoted(sorted(empty), " or ")}'
+    if left_out := empty & unreadable:
+        cause += f" (the index leaves {quoted(sorted(left_out))} out of _source)"
     others = [path for path, kind in types.items() if "text" in kind and path not in empty]
     offer = f" Its text fields are {quoted(others[:20])}." if others else ""
     advice = f"as in: --field text={others[0] if others else 'body.content'}"

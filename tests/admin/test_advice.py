@@ -39,6 +39,7 @@ def test_no_message_names_a_command_or_flag_on_a_page():
     advice = [m for f in files for m in messages(ast.parse(f.read_text())) if COMMAND.search(m)]
     assert len(advice) > 40
     settings = {f"KEYTERMS_{name.upper()}" for name in Settings.model_fields}
+    settings.add("KEYTERMS_SHARED")  # the pages always share a lexicon, and never get this advice
     for reworded in map(for_a_page, advice):
         assert not COMMAND.search(reworded), reworded
         assert set(re.findall(r"server's (KEYTERMS_\w+)", reworded)) <= settings, reworded
@@ -50,7 +51,7 @@ def test_no_message_names_a_command_or_flag_on_a_page():
         ("Add them with: keyterms run a.b", 'Add them with: “Run now” on the Runs page of "a.b"'),
         ("Then: keyterms failures x --retry.", 'Then: “Retry them” on the Runs page of "x".'),
         ("To do so, add: --into x-out", "To do so, type x-out in the box “Write to another index”"),
-        ("As in: --field title=title.en", 'As in: "title.en" read as title (Fields page)'),
+        ("As in: --field title=title.en", 'As in: "title.en" read as title, under “Fields”'),
         ("Check --url (KEYTERMS_URL).", "Check the server's KEYTERMS_URL."),
         ('No label "keyterms run --full" here.', 'No label "keyterms run --full" here.'),
     ],

@@ -56,16 +56,16 @@ def test_text_that_the_mapping_hides_is_offered_and_a_field_that_is_not_kept_is_
 ):
     flat = "flat_object" if cluster.kind == "opensearch" else "flattened"
     properties = {"meta": {"type": flat}, "raw": {"type": "object", "enabled": False}}
-    source = {"meta": {"name": "Zeolite membranes"}, "raw": {"body": ABSTRACT}, "ocr": ABSTRACT}
-    mappings = {"properties": properties, "_source": {"excludes": ["ocr"]}}
+    source = {"meta": {"name": "Zeolite membranes"}, "raw": {"body": ABSTRACT}, "text": ABSTRACT}
+    mappings = {"properties": properties, "_source": {"excludes": ["text"]}}
     Owner(cluster, index).create(mappings).put({"1": source})
     admin, address = server.admin(), f"/indices/{index}/fields"
-    roles = {"role:ocr": "text", "role:meta.name": "title", "role:raw.body": "abstract"}
+    roles = {"role:text": "text", "role:meta.name": "title", "role:raw.body": "abstract"}
     assert admin.get(address).page.xpath("//table//select/@name") == list(roles)
     refused = admin.post(address, **roles)
     assert "“Write to another index”" in refused.page.get_element_by_id("refusal").text
     shown = admin.post(address, save="", into=f"{index}-out", **roles)
-    assert 'leaves "ocr" out of _source' in shown.words and "flue gas" in shown.words
+    assert 'leaves "text" out of _source' in shown.words and "flue gas" in shown.words
     assert saved_job(cluster, index) is None
     save(admin, index, into=f"{index}-out", **roles)
     assert saved_job(cluster, index).fields.mapped["abstract"] == ("raw.body",)
@@ -102,10 +102,13 @@ def test_files_are_loaded_given_a_vocabulary_checked_and_removed(server, setting
     assert "farming.ttl" in shown.words and Index(index, settings).vocabulary().concepts
     assert "No vocabulary" in admin.post(f"{under}/vocabulary", remove="").words
     Index(index, settings).run()
-    queries = file("q.jsonl", json.dumps({"id": "q", "text": "zeolite membranes"}))
-    form = {"action": "compare", "queries": queries, "qrels": file("qrels", "q 0 article-01 1\n")}
-    checks = admin.post(f"{under}/checks", **form).words
-    assert "40 of 40 documents have key-terms" in checks and "on 1 of your queries" in checks
+    queries = "\n".join(json.dumps({"id": id, "text": "zeolite membranes"}) for id in "pq")
+    qrels = file("qrels", "p 0 article-01 1\nq 0 article-02 1\n")
+    checks = admin.post(
+        f"{under}/checks", action="compare", queries=file("q.jsonl", queries), qrels=qrels
+    )
+    assert "40 of 40 documents have key-terms" in checks.words
+    assert "on 2 of your queries" in checks.words
     assert admin.post(f"{under}/remove", name="another").status_code == 400
     assert (
         "key-terms of 40 documents" in admin.post(f"{under}/remove", name=index, documents="").words

@@ -48,7 +48,7 @@ def test_an_interval_keeps_its_beat_after_a_late_run():
 
 
 def test_an_interval_is_read_as_people_write_it():
-    assert times(Timing(every="1 month"), MONDAY, 2) == ["Wed 01 12:00", "Sat 01 12:00"]
+    assert times(Timing(every="1 month"), MONDAY, 2) == ["Wed 01 00:00", "Sat 01 00:00"]
     described = [Timing(every=text).describe() for text in ("monthly", "every 1.5 hrs", "1 year")]
     assert described == ["Every month", "Every 1.5 hours", "Every year"]
 

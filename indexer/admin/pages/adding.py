@@ -7,6 +7,7 @@ from indexer.admin.pages.uploads import uploaded, without_folder
 from indexer.admin.problems import FormProblem, beside_the_form
 from indexer.admin.service import service
 from indexer.cluster import Cluster, path
+from indexer.readers.fields import DOCUMENT_FIELDS
 from indexer.stored.jobs import list_jobs
 from indexer.wording import counted
 
@@ -30,9 +31,13 @@ def pick() -> ResponseReturnValue:
 def load() -> ResponseReturnValue:
     failures: list[str] = []
     with beside_the_form() as problem, uploaded() as files:
+        typed = {name: request.form.get(f"field:{name}", "").strip() for name in DOCUMENT_FIELDS}
+        mapped = {name: path for name, path in typed.items() if path}
         opened = service().patient(request.form["name"].strip())
         totals = opened.load(
-            files, on_failure=lambda said: failures.append(without_folder(said, files))
+            files,
+            fields=mapped,
+            on_failure=lambda said: failures.append(without_folder(said, files)),
         )
         flash(f"Loaded {counted(totals.loaded, 'document')}. A run gives them key-terms.")
         if failures:
@@ -46,7 +51,9 @@ def load() -> ResponseReturnValue:
 
 def _page(problem: FormProblem) -> ResponseReturnValue:
     names = _not_yet_added(service().cluster)
-    return render_template("add.html", names=names, problem=problem.message), problem.status
+    return render_template(
+        "add.html", names=names, roles=DOCUMENT_FIELDS, problem=problem.message
+    ), problem.status
 
 
 def _not_yet_added(cluster: Cluster) -> list[str]:
