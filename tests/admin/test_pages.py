@@ -124,7 +124,8 @@ def test_fields_that_hold_no_text_are_refused_and_nothing_is_saved(server, clust
     assert job.into == f"{index}-out"
     cluster.request("DELETE", path(index))
     overview = admin.get("/")
-    assert overview.status_code == 200 and f'There is no index "{index}"' in overview.words
+    assert overview.status_code == 200 and index not in overview.words
+    assert index in admin.get("/cluster").words
 
 
 def test_with_the_cluster_down_pages_say_so_and_recover_and_no_password_shows(
