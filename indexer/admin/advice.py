@@ -54,7 +54,8 @@ _PARTS = re.compile(
         [
             r'"[^"\n]*"',  # the user's own text, which stays as it is
             rf"(?:keyterms run {_WORD} )?--field '?(?P<role>\w+)=(?P<paths>[^\s']*[^\s'.,]|)'?",
-            rf"(?P<verb>run )?`?keyterms (?P<command>{'|'.join(_FOR_AN_INDEX)})\b(?: (?P<index>{_WORD}))?"
+            rf"(?P<verb>run )?`?keyterms (?P<command>{'|'.join(_FOR_AN_INDEX)})\b"
+            rf"(?: (?P<index>{_WORD}))?"
             rf"(?P<rest> --like {_WORD}| --retry| --full| FILE| (?:> )?rules\.json)?`?",
             rf"`?keyterms (?P<general>{'|'.join(_FOR_ALL)})\b(?:(?<=remove) {_WORD}| FILE)?`?",
             rf"`(?P<bare>{'|'.join(_FOR_AN_INDEX)})`",
