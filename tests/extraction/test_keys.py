@@ -24,26 +24,32 @@ CONCEPTS = {
         modelling, modeling; filling; filing; defence, defense; catalogues, catalog; four; for;
         sulphur, sulfur; programmes, program; analyser, analyzer; ageing, aging; timbre; timber;
         Alzheimer’s disease, Alzheimer disease; naïve Bayes, naive bayes; IL-12, IL12; IL-1-2;
+        axes, axis; sera, serum; Somalis, Somali; neurones, neuron; metropolises, metropolis;
         C; C++; C#; Windows; window""",
     "fr": """
         réseaux de neurones, Réseau de neurones; entités nommées, entité nommée; marché; marche;
         travaux, travail; matériaux, matériau; journaux, journal; jeux vidéo, jeu-vidéo; cours;
         cour; État, Etats; défis, défi; élus, élu; communication; communauté;
-        œuvres, oeuvre""",
+        œuvres, oeuvre; tâches, tâche; taches; jeûne; jeunes""",
     "de": """
         neuronales Netz, neuronale Netze, neuronalen Netzen; Datenanalyse, Daten-Analysen; Druck;
         Drucker, Druckern; Bild, Bilder, Bildern; Bildung; Wörterbuch, Wörterbücher; Städte, Stadt;
         Algorithmus, Algorithmen; Ergebnis, Ergebnisse; Lehrerin, Lehrerinnen; Straße, Strassen;
         Topic Modeling, Topic-Modeling; große Sprachmodelle, großes Sprachmodell;
-        Editionen, Edition""",
+        Editionen, Edition; Förderung, Förderungen; Forderung; Diskurs, Diskurse; Kur; Kurs, Kurse;
+        Phänomen, Phänomene; Erdgas, Erd-Gase; Glas, Gläser; Lexikon, Lexika; Thesaurus, Thesauri;
+        schwarzes Loch, schwarze Löcher; autonomes Fahrzeug, autonome Fahrzeuge;
+        Patientensicherheit, Patienten-Sicherheit""",
     "es": """
         redes sociales, red social; educación, educaciones; luces, luz; índices, índice; años, año;
         ano; países, país; clases, clase; imágenes, imagen; comunicación; comunidad; leyes, ley;
-        auto-estima, autoestima; política; político; sedes, sede; intereses, interés""",
+        auto-estima, autoestima; política; político; sedes, sede; intereses, interés;
+        relojes, reloj""",
     "pt": """
         redes sociais, rede social; educação, educações; professores, professor; homens, homem;
         níveis, nível; fósseis, fóssil; perfis, perfil; países, país; pais, pai; leis, lei;
         mães, mãe; árvores, árvore; comunicação; comunidade;
+        elétrons, elétron; íons, íon; fótons, fóton; sons, som; tons, tom;
         ensino-aprendizagem, ensino aprendizagem""",
 }
 
