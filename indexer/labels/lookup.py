@@ -24,6 +24,7 @@ _PATTERN_CHARACTERS = 40
 # Each space that may be missing can double the work of compiling one.
 _OPTIONAL_SPACES = 3
 _MATCHES_NOTHING = "#"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LATIN_1 = [chr(code) for code in range(0xFF + 1) if chr(code).isalpha()]
 _FORMS = {
     letter: "".join(form for form in _LATIN_1 if unaccented(form).lower() == letter)
@@ -58,9 +59,8 @@ class Lookup:
 
     def variants(self, phrases: Collection[str]) -> dict[str, str]:
         """By each phrase, the label in use that it is a spelling or a former name of."""
-        typed = {phrase for phrase in phrases if phrase.isprintable()}
-        exact = self._in_use(typed)
-        candidates = self.candidates(typed - exact)
+        exact = self._in_use(list(filter(_can_be_sent, phrases)))
+        candidates = self.candidates({*phrases} - exact)
         in_use = self._in_use({label for own in candidates.values() for label in own})
         return {label: label for label in exact} | {
             phrase: label
@@ -71,8 +71,8 @@ class Lookup:
 
     def candidates(self, phrases: Collection[str]) -> dict[str, list[str]]:
         """The labels that each phrase may stand for, the closest first, whether in use or not."""
-        registered = Registry(self._cluster, self._destination).find(phrases)
-        return {phrase: self._curated([*own, phrase]) for phrase, own in registered.items()}
+        found = Registry(self._cluster, self._destination).find(filter(_can_be_sent, phrases))
+        return {phrase: self._curated([*own, phrase.strip()]) for phrase, own in found.items()}
 
     def senses(self, acronym: str) -> dict[str, int]:
         """The labels that documents define it as, with how many do."""
@@ -107,6 +107,11 @@ class Lookup:
             self._rules.curate(label, language) for label in labels for language in LANGUAGES
         )
         return list(dict.fromkeys(result.label for result in results if result.label))
+
+
+def _can_be_sent(typed: str) -> bool:
+    """Bytes that are not UTF-8 reach us from a command line as lone surrogates."""
+    return not _SURROGATE.search(typed)
 
 
 def _loose(typed: str) -> str:

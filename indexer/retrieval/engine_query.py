@@ -8,7 +8,7 @@ from indexer.retrieval.collection import Layout
 from indexer.retrieval.feedback import NO_FEEDBACK, Feedback
 from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
-from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, KEYS, LABELS, class_levels
+from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, KEYS, class_levels, has_label
 
 # Every engine takes 1,024 clauses. An analyser may split a word, so some are kept in reserve.
 MOST_CLAUSES = 512
@@ -35,9 +35,10 @@ def engine_query(
     # A word of both needs only one clause.
     asked = [Word(w.word, w.weight + extra.pop(w.word.lower(), 0)) for w in words]
     added = [Word(w.word, extra[w.word.lower()]) for w in feedback.words if w.word.lower() in extra]
+    labels = dict.fromkeys((*topic.long_forms, *topic.labels))
     matching = [
         *_matches(layout, asked),
-        *(_term(LABELS, form, 2 / len(words)) for form in topic.long_forms),
+        *(_label(label, 2 / len(words)) for label in labels),
         *_all_words(layout, words),
         *_related(feedback),
     ]
@@ -109,6 +110,10 @@ def _matches(layout: Layout, words: Sequence[Word]) -> list[Query]:
 def _classes(topic: Topic) -> list[Query]:
     levels = class_levels(topic.classes)[:MOST_CLASSES]
     return [_term(CLASSES, level, CLASS_BOOST / len(levels) ** 0.5) for level in levels]
+
+
+def _label(label: str, boost: float) -> Query:
+    return {"bool": has_label(label)["bool"] | {"boost": round(boost, 4)}}
 
 
 def _term(field: str, value: str, boost: float) -> Query:

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
 # The engines' default `max_result_window`.
 DEEPEST_HIT = 10_000
+# In words. A longer query is not looked up as a label.
+LONGEST_LABEL = 8
 
 
 class Searcher:
@@ -83,8 +85,10 @@ class Searcher:
         topic = topic_of_query(query, self.collection.cluster.settings.language)
         if query.strip() and not topic.words:
             return _nothing("The query has only stop words or signs. Add a word for its subject.")
-        if self.collection.layout.has_keyterms:
-            topic = with_long_forms(topic, lambda acronym: self._meaning(acronym, filters))
+        if self.collection.layout.has_keyterms and 0 < len(topic.words) <= LONGEST_LABEL:
+            lookup = self._lookup(filters)
+            topic = with_long_forms(topic, lookup.meaning)
+            topic = replace(topic, labels=tuple(lookup.candidates([query]).get(query, ())))
         return self._results(topic, filters, _page(top, offset), highlight)
 
     def similar(
@@ -145,10 +149,9 @@ class Searcher:
             notes=notes,
         )
 
-    def _meaning(self, acronym: str, filters: Filters) -> str | None:
+    def _lookup(self, filters: Filters) -> Lookup:
         cluster, index = self.collection.cluster, self.collection.index
-        own = checked_filter(cluster, index, filters.query)
-        return Lookup(cluster, index, own).meaning(acronym)
+        return Lookup(cluster, index, checked_filter(cluster, index, filters.query))
 
 
 def _ranked(found: Candidates, topic: Topic) -> list[IndexedDocument]:

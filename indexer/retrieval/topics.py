@@ -37,7 +37,8 @@ class Word:
 class Topic:
     """`before` is the day from which nothing is prior art, and `before_is` the date it is from.
 
-    `long_forms` has the labels that a query's acronyms stand for in the collection.
+    `long_forms` has the labels that a query's acronyms stand for in the collection, and `labels`
+    those that the whole query is a spelling or a former name of.
     `features` are those of the claim, and `dropped` has the terms that the searcher struck out.
     With `any_date`, later documents are marked, and not left out.
     """
@@ -54,6 +55,7 @@ class Topic:
     exclude: tuple[str, ...] = ()
     family_id: str = ""
     long_forms: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
     features: tuple[Feature, ...] = ()
     dropped: tuple[str, ...] = ()
     any_date: bool = False
