@@ -81,7 +81,8 @@ def publish(
 ) -> None:
     """Choose whether the facet has the approved labels only, or all that are not hidden."""
     outcome = open_index(index, settings).publish(approved_only=which == "approved")
-    say(f"The facet has {which} labels that are not hidden.")
+    shown = "the approved labels only" if which == "approved" else "every label that is not hidden"
+    say(f"The facet shows {shown}.")
     _conclude(outcome)
 
 
@@ -170,7 +171,10 @@ def undo(
         _show(opened.preview_undo(number), "Would undo:")
         return
     outcome = opened.undo_rule(number)
-    say(f"Undid rule {number}: {outcome.rules[0].describe()}")
+    for rule in outcome.rules:
+        say(f"Undid rule {number}: {rule.describe()}")
+    if not outcome.rules:
+        note(f"Rule {number} is no longer in force.")
     _conclude(outcome)
 
 

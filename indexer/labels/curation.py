@@ -13,9 +13,7 @@ from itertools import chain
 from indexer.cluster import Cluster
 from indexer.cluster.documents import may_refresh
 from indexer.errors import ClusterError, UsageError
-from indexer.labels.automatic import (
-    update_automatic_rules,
-)
+from indexer.labels.automatic import update_automatic_rules
 from indexer.labels.intake import Intake, take_in, without_repeats
 from indexer.labels.migration import migrate
 from indexer.labels.overlap import check_other_names
@@ -92,8 +90,8 @@ def preview(
 
 def preview_undo(cluster: Cluster, index: str, number: int) -> RulePreview:
     current = load_rules(cluster, collection_of(cluster, index))
-    rule = _numbered(current, number, index)
-    return _preview(cluster, index, current.without(rule), Intake([rule], []))
+    undone = _numbered(current, number, index)
+    return _preview(cluster, index, current.without(number), Intake(undone, []))
 
 
 def _preview(cluster: Cluster, index: str, after: Rules, about: Intake) -> RulePreview:
@@ -133,11 +131,12 @@ def add_rules(
 
 
 def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
+    """To undo a rule again only finishes the relabelling, and the outcome has no rule."""
     destination = _checked_destination(cluster, index)
-    rule = _numbered(load_rules(cluster, destination), number, index)
-    change_rules(cluster, destination, lambda now: now.without(rule) if rule in now.rules else now)
+    undone = _numbered(load_rules(cluster, destination), number, index)
+    change_rules(cluster, destination, lambda now: now.without(number))
     done = _relabel_collection(cluster, index, destination)
-    return RuleOutcome([rule], done.documents, done.skipped)
+    return RuleOutcome(undone, done.documents, done.skipped)
 
 
 def publish(cluster: Cluster, index: str, approved_only: bool) -> RuleOutcome:
@@ -147,10 +146,11 @@ def publish(cluster: Cluster, index: str, approved_only: bool) -> RuleOutcome:
     return undo_rule(cluster, index, rule.number) if rule else RuleOutcome([], 0)
 
 
-def _numbered(rules: Rules, number: int, index: str) -> Rule:
-    if rule := rules.by_number.get(number):
-        return rule
-    raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
+def _numbered(rules: Rules, number: int, index: str) -> list[Rule]:
+    """The rule of this number, unless it is no longer in force."""
+    if not 0 < number <= rules.last_number:
+        raise UsageError(f'"{index}" has no rule {number}. See: keyterms curate list {index}')
+    return [rule for rule in rules.rules if rule.number == number]
 
 
 def check_none_skipped(skipped: Sequence[str]) -> None:

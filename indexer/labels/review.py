@@ -118,8 +118,13 @@ def _are_alike(words: list[str], others: list[str]) -> bool:
     """A word alone is often another concept in another form: "organ", "organic"."""
     if len(words) < 2:
         return [word.removesuffix("s") for word in words] == [o.removesuffix("s") for o in others]
-    pairs = (sorted(pair, key=len) for pair in zip(words, others, strict=True))
-    return all(longer.startswith(_ENDING.sub("", shorter)) for shorter, longer in pairs)
+    return all(_are_forms(*sorted(pair, key=len)) for pair in zip(words, others, strict=True))
+
+
+def _are_forms(shorter: str, longer: str) -> bool:
+    """Doing and being done to are often opposites: "developing" and "developed" countries."""
+    is_opposite = shorter.endswith("ed") and longer.endswith("ing")
+    return longer.startswith(_ENDING.sub("", shorter)) and not is_opposite
 
 
 def rules_for(action: str, labels: Collection[str], target: str = "") -> list[Rule]:

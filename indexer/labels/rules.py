@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
@@ -35,6 +36,8 @@ _DESCRIPTIONS = {
     "remove": 'remove {terms} from document "{document}"',
 }
 _TERMS_DESCRIBED = 3
+# By Unicode category: controls, private and unassigned characters, and formatting marks.
+_INVISIBLE = {"Cc": " ", "Co": " ", "Cn": " ", "Cf": ""}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,8 @@ class Rule:
                 object.__setattr__(self, part, _tidy(getattr(self, part), part))
             elif not (self.document and self.document.isprintable()):
                 raise InputError(f'A "{self.action}" rule needs the id of a document.')
+        if self.also and not self.term:
+            raise InputError(f'A "{self.action}" rule takes no term. Remove it.')
         object.__setattr__(self, "also", tuple(_tidy(each, "term") for each in self.also))
 
     @property
@@ -93,7 +98,10 @@ class Rule:
 
 
 def _tidy(text: str, role: str) -> str:
-    tidy = " ".join(text.split())
+    """Labels with stray control characters are among those that most need a rule."""
+    if not text.isprintable():
+        text = "".join(_INVISIBLE.get(unicodedata.category(each), each) for each in text)
+    tidy = " ".join(unicodedata.normalize("NFC", text).split())
     if not any(map(str.isalnum, tidy)) or not tidy.isprintable():
         raise InputError(f"The rule's {role} must be printable and hold a letter or a digit.")
     if len(tidy) > MAX_TERM_CHARACTERS:
@@ -210,8 +218,10 @@ class Rules:
         kept = [rule for rule in self.saved if rule not in removed]
         return Rules(kept + added, randbits(53), self.last_number + len(added))
 
-    def without(self, rule: Rule) -> Rules:
+    def without(self, number: int) -> Rules:
         """Undoing an automatic rule adds a "keep", or the next run would make it again."""
+        if not (rule := self.by_number.get(number)):
+            return self
         if rule.is_automatic:
             return self.changed([Rule("keep", rule.term)])
         return self.changed(remove=[rule])

@@ -1,11 +1,13 @@
 """The review list as a spreadsheet, and the rules that a filled-in one asks for."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from features.keys import term_key
 from indexer.errors import InputError
-from indexer.labels.review import ReviewRow, rules_for
+from indexer.labels.review import STATUSES, ReviewRow, rules_for
 from indexer.labels.rule_store import MAX_FILE_BYTES, parse_rules
 from indexer.labels.rules import Rule
 from indexer.readers.columns import read_columns
@@ -25,8 +27,6 @@ _SPELLINGS = {action: action for action in _ACTIONS} | {
 _AT_RISK = re.compile(
     r"[\W\d]|\w+\W*\d[\W\d]*$|(?:true|false|vrai|faux|wahr|falsch)$", re.IGNORECASE
 )
-# What is left of "β-lactam" in a file that was saved in a Windows code page.
-_LOST_LETTER = re.compile(r"\?(?!$)|(?<!\w)\?|\ufffd")
 _JSON = re.compile(rb"[\xef\xbb\xbf\xff\xfe\s\0]*[{\[]")
 
 
@@ -54,7 +54,7 @@ def _decisions(data: bytes) -> list[Rule]:
     decided: dict[str, tuple[str, Rule]] = {}
     for position, cells in read_columns(data, ("label", "action")):
         try:
-            for rule in _decision(cells):
+            if rule := _decision(cells):
                 where, first = decided.setdefault(rule.term, (position, rule))
                 if first != rule:
                     raise InputError(f'"{rule.term}" has another action in {where}. Keep one.')
@@ -65,39 +65,48 @@ def _decisions(data: bytes) -> list[Rule]:
     return [rule for _, rule in decided.values()]
 
 
-def _decision(cells: Mapping[str, str]) -> Iterator[Rule]:
+def _decision(cells: Mapping[str, str]) -> Rule | None:
     label, written, target, suggestion = (
         cells.get(name, "").removeprefix("'")
         for name in ("label", "action", "target", "suggestion")
     )
     if not (written or target):
-        return
+        if (status := cells.get("status", "")).lower() not in ("", *STATUSES.values()):
+            raise InputError(f'"{status}" is under "status", which is not read. Use "action".')
+        return None
+    if not written:
+        raise InputError(f'"{label}" has a target and no action. Write merge or rename.')
     if not (action := _SPELLINGS.get(written.lower())):
         raise InputError(f'"{written}" is not an action. Use one of: {", ".join(_ACTIONS)}.')
     target = target or (suggestion if action == "merge" else "")
     if action in ("merge", "rename") and not target:
         raise InputError(f'To {action} "{label}", fill in its target.')
-    if lost := next(filter(_LOST_LETTER.search, (label, target)), None):
-        raise InputError(f'"{lost}" has lost a letter. Save the sheet as CSV UTF-8 or as .xlsx.')
-    yield Rule(action, label, target)
+    if not label:
+        raise InputError(f"It has no label to {action}. Put it back.")
+    if target and action not in ("merge", "rename"):
+        raise InputError(f'To {action} "{label}", leave its target empty.')
+    return Rule(action, label, target)
 
 
 def _in_order(decisions: Sequence[Rule]) -> list[Rule]:
-    """The order of the rows means nothing: a merge goes to where its target ends up."""
-    into = {term_key(rule.term): rule.target for rule in decisions if rule.action == "merge"}
-    rules = [Rule("merge", r.term, _end(r, into)) for r in decisions if r.action == "merge"]
-    rules += [rule for rule in decisions if rule.action == "rename"]
-    for action in _ACTIONS[2:]:
-        rules += rules_for(action, [rule.term for rule in decisions if rule.action == action])
+    """The order of the rows means nothing: a label goes to where its target ends up."""
+    rules = []
+    for action in _ACTIONS:
+        own = [rule for rule in decisions if rule.action == action]
+        if action in ("merge", "rename"):
+            rules += _targets_last(own)
+        else:
+            rules += rules_for(action, [rule.term for rule in own])
     return rules
 
 
-def _end(merge: Rule, into: dict[str, str]) -> str:
-    passed, target = {term_key(merge.term)}, merge.target
-    while (key := term_key(target)) in into and term_key(into[key]) != key:
-        if key in passed:
-            raise InputError(f'The merges of "{merge.term}" go in a circle. Leave one out.')
-        passed.add(key)
-        target = into[key]
-    into.update(dict.fromkeys(passed, target))
-    return target
+def _targets_last(rules: Sequence[Rule]) -> list[Rule]:
+    into = defaultdict(list)
+    for rule in rules:
+        if term_key(rule.term) != term_key(rule.target):
+            into[term_key(rule.target)].append(rule)
+    try:
+        return list(TopologicalSorter({r: into[term_key(r.term)] for r in rules}).static_order())
+    except CycleError as error:
+        first = error.args[1][0]
+        raise InputError(f'The targets of "{first.term}" go in a circle. Leave one out.') from None

@@ -79,7 +79,7 @@ def test_rules_are_previewed_applied_exported_undone_and_imported(server, librar
     exported = admin.get(f"{curation}/rules.json").data
     undo = refused.page.xpath("//form[contains(@action, 'undo')]/@action")[0]
     assert "Undo: merge" in admin.get(undo).words
-    assert facets(admin.post(undo)) == before
+    assert facets(admin.post(undo)) == facets(admin.post(undo)) == before
     preview = admin.post(f"{curation}/preview", file=(io.BytesIO(exported), "rules.json"))
     assert facets(apply(admin, preview)) == merged
 
@@ -94,8 +94,9 @@ def test_type_ahead_counts_among_the_documents_found_and_one_can_gain_a_label(se
     assert 0 < sum(offered.values()) < sum(value["count"] for value in everywhere)
 
     form = {"action": "add", "term": "Staff picks", "document": "article-01"}
-    apply(admin, admin.post(f"/indices/{library}/curation/preview", **form))
-    assert "Staff picks" in admin.get(f"/indices/{library}/document?id=article-01").words
+    shown = apply(admin, admin.post(f"/indices/{library}/curation/preview", **form))
+    assert shown.request.args["id"] == "article-01"
+    assert "Staff picks" in shown.page.xpath("//article//ul")[0].text_content()
     assert "Staff picks,1,new" in admin.get(f"/indices/{library}/curation/labels.csv").text
 
 

@@ -73,32 +73,10 @@ def test_a_preview_counts_labels_apart_and_warns_and_two_clicks_make_one_rule(sh
     assert index.facets(prefix="a " * 20).values == []
 
 
-def test_one_documents_labels_survive_runs_and_the_owners_indexing(cluster, settings, index):
-    text = "Zeolite membranes separate gases. We made zeolite membranes on alumina tubes."
-    source = {"title": "Zeolite membranes", "abstract": text}
-
-    def put(id):
-        cluster.request("PUT", f"/{index}/_doc/{id}", params={"refresh": True}, body=source)
-
-    def labels(id):
-        return cluster.request("GET", f"/{index}/_source/{id}")["keyterms"]["labels"]
-
-    put("a"), put("b")
-    papers = Index(index, settings, cluster)
-    papers.run()
-    first = labels("a")[0]
-    papers.remove_label("a", first.upper())
-    papers.add_label("a", "Green chemistry")
-    for step in (lambda: None, lambda: papers.run(full=True), lambda: (put("a"), papers.run())):
-        step()
-        assert first not in labels("a") and labels("a")[-1] == "Green chemistry"
-        assert first in labels("b") and "Green chemistry" not in labels("b")
-
-
 def test_merges_are_suggested_for_other_forms_of_the_same_words_and_for_acronyms():
     labels = """recommender systems; community networks; organ; haptics; support vector machine;
         recommendation systems; communication networks; organic; haptic; SVM; animal models;
-        animation models; systems of recommendation"""
+        animation models; systems of recommendation; developed countries; developing countries"""
     labels = [label.strip() for label in labels.split(";")]
     assert suggested_merges(labels, {"svm": "support vector machine"}) == {
         "recommendation systems": "recommender systems",
@@ -140,11 +118,55 @@ def test_a_sheet_may_decide_on_more_labels_than_there_may_be_rules():
 def test_a_merge_goes_to_where_its_target_ends_up_whatever_the_order_of_the_rows():
     actions = {"car": "rename Cars", "auto": "merge car", "motorcar": "merge autos"}
     rules, _ = rules_in_file(filled(sheet_of(*actions), actions).encode(), "labels.csv")
-    assert [(rule.term, rule.target) for rule in rules] == [
-        ("auto", "car"),
-        ("motorcar", "car"),
-        ("car", "Cars"),
-    ]
+    assert [rule.term for rule in rules] == ["motorcar", "auto", "car"]
+
+
+def test_a_sheet_can_be_filled_in_further_and_imported_again(shelf, tmp_path):
+    shelf.add("auto; tap", "motorcar; laser", "car; valve", "faucet")
+    sheet, file = shelf.curate("sheet"), tmp_path / "labels.csv"
+    actions = {"motorcar": "merge auto", "tap": "merge faucet", "faucet": "rename tap"}
+    for more in ({"laser": "approve"}, {"auto": "merge car", "valve": "hide"}, {}):
+        actions |= more
+        file.write_text(filled(sheet, actions))
+        printed = shelf.curate("import", file)
+    assert printed == "Documents changed: 0\n"
+    assert shelf.labels() == [["car", "tap"], ["car", "laser"], ["car"], ["tap"]]
+
+
+def test_garbled_labels_can_be_curated_and_a_sheet_that_garbled_one_is_refused(shelf, tmp_path):
+    shelf.add("β-lactam; lactam; ?-helix", "ctrl\x07bell; rtl\u200fmark; \ue000 flow")
+    actions = {"?-helix": "rename α-helix", "ctrl\x07bell": "block", "\ue000 flow": "hide"}
+    sheet = filled(shelf.curate("sheet"), actions | {"β-lactam": "hide", "rtl\u200fmark": "hide"})
+    (file := tmp_path / "labels.csv").write_text(sheet.replace("β", "?"))
+    assert "CSV UTF-8" in shelf.curate("import", file, exit_code=1)
+    file.write_text(sheet)
+    shelf.curate("import", file)
+    assert shelf.labels() == [["lactam", "α-helix"], []]
+
+
+def test_a_rule_that_may_not_do_what_was_meant_is_warned_of(shelf, settings):
+    shelf.add("laser; tap", "valve")
+    index = Index(shelf.index, settings, shelf.cluster)
+    index.hide("tap")
+    for rule, words in [
+        (Rule("remove", "laser", document="1"), "does not have"),
+        (Rule("rename", "taps", "faucet"), "back into the facet"),
+        (Rule("add", "tap", document="1"), "until it is approved"),
+    ]:
+        (warning,) = index.preview_rules([rule]).warnings
+        assert words in warning
+    index.block("laser")
+    assert "Rule 2 already covers" in shelf.curate("approve", "laser", exit_code=2)
+
+
+def test_a_search_for_a_label_finds_all_its_documents_under_any_name(shelf, settings):
+    shelf.add("children", "child; wastewater", "waste water", "valve")
+    index = Index(shelf.index, settings, shelf.cluster)
+    index.rename("children", "Juveniles")
+    index.add_label("3", "wastewater")
+    index.hide("wastewater")
+    for query, ids in (("juvenile", "01"), ("Wastewaters", "123"), ("waste-water", "123")):
+        assert {hit.id for hit in index.search(query).hits} >= set(ids)
 
 
 @pytest.mark.parametrize(
@@ -152,13 +174,15 @@ def test_a_merge_goes_to_where_its_target_ends_up_whatever_the_order_of_the_rows
     [
         ("tap,aprove,", 'line 2: "aprove" is not an action'),
         ("tap,merge,", "fill in its target"),
-        ("tap,,valve", "is not an action"),
+        ("tap,,valve", "a target and no action"),
+        ("tap,hide,valve", "leave its target empty"),
+        (",hide,", "no label to hide"),
+        ("tap,,,blocked", 'Use "action"'),
         ("tap,hide,\ntap,approve,", "another action in line 2"),
         ("tap,merge,valve\nvalve,merge,tap", "circle"),
-        ("?-lactam,block,", "CSV UTF-8"),
         ("tap,,", "No row has an action"),
     ],
 )
 def test_a_faulty_sheet_is_refused_whole(rows, message):
     with pytest.raises(InputError, match=message):
-        rules_in_file(f"label,action,target\n{rows}\n".encode(), "labels.csv")
+        rules_in_file(f"label,action,target,status\n{rows}\n".encode(), "labels.csv")

@@ -1,5 +1,6 @@
 """Undoing a rule restores exactly what was there, whatever came before and after it."""
 
+import os
 import random
 
 import pytest
@@ -12,6 +13,8 @@ from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.stored.labelled import LabelledTerms
 
+# Each takes a few seconds. After a change to the rules, try a hundred.
+SEEDS = int(os.environ.get("KEYTERMS_TEST_SEEDS", "3"))
 HCI = "human-computer interaction"
 PHRASES = [HCI, "HCI", "heat pumps", "Heat-Pump", "waste water", "wastewater", "laser", "Valves"]
 TEXTS = [
@@ -24,19 +27,25 @@ TEXTS = [
 ACTIONS = ["merge", "rename"] * 2 + ["block", "hide", "approve", "add", "remove", "publish"]
 
 
-def random_rule(choose):
-    action = choose(ACTIONS)
+def random_rule(choose, action):
     term = choose(PHRASES) * (action != "publish")
     target = choose(PHRASES) * (action in ("merge", "rename"))
     return Rule(action, term, target, document=choose("012") * (action in ("add", "remove")))
 
 
+def shown(objects):
+    """Not the rules' numbers: where two rules have the same effect, either may be named."""
+    return [[one[key] for key in ("terms", "labels", "hidden", "aliases")] for one in objects]
+
+
 def test_any_chain_of_rules_is_undone_step_by_step(extraction):
-    documents = [extraction(text).terms for text in TEXTS[:3]]
+    documents = [extraction(text).extraction.terms for text in TEXTS[:3]]
     originals = [LabelledTerms(terms, [t.term for t in terms], ()) for terms in documents]
 
     def state(rules):
-        return rules.rules, [rules.apply(one, "en", str(n)) for n, one in enumerate(originals)]
+        results = [rules.apply(one, "en", str(n)) for n, one in enumerate(originals)]
+        assert [result.uncurated or result for result in results] == originals
+        return rules.rules, results
 
     for seed in range(300):
         choose = random.Random(seed).choice
@@ -48,15 +57,15 @@ def test_any_chain_of_rules_is_undone_step_by_step(extraction):
             history.append(state(rules))
             automatic = [rule for rule in rules.rules if rule.is_automatic]
             if automatic and choose(range(4)) == 0:
-                rules = rules.without(choose(automatic))
+                rules = rules.without(choose(automatic).number)
             else:
-                rules = rules.changed([random_rule(choose)])
+                rules = rules.changed([random_rule(choose, choose(ACTIONS))])
         for before in reversed(history):
-            rules = rules.without(max(rules.rules, key=lambda rule: rule.number))
+            rules = rules.without(max(rules.by_number))
             assert state(rules) == before, seed
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_the_documents_follow_a_chain_of_rules_and_its_undoing_in_any_order(shelf, settings, seed):
     shelf.add(TEXTS[0])
     shelf.add(*TEXTS[1:])
@@ -68,17 +77,20 @@ def test_the_documents_follow_a_chain_of_rules_and_its_undoing_in_any_order(shel
 
     def check():
         rules = load_rules(shelf.cluster, shelf.index)
-        for n, stored in enumerate(shelf.stored()):
-            expected = rules.apply(originals[n], "en", str(n))
-            assert stored.items() >= expected.to_json().items(), (n, rules.rules)
+        expected = [rules.apply(one, "en", str(n)).to_json() for n, one in enumerate(originals)]
+        assert shown(shelf.stored()) == shown(expected), [rule.describe() for rule in rules.rules]
 
-    index.undo_rule(start[0][seed].number)
-    for _ in range(10):
+    index.undo_rule(start[0][seed % 2].number)
+    for action in chance.sample(ACTIONS, len(ACTIONS)):
+        before = index.rules(), shown(shelf.stored())
         try:
-            index.add_rules([random_rule(chance.choice)])
+            added = index.add_rules([random_rule(chance.choice, action)]).rules
         except UsageError:
             continue
         check()
+        if added and chance.random() < 0.3:
+            index.undo_rule(added[0].number)
+            assert (index.rules(), shown(shelf.stored())) == before, added
     settle(shelf.cluster, shelf.index)
     curated = [rule for rule in index.rules() if not rule.is_automatic]
     for rule in chance.sample(curated, len(curated)):

@@ -23,6 +23,7 @@ pages = Blueprint("curation", __name__, url_prefix="/indices/<index>/curation")
 
 COMMONEST = 20
 ROWS = 50
+RULES = 100
 _ACTIONS = ("block", "merge", "rename", "publish", *MARKS, *EDITS)
 _DOWNLOAD = {"Content-Disposition": "attachment"}
 
@@ -64,7 +65,8 @@ def apply(index: str) -> ResponseReturnValue:
     with beside_the_form() as problem:
         wanted = parse_rules(request.form["rules"].encode(), "The form")
         outcome = opened.add_rules(wanted, as_written="as_written" in request.form)
-        return _done(index, _added(outcome), outcome, request.form.get("back", ""))
+        document = wanted[0].document if len(wanted) == 1 else ""
+        return _done(index, _added(outcome), outcome, request.form.get("back", ""), document)
     return _page(index, problem)
 
 
@@ -151,13 +153,17 @@ def _added(outcome: RuleOutcome) -> str:
     return f"Added {counted(len(outcome.rules), 'rule')}"
 
 
-def _done(index: str, what: str, outcome: RuleOutcome, back: str = "") -> ResponseReturnValue:
+def _done(
+    index: str, what: str, outcome: RuleOutcome, back: str = "", document: str = ""
+) -> ResponseReturnValue:
     changed = f"{what}, which changed {counted(outcome.documents, 'document')}."
     flash(changed if outcome.rules else "That is in effect already.")
     with beside_the_form() as problem:
         check_none_skipped(outcome.skipped)
         if back == "review":
             return redirect(url_for(".review", index=index, **_view()))
+        if document:
+            return redirect(url_for("browse.document", index=index, id=document))
         return redirect(url_for(".rules", index=index))
     return _page(index, problem)
 
@@ -186,11 +192,13 @@ def _review_page(index: str, problem: FormProblem) -> ResponseReturnValue:
 
 
 def _page(index: str, problem: FormProblem) -> ResponseReturnValue:
-    every_rule = service().index(index).rules()
+    every_rule, offset = service().index(index).rules(), max(0, request.args.get("offset", 0, int))
+    listed = [rule for rule in reversed(every_rule) if rule.action != "link"][offset:]
     page = render_template(
         "curation.html",
         index=index,
-        rules=[rule for rule in reversed(every_rule) if rule.action != "link"],
+        rules=listed[:RULES],
+        next_offset=offset + RULES if listed[RULES:] else None,
         links=[rule for rule in every_rule if rule.action == "link"],
         publishing=next((rule for rule in every_rule if rule.action == "publish"), None),
         commonest=count_labels(service().cluster, index, every(), COMMONEST).values,
