@@ -69,10 +69,10 @@ class Curating(IndexBase):
         self, status: str = "new", *, containing: str = "", top: int | None = 50, offset: int = 0
     ) -> list[ReviewRow]:
         """Labels that are new, approved or hidden, or all, commonest first."""
-        from indexer.labels.curation import collection_of
+        from indexer.labels.curation import require_destination
         from indexer.labels.review import review
 
-        destination = collection_of(self.cluster, self.name)
+        destination = require_destination(self.cluster, self.name)
         return review(self.cluster, destination, status, containing, top, offset)
 
     def export_labels(self, status: str = "all") -> str:
@@ -95,10 +95,10 @@ class Curating(IndexBase):
 
     def rules(self) -> Sequence[Rule]:
         """In the order in which they apply, those that runs have made included."""
-        from indexer.labels.curation import collection_of
+        from indexer.labels.curation import require_destination
         from indexer.labels.rule_store import load_rules
 
-        return load_rules(self.cluster, collection_of(self.cluster, self.name)).rules
+        return load_rules(self.cluster, require_destination(self.cluster, self.name)).rules
 
     def undo_rule(self, number: int) -> RuleOutcome:
         """Remove a rule, and give the documents back what it took."""

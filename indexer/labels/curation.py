@@ -64,7 +64,7 @@ class RuleOutcome:
     warnings: Sequence[str] = ()
 
 
-def collection_of(cluster: Cluster, index: str) -> str:
+def require_destination(cluster: Cluster, index: str) -> str:
     """The name under which runs look for this index's rules."""
     destination = job_for(cluster, index).destination
     jobs = list_jobs(cluster)
@@ -82,14 +82,14 @@ def preview(
     cluster: Cluster, index: str, rules: Sequence[Rule], as_written: bool = False
 ) -> RulePreview:
     """What `add_rules` would do. Nothing is written."""
-    destination = collection_of(cluster, index)
+    destination = require_destination(cluster, index)
     current = load_rules(cluster, destination)
     new = take_in(cluster, destination, current, rules, as_written, dry_run=True)
     return _preview(cluster, index, current.changed(new.rules), new)
 
 
 def preview_undo(cluster: Cluster, index: str, number: int) -> RulePreview:
-    current = load_rules(cluster, collection_of(cluster, index))
+    current = load_rules(cluster, require_destination(cluster, index))
     undone = _numbered(current, number, index)
     return _preview(cluster, index, current.without(number), Intake(undone, []))
 
@@ -142,7 +142,7 @@ def undo_rule(cluster: Cluster, index: str, number: int) -> RuleOutcome:
 def publish(cluster: Cluster, index: str, approved_only: bool) -> RuleOutcome:
     if approved_only:
         return add_rules(cluster, index, [Rule("publish")])
-    rule = load_rules(cluster, collection_of(cluster, index)).publishing
+    rule = load_rules(cluster, require_destination(cluster, index)).publishing
     return undo_rule(cluster, index, rule.number) if rule else RuleOutcome([], 0)
 
 
@@ -189,7 +189,7 @@ def _relabel_collection(cluster: Cluster, index: str, destination: str) -> Relab
 
 def _checked_destination(cluster: Cluster, index: str) -> str:
     """Raises if the index has become unsafe to update. Of several, `relabel` skips such a one."""
-    destination = collection_of(cluster, index)
+    destination = require_destination(cluster, index)
     migrate(cluster, destination)
     if (job := saved_job(cluster, destination)) and not job.into:
         check_other_names(cluster, job)

@@ -61,20 +61,24 @@ def take_in(
 
 
 def without_repeats(current: Rules, given: Sequence[Rule], as_written: bool) -> list[Rule]:
-    """Less what is in effect already. Of imported rules, less any that the collection has."""
+    """The given rules, without the terms on which the same decision already holds.
+
+    With `as_written`, a rule that the collection has is dropped too, even if a later one overrides
+    it, so that importing a file again changes nothing.
+    """
     known = {rule.unnumbered() for rule in current.rules} if as_written else set()
-    said = _Said(current.rules)
+    decided = _Decisions(current.rules)
     new = []
     for rule in map(Rule.unnumbered, given):
-        terms = [term for term in rule.terms if not said.has(rule, term)]
-        if rule not in known and (terms or not (rule.terms or said.has(rule, ""))):
+        terms = [term for term in rule.terms if not decided.has(rule, term)]
+        if rule not in known and (terms or not (rule.terms or decided.has(rule, ""))):
             new.append(rule.about(terms) if terms else rule)
-            said.add(rule)
+            decided.add(rule)
     return new
 
 
-class _Said:
-    """The last word on each term. To say the same again is a repeat, and anything else is not."""
+class _Decisions:
+    """The latest decision of each kind on each term. A rule that gives the same is a repeat."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._last: dict[tuple[str, str, str], tuple[str, str]] = {}
