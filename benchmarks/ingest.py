@@ -12,6 +12,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -45,7 +46,8 @@ FIELDS = {
     "abstract": "parts.content",
     "date": "meta.year",
 }
-REQUESTS = 500
+REQUESTS = 300
+TIMED = 3000
 
 
 def sources_in(data, count):
@@ -102,22 +104,27 @@ def cpu_seconds(work):
 def compare_with_run(shop, sources):
     stored = [hit["_source"]["keyterms"] for hit in shop.hits(shop.alias)]
     live = shop.open(shop.alias)
-    extractor, fields = extractor_for(live.settings, live.cluster, live.name), live.fields()
-    read = [document_from_record(source, fields) for source in sources]
-    live.enricher()
-    made = []
-    first = cpu_seconds(lambda: map(made.append, live.enrich_many(sources)))
+    made = list(live.enrich_many(sources))
     differ = sum(a != b for a, b in zip(made, stored, strict=True))
     print(f"enrich differs from run for {differ} of {len(sources):,} documents.")
     print(f"Languages: {dict(Counter(each['language'] for each in made).most_common(6))}")
-    plain = cpu_seconds(lambda: extractor.extract_many(read))
-    again = cpu_seconds(lambda: live.enrich_many(sources))
-    print(
-        f"CPU seconds: extract_many {plain:.2f}; enrich_many {first:.2f} in a new process "
-        f"({first / plain:.2f} times), and {again:.2f} once it knows the labels "
-        f"({again / plain:.2f} times)."
-    )
+    against_extraction(live, sources[-TIMED:])
     return made, differ
+
+
+def against_extraction(live, sources):
+    fields = live.fields()
+    read = [document_from_record(source, fields) for source in sources]
+    extractors = {
+        "the index's": extractor_for(live.settings, live.cluster, live.name),
+        "with no index": extractor_for(live.settings),
+    }
+    enriching = cpu_seconds(lambda: live.enrich_many(sources))
+    print(f"enrich_many takes {1000 * enriching / len(sources):.2f} ms of CPU a document.")
+    for name, extractor in extractors.items():
+        list(extractor.extract_many(read[:100]))  # it builds its tables
+        ratio = enriching / cpu_seconds(partial(extractor.extract_many, read))
+        print(f"That is {ratio:.2f} times as much as extract_many, {name}.")
 
 
 def ingest(shop, sources, objects):
@@ -137,8 +144,6 @@ def over_http(shop, unseen):
         client.timed(target, {})
         report("new labels", [client.timed(target, source) for source in unseen])
         report("known labels", [client.timed(target, source) for source in unseen])
-        own = [source | {"index": shop.alias} for source in unseen]
-        report("extract", [client.timed("/api/extract", source) for source in own])
 
 
 def rebuild(shop, sources, blocked):

@@ -68,7 +68,9 @@ def write_objects(cluster: Cluster, index: ConcreteIndex, writes: Sequence[Write
     if not writes:
         return []
     safety.check_sees_whole_documents(cluster, index)  # a role may change during a watch
-    params = _for_whole_source(cluster, index)
+    params, is_partial = _for_whole_source(cluster, index), safety.needs_partial_updates(index)
+    if safety.has_format_1_mapping(index):
+        writes = [Write(hit, ours and for_format_1_mapping(ours)) for hit, ours in writes]
 
     def write_next() -> None:
         nonlocal size
@@ -78,7 +80,7 @@ def write_objects(cluster: Cluster, index: ConcreteIndex, writes: Sequence[Write
         size = 1 + REQUEST_BYTES * len(current) // sum(map(_size, current))
         actions: dict[int, Action] = {}
         for n, document in zip(pending, current, strict=True):
-            planned = _planned(index, writes[n], document, is_rebuilt=bool(params))
+            planned = _planned(index, writes[n], document, is_partial, is_rebuilt=bool(params))
             if isinstance(planned, Action):
                 actions[n] = planned
             else:
@@ -150,7 +152,7 @@ def address(id: str, routing: str | None) -> dict[str, str]:
 
 
 def _planned(
-    index: ConcreteIndex, write: Write, current: Hit, is_rebuilt: bool
+    index: ConcreteIndex, write: Write, current: Hit, is_partial: bool, is_rebuilt: bool
 ) -> Action | Outcome:
     """The action that makes this write, or why there is none.
 
@@ -166,22 +168,19 @@ def _planned(
         field := decimal_indexed_as_text(json.loads(current["_source"]), index.mappings)
     ):
         return _left_alone(f'Its _source has lost how the number in "{field}" was spelled')
-    if keyterms and safety.has_format_1_mapping(index):
-        keyterms = for_format_1_mapping(keyterms)
-    action = Action("index", index.name, hit["_id"], routing=hit.get("_routing"))
-    conditional = action._replace(if_seq_no=read[0], if_primary_term=read[1])
-    if safety.needs_partial_updates(index):
+    id, routing = hit["_id"], hit.get("_routing")
+    if is_partial:
         if harm := harm_of_update(current["_source"]):
             return _left_alone(f"This index takes only partial updates, and one would {harm}")
         update = keyterms and for_partial_update(keyterms, hit)
         by_script = keyterms is None and safety.takes_scripts(index)
         body = _REMOVAL if by_script else {"doc": {FIELD: update}}
-        return conditional._replace(operation="update", body=body)
+        return Action("update", index.name, id, body, routing, *read)
     whole = with_object(current["_source"], keyterms)
     # A data stream takes no external versions, neither its owner's nor ours.
     if "_data_stream_timestamp" in index.mappings:
-        return conditional._replace(body=whole)
-    return action._replace(body=whole, version=current["_version"])
+        return Action("index", index.name, id, whole, routing, *read)
+    return Action("index", index.name, id, whole, routing, version=current["_version"])
 
 
 def _left_alone(cause: str) -> Outcome:

@@ -8,7 +8,7 @@ from functools import partial
 
 from features.document import Document
 from indexer.cluster import Action, Cluster
-from indexer.cluster.documents import digest, write
+from indexer.cluster.documents import Hit, digest, every, write
 from indexer.cluster.state import StateIndex
 from indexer.errors import ClusterError, InputError
 from indexer.statistics import snapshots
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 # With up to this many changes waiting, a watch writes first and takes its snapshot aside.
 _FEW = 200
+# Below this share, a second search for the sampled documents costs less than the others' text.
+_SMALL_SHARE = 0.5
 
 
 def count_pass(pipeline: Pipeline, plan: Plan, to_update: bool, counts: Counts) -> set[str]:
@@ -62,7 +64,6 @@ class _Due:
     """A document that should have a record."""
 
     document: Document
-    rank: float
     fingerprint: str
 
 
@@ -70,17 +71,18 @@ def count_batch(
     context: RunContext, batch: Batch, *, share: float, first: bool, to_update: bool
 ) -> Report:
     """The `first` count of a shard has no earlier records to look for."""
-    hits = read_batch(context.cluster, context.job.fields, batch, to_update=to_update)
+    ids, sampled = _read_sample(context, batch, share, to_update)
     report, method = Report(), counting_method()
     due: dict[str, _Due] = {}
-    names = [digest(batch.shard.key, hit["_id"]) for hit in hits]
-    for name, hit in zip(names, hits, strict=True):
+    name_of = partial(digest, batch.shard.key)
+    for hit in sampled:
         with suppress(InputError):  # the second pass reports it
             document = document_of(hit, context.job.fields, context.settings.language)
             report.characters += document.characters
-            if entry := _due(document, share, method):
-                due[name] = entry
-    stored = {} if first else _stored_fingerprints(context, names)
+            if document.characters:
+                fingerprint = digest(method, document.keywords, content(document))
+                due[name_of(hit["_id"])] = _Due(document, fingerprint)
+    stored = {} if first else _stored_fingerprints(context, [*map(name_of, ids)])
     index = StateIndex(context.cluster, "statistics").create()
     changed = {name: entry for name, entry in due.items() if entry.fingerprint != stored.get(name)}
     actions = [Action("delete", index, name) for name in stored.keys() - due.keys()]
@@ -89,20 +91,26 @@ def count_batch(
         if isinstance(counts, InputError):
             actions.append(Action("delete", index, name))
             continue
-        record = record_of(batch.shard.key, rank=entry.rank, **counts)
+        record = record_of(batch.shard.key, rank=rank_of(entry.document.id), **counts)
         record |= {"id": entry.document.id, "fingerprint": entry.fingerprint}
         actions.append(Action("index", index, name, record))
     write(context.cluster, actions)
     # The counts are of the owner's documents, none of which this pass writes.
-    report.counts = Counts(len(hits), unchanged=len(hits))
+    report.counts = Counts(len(ids), unchanged=len(ids))
     return report
 
 
-def _due(document: Document, share: float, method: str) -> _Due | None:
-    rank = rank_of(document.id)
-    if rank >= share or not document.characters:
-        return None
-    return _Due(document, rank, digest(method, document.keywords, content(document)))
+def _read_sample(
+    context: RunContext, batch: Batch, share: float, to_update: bool
+) -> tuple[list[str], list[Hit]]:
+    """The ids of all the batch's documents, and the hits of those that are in the sample."""
+    cluster, fields, is_small = context.cluster, context.job.fields, share < _SMALL_SHARE
+    hits = read_batch(cluster, None if is_small else fields, batch, to_update=to_update)
+    sampled = [hit for hit in hits if rank_of(hit["_id"]) < share]
+    if is_small and sampled:
+        query = every(batch.query, {"ids": {"values": [hit["_id"] for hit in sampled]}})
+        sampled = read_batch(cluster, fields, replace(batch, query=query), to_update=False)
+    return [hit["_id"] for hit in hits], sampled
 
 
 def _stored_fingerprints(context: RunContext, names: list[str]) -> dict[str, str]:

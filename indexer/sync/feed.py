@@ -175,7 +175,7 @@ def batch_of_ids(shard: Shard, ids: list[str]) -> Batch:
 
 
 def read_batch(
-    cluster: Cluster, fields: Fields, batch: Batch, *more: str, to_update: bool
+    cluster: Cluster, fields: Fields | None, batch: Batch, *more: str, to_update: bool
 ) -> list[Hit]:
     """Hits that are read `to_update` them are checked for signs that this is unsafe."""
     shard, index = batch.shard, batch.shard.index
@@ -187,7 +187,7 @@ def read_batch(
         "sort": ["_doc"],
         "version": to_update,
         "seq_no_primary_term": to_update,
-        **wanted_fields(index, fields, *more),
+        **(wanted_fields(index, fields, *more) if fields else {"_source": [*more] or False}),
     }
     found = cluster.search(index.name, body, params=shard.params)["hits"]
     hits: list[Hit] = found["hits"]
