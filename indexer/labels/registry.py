@@ -82,6 +82,11 @@ class Registry:
             for phrase, own in readings.items()
         }
 
+    def in_any_language(self, phrases: Iterable[str]) -> set[str]:
+        """The labels of all the keys that these may have. A rule holds in every language."""
+        keys = {key for phrase in phrases for key in keys_of(phrase).values()}
+        return {entry.spelling for entry in self._known(list(keys)).values()}
+
     def earliest(self, most: int) -> dict[str, str]:
         """The labels that were claimed first, and so are mostly the commonest, by their keys."""
         if self.is_empty():

@@ -182,10 +182,8 @@ def _covered_labels(cluster: Cluster, destination: str, rules: Rules) -> Iterabl
     if rules.publishing:
         return LabelCounts(cluster, destination).everything()
     covering = [rule for rule in rules.rules if rule.action in (*CHAINED, "hide")]
-    # An automatic rule names its label exactly.
-    exact = {rule.term for rule in covering if rule.is_automatic}
-    typed = {phrase for rule in covering if not rule.is_automatic for phrase in rule.phrases}
-    return exact.union(typed, *Registry(cluster, destination).find(typed).values())
+    phrases = {phrase for rule in covering for phrase in rule.phrases}
+    return phrases | Registry(cluster, destination).in_any_language(phrases)
 
 
 def _outdated(labels: Iterable[str], rules: Rules, are_hidden: bool) -> set[str]:

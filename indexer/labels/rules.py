@@ -80,8 +80,8 @@ class Rule:
 
     @property
     def phrases(self) -> tuple[str, ...]:
-        """A rule also takes in its target's spellings, or a rename could split a concept."""
-        return (*self.terms, self.target) if self.target else self.terms
+        """A curator's also takes in its target's spellings, or a rename could split a concept."""
+        return (*self.terms, self.target) if self.target and not self.is_automatic else self.terms
 
     def about(self, terms: Sequence[str]) -> Rule:
         return replace(self, term=terms[0], also=tuple(terms[1:]))

@@ -9,7 +9,7 @@ from indexer.errors import UsageError
 from indexer.index import Index
 from indexer.labels.automatic import MIN_DEFINITIONS, MIN_DOCUMENTS
 from indexer.labels.curation import settle
-from indexer.labels.rule_store import load_rules
+from indexer.labels.rule_store import change_rules, load_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.stored.labelled import LabelledTerms
 
@@ -97,3 +97,15 @@ def test_the_documents_follow_a_chain_of_rules_and_its_undoing_in_any_order(shel
         index.undo_rule(rule.number)
         check()
     assert (index.rules(), shelf.stored()) == start
+
+
+def test_old_and_new_documents_of_each_language_agree_under_an_automatic_rule(shelf):
+    french = "ontologie", "ontologiens"
+    shelf.add("Ontologien", language="de")
+    shelf.add(*french, language="fr")
+    respelling = Rule("respell", "Ontologien", "Ontologie")
+    change_rules(shelf.cluster, shelf.index, lambda rules: rules.changed([respelling]))
+    settle(shelf.cluster, shelf.index, since=0)
+    shelf.add(*french, language="fr")
+    labels = shelf.labels()
+    assert labels[:2] == [["Ontologie"], ["ontologie"]] and labels[1:3] == labels[3:]
