@@ -130,8 +130,8 @@ class Running(IndexBase):
         """What `run` would do, worked out on a sample. Nothing is written."""
         from indexer.sync.preview import preview
 
-        model = job_serving(self.cluster, like) if like else None
-        return preview(self.settings, self.cluster, self.job(fields, into, like), like=model)
+        original = job_serving(self.cluster, like) if like else None
+        return preview(self.settings, self.cluster, self.job(fields, into, like), like=original)
 
     def run(
         self,
@@ -155,7 +155,7 @@ class Running(IndexBase):
 
         own = load_settings(**dict(self.settings) | settings) if settings else self.settings
         cluster, job = self._start(own, cancel, fields, into, like)
-        model = job_serving(cluster, like) if like else None
+        original = job_serving(cluster, like) if like else None
         return run_index(
             own,
             cluster,
@@ -165,7 +165,7 @@ class Running(IndexBase):
             dask=dask,
             progress=progress,
             cancel=cancel,
-            like=model,
+            like=original,
         )
 
     def retry(

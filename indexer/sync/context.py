@@ -109,7 +109,10 @@ def keyterms_objects(
 
 
 def fingerprints_of(context: RunContext, documents: Sequence[Placed]) -> list[str]:
-    """An object holds in any index of its collection, and in no other, which has other labels."""
+    """A digest of each document's input, the method and the collection whose labels it has.
+
+    The index is not part of it, so an object that is copied into a rebuilt index stays current.
+    """
     method = context.method, context.labels.collection
     return [
         digest(method, d.place, _dates(d.document), d.document.keywords, content(d.document))

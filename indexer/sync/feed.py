@@ -42,8 +42,10 @@ class PassInputs:
 
 @dataclass(frozen=True)
 class Cursor:
+    # The sequence number that each pass has reached.
     counted: int = -1
     written: int = -1
+    # The `PassInputs` under which it got there. With others, it starts again.
     counting: str = ""
     writing: str = ""
     # Every document whose rank is below this has its candidates in a record.

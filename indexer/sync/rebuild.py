@@ -30,31 +30,33 @@ from indexer.sync.undo import undo
 
 def job_like(cluster: Cluster, job: Job, like: str, given: Fields | None) -> Job:
     """The job with the fields of `like`, which need no longer exist. Nothing is written."""
-    model = job_serving(cluster, like)
-    if model is None or like == job.index:
+    original = job_serving(cluster, like)
+    if original is None or like == job.index:
         known = ", ".join(f'"{each.index}"' for each in list_jobs(cluster) if each != job)
         raise UsageError(
             f'--like needs another name that has been run, and "{like}" is not one.\n'
             + (f"Give one of {known}." if known else "Run without it.")
         )
-    if given not in (None, model.fields):
+    if given not in (None, original.fields):
         raise UsageError(
             f'--like takes the fields of "{like}", which go on being read after an alias swap.\n'
             "Leave out --field, or leave out --like and move the rules with `curate export`."
         )
-    if model.into and not job.into:
+    if original.into and not job.into:
         raise UsageError(
-            f'"{like}" is left untouched, and its key-terms go to "{model.into}".\n'
+            f'"{like}" is left untouched, and its key-terms go to "{original.into}".\n'
             f'Give "{job.index}" a target of its own with --into.'
         )
-    theirs = membership_of(cluster, model.destination) or new_membership(cluster, model.destination)
+    theirs = membership_of(cluster, original.destination) or new_membership(
+        cluster, original.destination
+    )
     if filters_digest(meant_indices(cluster, job.destination), job.destination) != theirs.filters:
         raise UsageError(
             f'"{job.index}" and "{like}" have different filters, so they cannot share labels.\n'
             "Give the new index an alias with the same filter, and run that."
         )
-    check_rules_are_kept(cluster, job.destination, follows=model.destination, of=job.destination)
-    return replace(job, fields=model.fields)
+    check_rules_are_kept(cluster, job.destination, follows=original.destination, of=job.destination)
+    return replace(job, fields=original.fields)
 
 
 def inherit(cluster: Cluster, job: Job, like: Job, shards: list[Shard]) -> None:

@@ -42,7 +42,7 @@ class Rounds:
         self.run, self.context, self.cancel = run, context, cancel
         self._workers, self._progress = workers, progress
         self._first = True
-        # A rebuild must show what its model shows, so it learns nothing from its own documents.
+        # With --like, a new snapshot or automatic rule would change the facets at the swap.
         self._inherits = inherits and not full
         cluster, state = context.cluster, StateTracker()
         self.keeper = JobKeeper(cluster, context.job, state)
