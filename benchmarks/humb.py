@@ -14,7 +14,7 @@ from features.statistics.tables import Table
 from indexer import Model
 from indexer.ranking.model import Columns
 from indexer.ranking.selection import select
-from indexer.training.examples import answers, label, require_destination, split
+from indexer.training.examples import answers, collection_of, label, split
 from indexer.training.presets import HUMB_FEATURES, HUMB_LEAST, TrainingBatch, train_humb
 from indexer.training.scoring import score
 
@@ -50,7 +50,7 @@ def archive_of(data):
 def f1_without(omitted, training, test, background):
     lexicon = Lexicon.merge([])
     tallies = [[tally for batch in fold for tally in batch.tallies] for fold in (*training, test)]
-    known = [require_destination(tallies[:-1], fold, HUMB_LEAST) for fold in range(len(training))]
+    known = [collection_of(tallies[:-1], fold, HUMB_LEAST) for fold in range(len(training))]
     prepared = [
         TrainingBatch(batch, Context(batch.terms, background, collection, lexicon))
         for fold, collection in zip(training, known, strict=True)
@@ -58,7 +58,7 @@ def f1_without(omitted, training, test, background):
     ]
     model = train_humb(prepared, {"en": background}, omitted if omitted in HUMB_FEATURES else "")
     # The test documents carry no keywords, so only their document frequencies are counted.
-    collection = require_destination(tallies, -1, HUMB_LEAST)
+    collection = collection_of(tallies, -1, HUMB_LEAST)
     golds, predictions = [], []
     for batch in test:
         columns = Columns(model.context(batch.terms, collection, lexicon))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from benchmarks.retrieval_tasks import DEPTH, Ranking, Task, exists, require_destination
+from benchmarks.retrieval_tasks import DEPTH, Ranking, Task, collection_of, exists
 from es_templates import compose, load_template
 from features.document import Document
 from indexer.cluster import Action, Cluster, path
@@ -38,7 +38,7 @@ class Baselines:
             cluster.create_index(index, template)
             cluster.bulk(
                 Action("index", index, d.id, {"all": _text(d), "date": d.date or None})
-                for d in require_destination(task)
+                for d in collection_of(task)
             )
             cluster.request("POST", path(index, "_forcemerge"), params={"max_num_segments": 1})
             refresh(cluster, index)

@@ -81,7 +81,7 @@ def chosen_tasks(arguments: argparse.Namespace) -> list[Task]:
     return [task for task in tasks if task.collection in arguments.only]
 
 
-def require_destination(task: Task) -> Iterator[Document]:
+def collection_of(task: Task) -> Iterator[Document]:
     """Without the authors' keywords, which must not be evidence."""
     return (replace(d, keywords=()) for d in _documents(task.folder / "docs.jsonl.gz"))
 
@@ -93,7 +93,7 @@ def prepared(cluster: Cluster, task: Task, index: str, template: Any = None) -> 
     if not exists(cluster, index):
         if template is not None:
             cluster.create_index(index, template)
-        load_documents(cluster, index, require_destination(task), on_failure=sys.exit)
+        load_documents(cluster, index, collection_of(task), on_failure=sys.exit)
         run_index(cluster.settings, cluster, Job(index))
     return index
 

@@ -15,9 +15,9 @@ from indexer.ranking.model import Model, Preset
 from indexer.training.evaluation import BASELINE, Result, TfIdf, no_keywords, predict, results
 from indexer.training.examples import (
     checked,
+    collection_of,
     identity,
     label,
-    require_destination,
     split,
     with_gold_as_keywords,
 )
@@ -96,7 +96,7 @@ def _training_batches(
 ) -> Iterator[TrainingBatch]:
     step = ceil(sum(len(fold.documents) for fold in folds) / MOST_FOR_TREES)
     for number, fold in enumerate(folds):
-        collection = require_destination([each.tallies for each in folds], number, _LEAST[preset])
+        collection = collection_of([each.tallies for each in folds], number, _LEAST[preset])
         for batch in label(fold.documents[::step]):
             yield TrainingBatch(batch, packaged.context(batch.terms, collection, lexicon))
 

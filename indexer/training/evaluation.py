@@ -15,7 +15,7 @@ from indexer.errors import InputError, UsageError
 from indexer.extractor import Extractor, Ranking
 from indexer.ranking.model import Columns, Model
 from indexer.ranking.selection import select
-from indexer.training.examples import answers, checked, identity, require_destination, split
+from indexer.training.examples import answers, checked, collection_of, identity, split
 from indexer.training.scoring import CUTOFFS, Scores, score
 
 log = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ def evaluate(
     tallies = list(map(tally_documents, folds)) if as_collection else []
     predicted: dict[int, Predictions] = {}
     for fold, held_out in enumerate(folds):
-        setup = model, require_destination(tallies, fold), lexicon
+        setup = model, collection_of(tallies, fold), lexicon
         systems = {"model": Extractor(*setup), BASELINE: TfIdf(*setup)}
         predicted |= {id(each): terms for each, terms in predict(held_out, systems, max(cutoffs))}
     return results([(each, predicted[id(each)]) for each in judged], cutoffs)

@@ -75,7 +75,7 @@ def split(documents: Iterable[Document]) -> list[list[Document]]:
     return [[each for group in groups[fold::FOLDS] for each in group] for fold in range(FOLDS)]
 
 
-def require_destination(
+def collection_of(
     folds: Iterable[Iterable[Tally]],
     without_fold: int | None = None,
     least: Mapping[str, int] = MIN_COUNT,

@@ -22,7 +22,7 @@ from features.text.words import term_ids
 from indexer.errors import InputError, UsageError
 from indexer.ranking.model import Model
 from indexer.training.background import BackgroundCounts, Part
-from indexer.training.examples import FOLDS, checked, label, require_destination, split
+from indexer.training.examples import FOLDS, checked, collection_of, label, split
 from indexer.training.presets import TrainingBatch, train_passes
 
 # Of a paper's abstract by itself. These keep abstracts of every field among the examples.
@@ -133,7 +133,7 @@ def _training_batches(
             starts = range(0, len(documents), BATCH_DOCUMENTS)
             batches = chain.from_iterable(label(documents[n : n + BATCH_DOCUMENTS]) for n in starts)
             while group := list(islice(batches, next(sizes))):
-                collection = require_destination([batch.tallies for batch in group])
+                collection = collection_of([batch.tallies for batch in group])
                 for batch, turn in zip(group, turns, strict=False):
                     statistics = collection if turn % 3 == 1 else Statistics.empty()
                     background = _background(fold, turn)

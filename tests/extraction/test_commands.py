@@ -12,7 +12,7 @@ from features.statistics import Statistics, tally_documents
 from indexer import Extractor, Model
 from indexer.readers import document_from_record
 from indexer.statistics.extractors import extractor_for
-from indexer.training.examples import require_destination, split
+from indexer.training.examples import collection_of, split
 
 
 def f1_at(result, k=5):
@@ -129,7 +129,7 @@ def test_no_document_sees_its_own_keywords_even_through_a_copy(invent_records):
     folds = list(map(tally_documents, split(map(document_from_record, invent_records(20) * 2))))
     for number, fold in enumerate(folds):
         own, others = fold[0].keywords, folds[number - 1][0].keywords
-        phrases = require_destination(folds, number).phrases
+        phrases = collection_of(folds, number).phrases
         assert phrases.look_up(own)[1:].sum() == 0
         assert phrases.look_up(others)[1:].sum() > 0
 
