@@ -153,18 +153,13 @@ def _find_respellings(cluster: Cluster, index: str) -> list[Rule]:
 
 def _better(label: str, hits: list[Any]) -> str | None:
     spellings = Counter(_spellings(label, hits))
-    rivals = Counter(_form(each) for each in spellings.elements() if _form(each) != _form(label))
-    for form, uses in rivals.items():
-        if uses >= max(MIN_DOCUMENTS, MAJORITY * spellings.total()):
-            own = [each for each, _ in spellings.most_common() if _form(each) == form]
+    for hyphens, uses in Counter(each.count("-") for each in spellings.elements()).items():
+        if hyphens != label.count("-") and uses >= max(MIN_DOCUMENTS, MAJORITY * spellings.total()):
+            own = [each for each, _ in spellings.most_common() if each.count("-") == hyphens]
             # Capitals mostly come from titles.
             plainest = min(own, key=lambda each: sum(map(str.isupper, each)))
             return plainest.lower() if label.islower() else plainest
     return None
-
-
-def _form(spelling: str) -> str:
-    return "-".join(map(term_key, spelling.split("-")))
 
 
 def _spellings(label: str, hits: list[Any]) -> Iterator[str]:

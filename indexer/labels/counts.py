@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from features.language import LANGUAGES
 from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, every, value_counts
-from indexer.stored.keyterms import FLAGS, FORMAT_1_RULES, HIDDEN, LABELS, RULE_FLAG
+from indexer.stored.keyterms import FLAGS, FORMAT_1_RULES, HIDDEN, LABELS, LANGUAGE_FLAG, RULE_FLAG
 
 # The engines refuse more than 65,535 buckets.
 MAX_VALUES = 50_000
@@ -96,6 +97,13 @@ def applied_rules(cluster: Cluster, index: str, scope: Query | None = None) -> s
     )
     flagged = (flag.removeprefix(RULE_FLAG) for flag in flags if flag.startswith(RULE_FLAG))
     return {*map(int, flagged), *map(int, numbers)}
+
+
+def main_language(cluster: Cluster, index: str, scope: Query | None) -> str:
+    """That of most documents. A curator's words do not say theirs."""
+    pattern = f"{LANGUAGE_FLAG}({'|'.join(LANGUAGES)})"
+    flags = LabelCounts(cluster, index, FLAGS, scope).commonest(EVERYTHING, 1, pattern).values
+    return next(iter(flags), "en").removeprefix(LANGUAGE_FLAG)
 
 
 def _first(counts: ValueCounts, top: int) -> ValueCounts:

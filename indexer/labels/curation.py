@@ -14,11 +14,12 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import may_refresh
 from indexer.errors import ClusterError, UsageError
 from indexer.labels.automatic import update_automatic_rules
-from indexer.labels.intake import Intake, take_in, without_repeats
+from indexer.labels.intake import Intake, take_in
 from indexer.labels.migration import migrate
 from indexer.labels.overlap import check_other_names
 from indexer.labels.relabel import Change, Relabelled, changes, relabel
 from indexer.labels.renewal import follow_filters, jobs_elsewhere
+from indexer.labels.repeats import without_repeats
 from indexer.labels.rule_store import change_rules, load_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.readers.records import values_at
@@ -122,7 +123,7 @@ def add_rules(
         nonlocal last_before
         last_before = current.last_number
         # A second click may have saved them meanwhile.
-        return current.changed(without_repeats(current, new.rules, as_written))
+        return current.changed(without_repeats(current, new.rules, new.language, as_written))
 
     saved = change_rules(cluster, destination, with_new)
     done = _relabel_collection(cluster, index, destination)

@@ -11,9 +11,11 @@ from features.keys import term_key
 from indexer.cluster import Cluster
 from indexer.cluster.documents import every
 from indexer.errors import InputError, UsageError
+from indexer.labels.counts import main_language
 from indexer.labels.lookup import Lookup
 from indexer.labels.registry import Proposal, Registry
-from indexer.labels.rules import CHAINED, EDITS, MARKS, Rule, Rules
+from indexer.labels.repeats import is_merged, without_repeats
+from indexer.labels.rules import CHAINED, Rule, Rules
 from indexer.stored.aliases import scope_of
 from indexer.stored.keyterms import FIELD, stored_in
 from indexer.stored.labelled import LabelledTerms
@@ -28,6 +30,8 @@ _LOST_LETTER = re.compile(r"\?[\w-]|(?<!\w)\?|\ufffd")
 class Intake(NamedTuple):
     rules: list[Rule]
     warnings: list[str]
+    # The collection's main one, by whose keys they were compared with the earlier rules.
+    language: str = "en"
 
 
 def take_in(
@@ -39,94 +43,36 @@ def take_in(
     dry_run: bool = False,
 ) -> Intake:
     """Raises if an earlier rule covers one of them, or if its document is not there."""
+    language = main_language(cluster, destination, scope_of(cluster, destination))
     if as_written:
-        return Intake(without_repeats(current, given, as_written), [])
+        return Intake(without_repeats(current, given, language, as_written), [], language)
     curated = Rules(rule for rule in current.rules if not rule.is_automatic)
     # A repeat must go before the checks, to which it is a rule that an earlier one covers.
-    unmerged = [rule for rule in given if not _is_merged(rule, curated, is_alone=len(given) == 1)]
-    rules = without_repeats(current, unmerged, as_written)
+    unmerged = [r for r in given if not is_merged(r, curated, language, is_alone=len(given) == 1)]
+    rules = without_repeats(current, unmerged, language)
     for rule in rules:
-        _check_not_overruled(rule, curated)
+        _check_not_overruled(rule, curated, language)
     held = _labels_of(cluster, destination, {rule.document for rule in rules} - {""})
     labels = _labels_meant(Lookup(cluster, destination), rules)
     _check_no_letter_is_lost(rules, labels)
-    warnings = _warnings(rules, labels, held, current)
+    warnings = _warnings(rules, labels, held, current, language)
     # Later documents take the spelling of a label that is first added by hand.
-    new = [t for rule in rules if rule.action == "add" for t in rule.terms if t not in labels]
-    claimed = Registry(cluster, destination, dry_run).claim(
-        [Proposal(term_key(term), term, "en") for term in new]
-    )
-    labels |= {term: claimed[term_key(term)] for term in new}
-    return Intake(without_repeats(current, [_spelled(r, labels) for r in rules], False), warnings)
+    added = (term for rule in rules if rule.action == "add" for term in rule.terms)
+    new = [Proposal(term_key(t, language), t, language) for t in added if t not in labels]
+    claimed = Registry(cluster, destination, dry_run).claim(new)
+    labels |= {proposal.spelling: claimed[proposal.key] for proposal in new}
+    spelled = [_spelled(rule, labels, language) for rule in rules]
+    return Intake(without_repeats(current, spelled, language), warnings, language)
 
 
-def without_repeats(current: Rules, given: Sequence[Rule], as_written: bool) -> list[Rule]:
-    """The given rules, without the terms on which the same decision already holds.
-
-    With `as_written`, a rule that the collection has is dropped too, even if a later one overrides
-    it, so that importing a file again changes nothing.
-    """
-    known = {rule.unnumbered() for rule in current.rules} if as_written else set()
-    decided = _Decisions(current.rules)
-    new = []
-    for rule in map(Rule.unnumbered, given):
-        terms = [term for term in rule.terms if not decided.has(rule, term)]
-        if rule not in known and (terms or not (rule.terms or decided.has(rule, ""))):
-            new.append(rule.about(terms) if terms else rule)
-            decided.add(rule)
-    return new
-
-
-class _Decisions:
-    """The latest decision of each kind on each term. A rule that gives the same is a repeat."""
-
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._last: dict[tuple[str, str, str], tuple[str, str]] = {}
-        for rule in rules:
-            if not rule.is_automatic:
-                self.add(rule)
-
-    def add(self, rule: Rule) -> None:
-        if rule.target:  # it is a label again, whatever became of it before
-            self._last.pop(_subject(rule, rule.target), None)
-        for term in rule.terms or ("",):
-            self._last[_subject(rule, term)] = _verdict(rule)
-
-    def has(self, rule: Rule, term: str) -> bool:
-        return self._last.get(_subject(rule, term)) == _verdict(rule)
-
-
-def _subject(rule: Rule, term: str) -> tuple[str, str, str]:
-    kind = next((kind for kind in (CHAINED, MARKS, EDITS) if rule.action in kind), (rule.action,))
-    return kind[0], rule.document, term_key(term)
-
-
-def _verdict(rule: Rule) -> tuple[str, str]:
-    return rule.action, rule.target if rule.action == "rename" else term_key(rule.target)
-
-
-def _is_merged(rule: Rule, curated: Rules, is_alone: bool) -> bool:
-    """Whether the two labels of a merge are one already, under whatever name.
-
-    To merge that label back into a former name is a change of mind, unless it is one row of a sheet
-    that is imported again.
-    """
-    if rule.action != "merge":
-        return False
-    end, *others = {curated.curate(phrase, "en").label for phrase in rule.phrases}
-    if others or end is None:
-        return False
-    return not (is_alone and term_key(end) == term_key(rule.term) != term_key(rule.target))
-
-
-def _check_not_overruled(rule: Rule, curated: Rules) -> None:
+def _check_not_overruled(rule: Rule, curated: Rules, language: str) -> None:
     if rule.action in (*CHAINED, "hide"):
         for term in rule.terms:
-            result = curated.curate(term, "en")
-            if term_key(result.label or "") != term_key(term):
+            result = curated.curate(term, language)
+            if term_key(result.label or "", language) != term_key(term, language):
                 raise _overruled(term, result.rules, curated)
     for phrase in rule.terms if rule.action in ("add", "approve") else filter(None, [rule.target]):
-        if (result := curated.curate(phrase, "en")).label is None:
+        if (result := curated.curate(phrase, language)).label is None:
             raise _overruled(phrase, result.rules, curated)
 
 
@@ -179,31 +125,34 @@ def _labels_meant(lookup: Lookup, rules: Sequence[Rule]) -> dict[str, str]:
     return labels
 
 
-def _spelled(rule: Rule, labels: Mapping[str, str]) -> Rule:
+def _spelled(rule: Rule, labels: Mapping[str, str], language: str) -> Rule:
+    def are_one(a: str, b: str) -> bool:
+        return a.lower() == b.lower() or term_key(a, language) == term_key(b, language)
+
     if not rule.terms or rule.action == "keep":
         return rule
     if not rule.target:
         return rule.about([labels.get(term, term) for term in rule.terms])
     # To merge or rename a linked acronym is to part it from its long form, so it stays the acronym.
-    terms = [own if _is_spelling(t, own := labels.get(t, t)) else t for t in rule.terms]
+    terms = [own if are_one(t, own := labels.get(t, t)) else t for t in rule.terms]
     target = labels.get(rule.target, rule.target)
     # Merging back the other way is a change of mind.
-    if rule.action == "rename" or term_key(target) == term_key(rule.term):
+    if rule.action == "rename" or are_one(target, rule.term):
         target = rule.target
     return replace(rule.about(terms), target=target)
 
 
-def _is_spelling(typed: str, label: str) -> bool:
-    return typed.lower() == label.lower() or term_key(typed) == term_key(label)
-
-
 def _warnings(
-    rules: Sequence[Rule], labels: Mapping[str, str], held: Mapping[str, set[str]], current: Rules
+    rules: Sequence[Rule],
+    labels: Mapping[str, str],
+    held: Mapping[str, set[str]],
+    current: Rules,
+    language: str,
 ) -> list[str]:
     known = {*labels, *(rule.target for rule in rules if rule.action == "rename")}
 
     def is_hidden(label: str) -> bool:
-        return current.mark(label, "en") == "hide"
+        return current.mark(label, language) == "hide"
 
     def doubts(rule: Rule) -> Iterator[tuple[str, str]]:
         if rule.action == "merge" and rule.target not in known:
@@ -211,7 +160,7 @@ def _warnings(
         for term in rule.terms:
             label = labels.get(term, term)
             if rule.action == "add":
-                if current.hiding(label, "en"):
+                if current.hiding(label, language):
                     yield "The facet will not show {} until it is approved.", term
             elif rule.action == "remove" and label not in held[rule.document]:
                 yield "This document does not have the label {} now.", term

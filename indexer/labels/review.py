@@ -13,7 +13,7 @@ from features.text.stemming import stem
 from indexer.cluster import Cluster
 from indexer.errors import UsageError
 from indexer.labels.automatic import definitions
-from indexer.labels.counts import EVERYTHING, LabelCounts
+from indexer.labels.counts import EVERYTHING, LabelCounts, main_language
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.stored.aliases import scope_of
@@ -25,7 +25,6 @@ MOST_SINGLE_BLOCKS = 1000
 
 # A page of the list is drawn from this many of the commonest labels, if they can fill it.
 _COMMONEST = 10_000
-_ENGLISH = LANGUAGES["en"]
 _JOINING = {
     word
     for language in LANGUAGES.values()
@@ -55,14 +54,15 @@ def review(
         raise UsageError("Ask for at least one label, at an offset of 0 or more.")
     rules, scope = load_rules(cluster, destination), scope_of(cluster, destination)
     counters = [LabelCounts(cluster, destination, field, scope) for field in (LABELS, HIDDEN)]
+    language = main_language(cluster, destination, scope)
     senses = {
         term_key(alias.acronym): label
         for alias in reversed(definitions(cluster, destination, scope))
-        if (label := rules.curate(alias.label, "en").label)
+        if (label := rules.curate(alias.label, language).label)
     }
 
     def rows_from(counted: list[dict[str, int]]) -> list[ReviewRow]:
-        rows = _rows(sum(map(Counter, counted), Counter()), rules, senses)
+        rows = _rows(sum(map(Counter, counted), Counter()), rules, senses, language)
         wanted = (
             row
             for row in rows
@@ -79,26 +79,29 @@ def review(
 
 
 def _rows(
-    counts: Mapping[str, int], rules: Rules, senses: Mapping[str, str]
+    counts: Mapping[str, int], rules: Rules, senses: Mapping[str, str], language: str
 ) -> Iterator[ReviewRow]:
     ranked = sorted(counts, key=lambda label: (-counts[label], label))
-    statuses = {label: STATUSES[rules.mark(label, "en")] for label in ranked}
+    statuses = {label: STATUSES[rules.mark(label, language)] for label in ranked}
     # An approved label is the better target, and then a commoner one.
     targets = [
         label for wanted in ("approved", "new") for label in ranked if statuses[label] == wanted
     ]
-    merges = suggested_merges(targets, senses)
+    merges = suggested_merges(targets, senses, language)
     for label in ranked:
         suggestion = merges.get(label, "") if statuses[label] == "new" else ""
         yield ReviewRow(label, counts[label], statuses[label], suggestion)
 
 
-def suggested_merges(labels: Sequence[str], senses: Mapping[str, str]) -> dict[str, str]:
+def suggested_merges(
+    labels: Sequence[str], senses: Mapping[str, str], language: str
+) -> dict[str, str]:
     """An acronym goes to its long form, and any other label to an earlier one that has its words.
 
     Those may be in another order or form: "quality of water", "recommendation systems".
     """
-    key, root = cache(term_key), cache(lambda word: stem(word, _ENGLISH))
+    key = cache(lambda word: term_key(word, language))
+    root = cache(lambda word: stem(word, LANGUAGES[language]))
     by_stems: dict[tuple[str, ...], list[tuple[str, list[str]]]] = defaultdict(list)
     merges, known = {}, set(labels)
     for label in labels:

@@ -8,7 +8,7 @@ from indexer.cluster.documents import any_of, equal, pages
 from indexer.cluster.state import StateIndex
 from indexer.labels.counts import MAX_VALUES, LabelCounts
 from indexer.stored.aliases import meant_indices
-from indexer.stored.keyterms import FLAGS, LANGUAGE
+from indexer.stored.keyterms import FLAGS, LANGUAGE, LANGUAGE_FLAG
 
 LANGUAGES_THEN = ("en", "fr", "de")
 _PAGE = 5000
@@ -26,7 +26,7 @@ def old_labels(cluster: Cluster, name: str, collection: str) -> list[tuple[str, 
     registered = {hit["_source"]["label"] for page in hits for hit in page}
     found = []
     for language in LANGUAGES_THEN if meant_indices(cluster, name) else ():
-        written = any_of(equal(LANGUAGE, language), equal(FLAGS, f"_language={language}"))
+        written = any_of(equal(LANGUAGE, language), equal(FLAGS, LANGUAGE_FLAG + language))
         in_use = LabelCounts(cluster, name).commonest(written, MAX_VALUES).values
         found += [(label, language) for label in in_use if label in registered]
     found += [(label, "en") for label in sorted(registered - {label for label, _ in found})]

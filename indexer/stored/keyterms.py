@@ -41,6 +41,7 @@ SUBJECT_URIS = f"{FIELD}.subject_uris"
 SUBJECT_KEYS = ("subjects", "subject_labels", "subject_tree", "subject_uris")
 LANGUAGE = f"{FIELD}.language"
 FLAGS = f"{FIELD}.flags"
+LANGUAGE_FLAG = "_language="
 RULE_FLAG = "_rule="
 # Format 1 has no flags, and indexed its rules and its format.
 FORMAT_1_RULES = f"{FIELD}.rules"
@@ -145,7 +146,7 @@ def payload(
 
 def with_labels(stored: Mapping[str, Any], labelled: LabelledTerms) -> dict[str, Any]:
     """The object, in the current format, with all that follows from these terms and labels."""
-    flags = [f"_format={FORMAT}", f"_language={stored.get('language', '')}"]
+    flags = [f"_format={FORMAT}", f"{LANGUAGE_FLAG}{stored.get('language', '')}"]
     return {
         **stored,
         "format": FORMAT,

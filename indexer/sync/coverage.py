@@ -9,7 +9,7 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import Query, any_of, count, equal, every
 from indexer.stored import copies
 from indexer.stored.jobs import Job
-from indexer.stored.keyterms import FIELD, FLAGS, HAS_KEYTERMS, KEYS, LANGUAGE
+from indexer.stored.keyterms import FIELD, FLAGS, HAS_KEYTERMS, KEYS, LANGUAGE, LANGUAGE_FLAG
 from indexer.stored.shards import ConcreteIndex, count_documents, shards_of
 from indexer.sync.failures import count_failures, list_failures
 from indexer.sync.feed import Cursor, unread
@@ -19,7 +19,7 @@ from indexer.sync.leases import read_cursors
 _MOST_IDS = 10_000
 _READABLE = ("", *LANGUAGE_FILES)
 _IS_READABLE = any_of(
-    {"terms": {FLAGS: [f"_language={code}" for code in _READABLE]}},
+    {"terms": {FLAGS: [LANGUAGE_FLAG + code for code in _READABLE]}},
     {"terms": {LANGUAGE: list(_READABLE)}},  # format 1
 )
 _COVERED = {"exists": {"field": KEYS}}

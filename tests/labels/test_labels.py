@@ -83,3 +83,10 @@ def test_a_stray_first_spelling_gives_way_to_the_collections_once_and_can_be_kep
         shelf.curate("undo", number)
     settle(shelf.cluster, shelf.index)
     assert shelf.facets() == {"augmented-reality": 7, "heat-pump": 7}
+
+
+def test_a_german_plural_is_not_respelled(shelf):
+    shelf.add("Editionen", language="de")
+    shelf.add(*["Edition"] * MIN_DOCUMENTS, language="de")
+    settle(shelf.cluster, shelf.index)
+    assert shelf.facets() == {"Editionen": MIN_DOCUMENTS + 1}

@@ -78,7 +78,7 @@ def test_merges_are_suggested_for_other_forms_of_the_same_words_and_for_acronyms
         recommendation systems; communication networks; organic; haptic; SVM; animal models;
         animation models; systems of recommendation; developed countries; developing countries"""
     labels = [label.strip() for label in labels.split(";")]
-    assert suggested_merges(labels, {"svm": "support vector machine"}) == {
+    assert suggested_merges(labels, {"svm": "support vector machine"}, "en") == {
         "recommendation systems": "recommender systems",
         "systems of recommendation": "recommender systems",
         "haptic": "haptics",
@@ -157,6 +157,17 @@ def test_a_rule_that_may_not_do_what_was_meant_is_warned_of(shelf, settings):
         assert words in warning
     index.block("laser")
     assert "Rule 2 already covers" in shelf.curate("approve", "laser", exit_code=2)
+
+
+def test_labels_that_only_english_would_take_for_one_are_decided_apart(shelf, settings):
+    shelf.add("marché; marche; réseaux", "cours; cour; réseau", language="fr")
+    index = Index(shelf.index, settings, shelf.cluster)
+    index.approve("marché")
+    index.block("cours")
+    assert [row.label for row in index.review()] == ["réseaux", "cour", "marche"]
+    index.approve(["marche", "cour", "Réseau"])
+    index.publish(approved_only=True)
+    assert shelf.facets() == {"réseaux": 2, "cour": 1, "marche": 1, "marché": 1}
 
 
 def test_a_search_for_a_label_finds_all_its_documents_under_any_name(shelf, settings):
