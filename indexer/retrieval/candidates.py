@@ -1,86 +1,98 @@
-"""The hits that we rank: a first query finds a few, and their key-terms widen a second one."""
+"""The hits that we rank: the topic's best matches, and those that their key-terms fetch."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import Self
 
 from indexer.cluster import Refusal
 from indexer.cluster.documents import Query, count
 from indexer.retrieval.collection import Collection, IndexedDocument
-from indexer.retrieval.engine_query import engine_query, with_post_filter
+from indexer.retrieval.engine_query import engine_query, feedback_query, with_post_filter
 from indexer.retrieval.feedback import NO_FEEDBACK, Feedback, feedback_of
 from indexer.retrieval.filters import possible_prior_art
 from indexer.retrieval.pool import language_among
 from indexer.retrieval.topics import Topic
 
-FIRST_HITS = 20
-POOL_SIZE = 150
+# Reading a hit costs more than finding it, so the first page is chosen from a small pool.
+BEST_MATCHES = 38
+FETCHED = 12
+DEEP_POOL = 200
+# The best fetched hit counts as the last match, and one with no score as this much less.
+FETCHED_RANGE = 0.4
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """The engine's best hits for `query`, in its own order, out of `total` matches.
+    """Hits with the engine's scores. `left_out` more were found that are no prior art."""
 
-    `topic_scores` has, for each, the engine's score for the topic without the feedback.
-    """
-
-    query: Query
     entries: list[IndexedDocument]
-    topic_scores: list[float]
-    total: int
+    left_out: int
+    are_all: bool
+
+
+@dataclass(frozen=True)
+class Matches:
+    """All that `query` matches. Every request carries the filters, and so feedback obeys them."""
+
+    collection: Collection
+    topic: Topic
+    query: Query
     feedback: Feedback
+    total: int
+    first: Candidates
+
+    @classmethod
+    def of(cls, collection: Collection, topic: Topic, filters: Sequence[Query] = ()) -> Self:
+        """An n-gram or synonym analyser makes many clauses of a word, so fewer may have to do."""
+        try:
+            return cls._found(collection, topic, filters)
+        except Refusal as refusal:
+            if "clause" not in str(refusal).lower() or collection.layout.most_clauses == 1:
+                raise
+        layout = replace(collection.layout, most_clauses=collection.layout.most_clauses // 2)
+        return cls.of(replace(collection, layout=layout), topic, filters)
+
+    @classmethod
+    def _found(cls, collection: Collection, topic: Topic, filters: Sequence[Query]) -> Self:
+        """A search for the topic, then a cheap one of the key-terms alone for the feedback."""
+        layout, feedback, fetched = collection.layout, NO_FEEDBACK, []
+        size = BEST_MATCHES + (0 if layout.has_keyterms else FETCHED)
+        best = _search(collection, engine_query(layout, topic, filters), size)
+        if layout.has_keyterms:
+            allowed = possible_prior_art(best, topic)
+            feedback = feedback_of(allowed, topic, language_among(allowed, topic))
+        query = engine_query(layout, topic, filters, feedback)
+        with ThreadPoolExecutor(1) as beside:
+            total = beside.submit(count, collection.cluster, collection.index, query)
+            if feedback.words:
+                known = [entry.document.id for entry in best]
+                wider = feedback_query(layout, topic, filters, feedback, known)
+                fetched = _below(best[-1].score, _search(collection, wider, FETCHED))
+        found = best + fetched
+        first = _candidates(collection, topic, found, len(found) >= total.result())
+        return cls(collection, topic, query, feedback, total.result(), first)
+
+    def deeper(self, size: int) -> Candidates:
+        """For later pages: the best matches of the topic and the feedback together."""
+        found = _search(self.collection, self.query, size)
+        return _candidates(self.collection, self.topic, found, len(found) < size)
 
 
-def candidates(
-    collection: Collection, topic: Topic, filters: Sequence[Query] = (), size: int = POOL_SIZE
-) -> Candidates:
-    """Both queries carry the filters, so feedback comes only from documents that pass them."""
-    first: list[IndexedDocument] = []
-    if topic.words and collection.layout.has_keyterms:
-        _, first = _search(collection, topic, filters, NO_FEEDBACK, FIRST_HITS)
-    allowed = possible_prior_art(first, topic)
-    feedback = feedback_of(allowed, topic, language_among(allowed, topic))
-    query, found = _search(collection, topic, filters, feedback, size)
-    total = len(found) if len(found) < size else count(collection.cluster, collection.index, query)
-    if topic.words:
-        lacking = [n < POOL_SIZE and not entry.document.abstract for n, entry in enumerate(found)]
-        found = collection.completed(found, lacking)
-    kept = possible_prior_art(found, topic)
-    scores = _topic_scores(kept, first, found)
-    return Candidates(query, kept, scores, total - len(found) + len(kept), feedback)
-
-
-def _search(
-    collection: Collection,
-    topic: Topic,
-    filters: Sequence[Query],
-    feedback: Feedback,
-    size: int,
-) -> tuple[Query, list[IndexedDocument]]:
-    """An n-gram or synonym analyser makes many clauses of each word, so fewer may have to do."""
-    query = engine_query(collection.layout, topic, filters, feedback)
+def _search(collection: Collection, query: Query, size: int) -> list[IndexedDocument]:
     scored, post_filter = with_post_filter(query)
-    try:
-        return query, collection.search(scored, size, post_filter)
-    except Refusal as refusal:
-        if "clause" not in str(refusal).lower() or len(topic.words) + len(feedback.words) < 2:
-            raise
-    if len(topic.words) > max(1, len(feedback.words)):
-        topic = replace(topic, words=topic.words[: len(topic.words) // 2])
-    else:
-        feedback = replace(feedback, words=feedback.words[: len(feedback.words) // 2])
-    return _search(collection, topic, filters, feedback, size)
+    return collection.search(scored, size, post_filter)
 
 
-def _topic_scores(
-    entries: Sequence[IndexedDocument],
-    first: Sequence[IndexedDocument],
-    second: Sequence[IndexedDocument],
-) -> list[float]:
-    """The first query's score, or for a hit that it did not list, an estimate below its last."""
-    if not (first and second):
-        return [entry.score for entry in entries]
-    known = {(entry.index, entry.document.id): entry.score for entry in first}
-    # Where it listed all its matches, the others hold none of the topic's words.
-    ceiling = first[-1].score if len(first) == FIRST_HITS else 0.0
-    peer = second[:FIRST_HITS][-1].score or 1.0
-    return [known.get((e.index, e.document.id), ceiling * min(1, e.score / peer)) for e in entries]
+def _below(ceiling: float, fetched: Sequence[IndexedDocument]) -> list[IndexedDocument]:
+    """With an estimate of their scores for the topic, which did not list them."""
+    best = max((entry.score for entry in fetched), default=0) or 1
+    return [replace(e, score=ceiling * (1 - FETCHED_RANGE * (1 - e.score / best))) for e in fetched]
+
+
+def _candidates(
+    collection: Collection, topic: Topic, found: list[IndexedDocument], are_all: bool
+) -> Candidates:
+    kept = possible_prior_art(found, topic)
+    lacking = [n < DEEP_POOL and not entry.document.abstract for n, entry in enumerate(kept)]
+    return Candidates(collection.completed(kept, lacking), len(found) - len(kept), are_all)

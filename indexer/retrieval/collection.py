@@ -26,6 +26,9 @@ from indexer.stored.keyterms import (
     stored_in,
 )
 
+# The engines' default `max_result_window`.
+DEEPEST_HIT = 10_000
+
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
 _DATE_TYPES = {"date", "date_nanos"}
 _BRIEF = ("title", "abstract", "classes", *DATE_FIELDS, "language")
@@ -40,6 +43,9 @@ class Layout:
     date: str = "date"
     has_keyterms: bool = True
     filing_dates: tuple[str, ...] = ("filing_date", "priority_date")
+    nested: tuple[str, ...] = ()
+    # Every engine takes 1,024. An analyser may split a word, so some are kept in reserve.
+    most_clauses: int = 512
 
     @classmethod
     def of(cls, fields: Fields, types: Mapping[str, set[str]]) -> Self:
@@ -64,6 +70,12 @@ class Layout:
             filing_dates=tuple(p for paths in filed for p in paths),
         )
 
+    def reaching(self, field: str, query: Query) -> Query:
+        """A query of a field inside a `nested` object matches nothing unless it names that."""
+        if parents := [name for name in self.nested if field.startswith(f"{name}.")]:
+            return {"nested": {"path": max(parents), "query": query, "score_mode": "max"}}
+        return query
+
 
 @dataclass(frozen=True, slots=True)
 class IndexedDocument:
@@ -78,6 +90,11 @@ class IndexedDocument:
     score: float = 0.0
     is_whole: bool = False
     copies: Sequence["IndexedDocument"] = ()
+
+    @property
+    def address(self) -> tuple[str, str]:
+        """Behind an alias, each index may have a document of the same id."""
+        return self.index, self.document.id
 
 
 @dataclass(frozen=True)
@@ -106,7 +123,9 @@ class Collection:
             for name, found in reply["fields"].items()
             if name not in semantic and any(details["searchable"] for details in found.values())
         }
-        layout, scope = Layout.of(job.fields, types), scope_of(cluster, job.index)
+        nested = tuple(name for name, found in reply["fields"].items() if "nested" in found)
+        layout = replace(Layout.of(job.fields, types), nested=nested)
+        scope = scope_of(cluster, job.index)
         if layout.has_keyterms and not _was_run(cluster, job.index, scope):
             layout = replace(layout, has_keyterms=False)
         if not (layout.titles or layout.bodies or layout.has_keyterms):
@@ -143,13 +162,17 @@ class Collection:
             for entry, is_needed in zip(entries, needed, strict=True)
             if is_needed and not entry.is_whole
         ]
-        # Behind an alias, each index may have a document of the same id.
+        if not ids:
+            return list(entries)
         size = len(ids) * len({entry.index for entry in entries})
-        whole = {(e.index, e.document.id): e for e in self._whole(ids, size)} if ids else {}
-        return [replace(whole.get((e.index, e.document.id), e), score=e.score) for e in entries]
+        whole = {entry.address: entry for entry in self._whole(ids, size)}
+        return [replace(whole.get(e.address, e), score=e.score) for e in entries]
 
     def _whole(self, ids: Sequence[str], size: int) -> list[IndexedDocument]:
-        body = {"query": every({"ids": {"values": ids}}, self.scope), "size": min(size, 10_000)}
+        body = {
+            "query": every({"ids": {"values": ids}}, self.scope),
+            "size": min(size, DEEPEST_HIT),
+        }
         hits = self._hits(body, [*self.fields.source_paths, *FAMILY_FIELDS])
         return [self._entry(hit, is_whole=True) for hit in hits["hits"]]
 

@@ -9,7 +9,6 @@ from statistics import fmean, stdev
 from typing import Any, Literal, NamedTuple
 
 from features.document import Document
-from indexer.cluster import path
 from indexer.cluster.documents import Query, any_of
 from indexer.errors import InputError, KeytermsError
 from indexer.retrieval.collection import Collection
@@ -82,18 +81,11 @@ def compare(searcher: Searcher, queries: Sequence[JudgedQuery], basis: Basis) ->
 
 def _most_fields(collection: Collection) -> Callable[[str], Query]:
     """What a `multi_match` of that type would score, if it could reach nested fields."""
-    fields = [*collection.layout.titles, *collection.layout.bodies]
-    params = {"fields": ",".join([KEY_TERM_TEXT, *fields])}
-    found = collection.cluster.request("GET", path(collection.index, "_field_caps"), params=params)
-    nested = [name for name, types in found["fields"].items() if "nested" in types]
-
-    def match(field: str, text: str) -> Query:
-        query = {"match": {field: {"query": text}}}
-        if parents := [name for name in nested if field.startswith(f"{name}.")]:
-            return {"nested": {"path": max(parents), "query": query, "score_mode": "max"}}
-        return query
-
-    return lambda text: any_of(*(match(field, text) for field in fields))
+    layout = collection.layout
+    fields = [*layout.titles, *layout.bodies]
+    return lambda text: any_of(
+        *(layout.reaching(field, {"match": {field: {"query": text}}}) for field in fields)
+    )
 
 
 def _ids(collection: Collection, query: Query) -> list[str]:

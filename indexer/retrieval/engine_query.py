@@ -10,18 +10,17 @@ from indexer.retrieval.filters import exclusions
 from indexer.retrieval.topics import Topic, Word
 from indexer.stored.keyterms import CLASSES, KEY_TERM_TEXT, KEYS, class_levels, has_label
 
-# Every engine takes 1,024 clauses. An analyser may split a word, so some are kept in reserve.
-MOST_CLAUSES = 512
-MOST_FEEDBACK_CLAUSES = 128
+# A long topic's lighter words are sought in the bodies only: each clause costs the engine time.
+MOST_WORDS_IN_SHORT_FIELDS = 40
 MOST_CLASSES = 30
 FEW_WORDS = 8
 _FIRST_IDEOGRAPH = "\u2e80"
 
 TITLE_BOOST = 0.4
-KEY_TERM_BOOST = 0.4
+KEY_TERM_BOOST = 0.25
 CLASS_BOOST = 0.2
-# The feedback's words together weigh this much, beside the topic's at 1.
-FEEDBACK_BOOST = 0.5
+# The feedback's words, which are sought in key-terms only, weigh this much beside the topic's at 1.
+FEEDBACK_BOOST = 0.9
 # A document with none of the topic's words matches if it has this many of the agreed key-terms.
 AGREED_TERMS = 2
 
@@ -30,27 +29,34 @@ def engine_query(
     layout: Layout, topic: Topic, filters: Sequence[Query] = (), feedback: Feedback = NO_FEEDBACK
 ) -> Query:
     """BM25 over the text and the key-term model, with each word at its weight."""
-    words = _affordable(layout, topic.words, MOST_CLAUSES)
-    extra = {w.word.lower(): FEEDBACK_BOOST * w.weight for w in feedback.words}
-    # A word of both needs only one clause.
-    asked = [Word(w.word, w.weight + extra.pop(w.word.lower(), 0)) for w in words]
-    added = [Word(w.word, extra[w.word.lower()]) for w in feedback.words if w.word.lower() in extra]
+    words = _affordable(topic.words, layout.most_clauses // len(_boosts(layout)))
     labels = dict.fromkeys((*topic.long_forms, *topic.labels))
     matching = [
-        *_matches(layout, asked),
+        *_matches(layout, words),
         *(_label(label, 2 / len(words)) for label in labels),
         *_all_words(layout, words),
         *_related(feedback),
     ]
-    query = {
-        "must": [any_of(*matching) if words else {"match_all": {}}],
-        "should": [
-            *_matches(layout, _affordable(layout, added, MOST_FEEDBACK_CLAUSES)),
-            *(_classes(topic) if layout.has_keyterms else []),
-        ],
-        "filter": list(filters),
-        "must_not": exclusions(layout, topic),
-    }
+    required = any_of(*matching) if words else {"match_all": {}}
+    optional = [*_feedback_matches(layout, feedback), *_classes(topic) * layout.has_keyterms]
+    return _boolean(required, optional, filters, exclusions(layout, topic))
+
+
+def feedback_query(
+    layout: Layout, topic: Topic, filters: Sequence[Query], feedback: Feedback, known: list[str]
+) -> Query:
+    """The matches of `engine_query` whose key-terms are nearest, less the `known` ids."""
+    words = _affordable(topic.words, layout.most_clauses // len(_boosts(layout)))
+    own = _in_field(KEY_TERM_TEXT, words[:MOST_WORDS_IN_SHORT_FIELDS], 1.0)
+    required = any_of(*own, *_related(feedback))
+    left_out = [*exclusions(layout, topic), {"ids": {"values": known}}]
+    return _boolean(required, _feedback_matches(layout, feedback), filters, left_out)
+
+
+def _boolean(
+    required: Query, optional: list[Query], filters: Sequence[Query], left_out: list[Query]
+) -> Query:
+    query = {"must": [required], "should": optional, "filter": list(filters), "must_not": left_out}
     return {"bool": {name: clauses for name, clauses in query.items() if clauses}}
 
 
@@ -73,11 +79,15 @@ def _boosts(layout: Layout) -> dict[str, float]:
     return boosts | ({KEY_TERM_TEXT: KEY_TERM_BOOST} if layout.has_keyterms else {})
 
 
-def _affordable(layout: Layout, words: Sequence[Word], most_clauses: int) -> Sequence[Word]:
+def _affordable(words: Sequence[Word], most_clauses: int) -> Sequence[Word]:
     # Each character of Chinese, Japanese or Korean becomes a clause.
     clauses = accumulate(1 if max(w.word) < _FIRST_IDEOGRAPH else len(w.word) for w in words)
-    fields = len(_boosts(layout))
-    return words[: max(1, sum(n * fields <= most_clauses for n in clauses))]
+    return words[: max(1, sum(n <= most_clauses for n in clauses))]
+
+
+def _feedback_matches(layout: Layout, feedback: Feedback) -> list[Query]:
+    words = _affordable(feedback.words, layout.most_clauses // 4)
+    return _in_field(KEY_TERM_TEXT, words, FEEDBACK_BOOST)
 
 
 def _related(feedback: Feedback) -> list[Query]:
@@ -95,15 +105,22 @@ def _all_words(layout: Layout, words: Sequence[Word]) -> list[Query]:
         return []
     text = " ".join(word.word for word in words)
     match = {"query": text, "operator": "and", "boost": round(1 / len(words), 5)}
-    return [{"match": {field: match}} for field in layout.bodies]
+    return [layout.reaching(field, {"match": {field: match}}) for field in layout.bodies]
 
 
 def _matches(layout: Layout, words: Sequence[Word]) -> list[Query]:
     """A clause for each word. Lucene scores one flat list twice as fast as weighted groups."""
+    heaviest = words[:MOST_WORDS_IN_SHORT_FIELDS]
     return [
-        {"match": {field: {"query": w.word, "boost": round(boost * w.weight, 5)}}}
+        layout.reaching(field, clause)
         for field, boost in _boosts(layout).items()
-        for w in words
+        for clause in _in_field(field, words if field in layout.bodies else heaviest, boost)
+    ]
+
+
+def _in_field(field: str, words: Sequence[Word], boost: float) -> list[Query]:
+    return [
+        {"match": {field: {"query": w.word, "boost": round(boost * w.weight, 5)}}} for w in words
     ]
 
 

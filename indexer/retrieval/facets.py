@@ -134,15 +134,13 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
     if not text:
         return None
     layout = Collection.open(cluster, index).layout
-    words = {
-        "query": text,
-        "fields": [*layout.titles, *layout.bodies, KEY_TERM_TEXT],
-        "type": "cross_fields",
-        "operator": "and",
-    }
+    fields = [*layout.titles, *layout.bodies, KEY_TERM_TEXT]
+    words = {"query": text, "fields": fields, "type": "cross_fields", "operator": "and"}
+    own = {"multi_match": words}
+    queries = [own, *({"nested": {"path": path, "query": own}} for path in layout.nested)]
     # "SVM" also finds the documents that only spell it out.
     label = lookup.variant(text) or lookup.meaning(text)
-    return any_of({"multi_match": words}, *([has_label(label)] if label else []))
+    return any_of(*queries, *([has_label(label)] if label else []))
 
 
 def _by_distinction(counts: ValueCounts, counter: LabelCounts, whole: Query) -> ValueCounts:

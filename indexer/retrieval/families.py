@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from features.document import Document
 from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.timing import Timing, timing_of
@@ -34,6 +32,8 @@ def one_per_family(ranked: Sequence[IndexedDocument], topic: Topic) -> list[Inde
 
     It is shown by its best member that was published in time, if it has one.
     """
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and `search` needs none
+
     sets = DisjointSet(range(len(ranked)))
     named = {id for entry in ranked for id in relatives(entry.document, ["family"])}
     holders: dict[tuple[str, str], int] = {}

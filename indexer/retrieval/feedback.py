@@ -10,7 +10,7 @@ from indexer.retrieval.tokens import STOP, content_words, stemmer, stems
 from indexer.retrieval.topics import Topic, Word
 
 FEEDBACK_HITS = 10
-FEEDBACK_WORDS = 20
+FEEDBACK_WORDS = 25
 FEEDBACK_TERMS = 15
 # A hit counts by its share of the best score to this power, so a clear winner speaks alone.
 SHARPNESS = 4.0
@@ -35,7 +35,7 @@ def feedback_of(found: Sequence[IndexedDocument], topic: Topic, language: Langua
     spellings: dict[str, str] = {}
     holders: Counter[str] = Counter()
     for entry in found[:FEEDBACK_HITS]:
-        terms = [term for term in entry.terms if dropped.isdisjoint(stems(term.term, language))]
+        terms = [t for t in entry.terms if not (dropped and dropped & {*stems(t.term, language)})]
         total = sum(term.score for term in terms)
         if total > 0 and entry.score > 0:
             share = (entry.score / found[0].score) ** SHARPNESS
@@ -44,7 +44,7 @@ def feedback_of(found: Sequence[IndexedDocument], topic: Topic, language: Langua
                 spellings.setdefault(term.key, term.term)
                 holders[term.key] += 1
     few = max(1, len(found[:FEEDBACK_HITS]) // 4)
-    keys = sorted(weights, key=weights.__getitem__, reverse=True)
+    keys = sorted(weights, key=weights.__getitem__, reverse=True)[: 2 * FEEDBACK_WORDS]
     return Feedback(
         terms=tuple(spellings[key] for key in keys[:FEEDBACK_TERMS]),
         words=_heaviest_words([(spellings[key], weights[key]) for key in keys], language),

@@ -1,9 +1,11 @@
 """Where a hit holds the query's words, as plain pieces of text: the caller escapes them."""
 
 import re
+from bisect import bisect
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from features.document import Document
 from features.language import Language, rules_of
@@ -24,8 +26,7 @@ class Fragment:
     marked: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Mark:
+class _Mark(NamedTuple):
     start: int
     end: int
     stem: str
@@ -69,10 +70,11 @@ def passage(text: str, wanted: Container[str], language: Language) -> tuple[Frag
     """The stretch that holds the most different wanted words, or else the opening."""
     text = " ".join(text[:_MOST_CHARACTERS].split())
     marks = list(islice(_marks(text, wanted, language), _MOST_MARKS))
+    ends, found = [mark.end for mark in marks], [mark.stem for mark in marks]
 
     def variety(first: int) -> int:
-        end = marks[first].start + PASSAGE_CHARACTERS - _LEAD_IN
-        return len({mark.stem for mark in marks[first : first + 40] if mark.end <= end})
+        last = bisect(ends, marks[first].start + PASSAGE_CHARACTERS - _LEAD_IN)
+        return len(set(found[first:last]))
 
     best = marks[max(range(len(marks)), key=variety)].start if marks else 0
     start = max(0, min(best - _LEAD_IN, len(text) - PASSAGE_CHARACTERS))

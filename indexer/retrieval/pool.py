@@ -1,100 +1,106 @@
-"""The engine's best hits for a topic, as matrices with a row for each hit."""
+"""Some hits for a topic, as matrices with a row for each hit."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count, pairwise
+from itertools import chain
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from features.document import Document
 from features.language import Language, rules_of
 from indexer.retrieval.collection import IndexedDocument
-from indexer.retrieval.tokens import STOP, stems, stems_of_each
+from indexer.retrieval.tokens import ID, packed_ids, stem_ids
 from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import class_levels
 
-Column = NDArray[np.float64]
+Column = NDArray[np.floating]
 Numbers = NDArray[np.int64]
 
 # A hit without an abstract is judged by this much of its claims and text.
 LEAD_CHARACTERS = 3000
-# Stems that share this many first letters are taken to be akin: "oscillat" and "oscillatori".
-ROOT_LETTERS = 5
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """How much of each thing (a word, key or class) each hit has, and how much the topic has."""
+class Tokens:
+    """The words of `height` texts in reading order: each one's row, and the column of its stem."""
 
-    hits: csr_array
-    topic: Column
+    rows: Numbers
+    columns: Numbers
+    height: int
+
+    def counts(self, width: int, amounts: Column | None = None) -> Column:
+        cells = np.bincount(self.rows * width + self.columns, amounts, self.height * width)
+        return cells.astype(np.float32).reshape(self.height, width)
+
+    def pairs(self) -> Numbers:
+        """Each two columns that stand side by side in a row, once, in ascending order."""
+        joined = np.unique(_joined(self.columns[:-1], self.columns[1:])[np.diff(self.rows) == 0])
+        return np.column_stack(np.divmod(joined, 1 << 32))
+
+    def pair_counts(self, pairs: Numbers) -> Column:
+        """How often each row has the two columns of each pair side by side."""
+        wanted, found = _joined(*pairs.T), _joined(self.columns[:-1], self.columns[1:])
+        places = wanted.searchsorted(found)
+        at = (np.append(wanted, -1)[places] == found) & (np.diff(self.rows) == 0)
+        return Tokens(self.rows[1:][at], places[at], self.height).counts(len(pairs))
 
 
 @dataclass(frozen=True)
 class Pool:
-    """`titles`, `text` and `term_words` have the same columns: stems.
+    """`titles`, `abstracts` and `term_words` have a column for each stem.
 
-    `term_words` has the summed scores of the key-terms that hold a stem, and `keys` whole terms.
-    `phrases` counts pairs of stems that are neighbours in the topic, and `roots` the stems that are
-    akin to each of the topic's. `phrase_words` and `root_words` have the stems' own columns.
+    `term_words` has the summed scores of the key-terms that hold it. The topic's words have the
+    columns `asked`, and the weights `topic`. `akin` gives, for each column, the number of the
+    topic's word with the same root, or -1. `phrases` counts the pairs of columns in `phrase_words`,
+    which are neighbours in the topic. `classes` has a column for each of the topic's.
     """
 
     engine_scores: Column
-    titles: csr_array
-    text: Evidence
-    term_words: csr_array
+    asked: Numbers
+    topic: Column
+    titles: Column
+    abstracts: Column
+    term_words: Column
+    abstract_tokens: Tokens
+    akin: Numbers
     phrases: Column
     phrase_words: Numbers
-    roots: Column
-    root_words: Numbers
-    keys: Evidence
-    classes: Evidence
+    classes: Column
 
     @classmethod
-    def of(
-        cls, entries: Sequence[IndexedDocument], engine_scores: Sequence[float], topic: Topic
-    ) -> Self:
+    def of(cls, entries: Sequence[IndexedDocument], topic: Topic) -> Self:
         language = language_among(entries, topic)
         documents = [entry.document for entry in entries]
-        terms = [term for entry in entries for term in entry.terms]
-        term_stems = stems_of_each([term.term for term in terms], language)
-        scores = np.array([term.score for term in terms]).clip(0)
         weights = topic.stem_weights(language)
-
-        words, keys, classes = _Columns(), _Columns(), _Columns()
-        asked = words.add([weights]).columns
-        titles = words.add([stems(d.title, language) for d in documents])
-        text = words.add([stems(summary(d), language) for d in documents])
-        in_terms = words.add(term_stems, scores)
-        term_keys = keys.add([(" ".join(each),) for each in term_stems], scores)
-        holder = np.repeat(np.arange(len(entries)), [len(entry.terms) for entry in entries])
-        levels = classes.add([class_levels(d.classes) if topic.classes else [] for d in documents])
-        title_counts, text_counts = words.matrix(titles), words.matrix(text)
-        phrases = stems_of_each([term.term for term in topic.terms], language)
-        pairs = _pairs(phrases, words)
+        terms = [term for entry in entries for term in entry.terms]
+        texts = (
+            [document.title for document in documents],
+            [summary(document) for document in documents],
+            [term.term for term in terms],
+            [term.term for term in topic.terms],
+        )
+        ids, (asked, titles, abstracts, by_term, phrases) = _numbered(
+            [packed_ids(weights)], *(stem_ids(each, language) for each in texts)
+        )
+        holders = np.repeat(np.arange(len(entries)), [len(entry.terms) for entry in entries])
+        in_terms = Tokens(holders[by_term.rows], by_term.columns, len(entries))
+        scores = np.array([term.score for term in terms]).clip(0, 1)[by_term.rows]
+        pairs = phrases.pairs()
         return cls(
-            engine_scores=np.array(engine_scores),
-            titles=title_counts,
-            text=Evidence(text_counts, words.vector(weights.items())),
-            term_words=words.matrix(in_terms.gathered(holder, len(entries))),
-            phrases=titles.pair_counts(pairs) + text.pair_counts(pairs),
+            engine_scores=np.array([entry.score for entry in entries]),
+            asked=asked.columns,
+            topic=np.array(list(weights.values())),
+            titles=titles.counts(len(ids)),
+            abstracts=abstracts.counts(len(ids)),
+            term_words=in_terms.counts(len(ids), scores),
+            abstract_tokens=abstracts,
+            akin=_akin(ids, asked.columns),
+            phrases=titles.pair_counts(pairs) + abstracts.pair_counts(pairs),
             phrase_words=pairs,
-            roots=((title_counts + text_counts) @ words.akin(list(weights))).toarray(),
-            root_words=asked,
-            keys=Evidence(
-                keys.matrix(term_keys.gathered(holder, len(entries))),
-                keys.vector(
-                    (" ".join(s), t.score) for s, t in zip(phrases, topic.terms, strict=True)
-                ),
-            ),
-            classes=Evidence(
-                classes.matrix(levels),
-                classes.vector((level, 1.0) for level in class_levels(topic.classes)),
-            ),
+            classes=_shared_classes(documents, topic),
         )
 
 
@@ -109,65 +115,30 @@ def summary(document: Document) -> str:
     return lead[:LEAD_CHARACTERS]
 
 
-@dataclass(frozen=True)
-class _Cells:
-    """The cells of a matrix of `height` rows, in reading order."""
-
-    values: Column
-    rows: Numbers
-    columns: Numbers
-    height: int
-
-    def gathered(self, new_rows: Numbers, height: int) -> "_Cells":
-        return _Cells(self.values, new_rows[self.rows], self.columns, height)
-
-    def pair_counts(self, pairs: Numbers) -> Column:
-        """How often each row has the two columns of each pair side by side."""
-        wanted, found = _joined(*pairs.T), _joined(self.columns[:-1], self.columns[1:])
-        at = np.flatnonzero(np.isin(found, wanted, kind="sort") & (np.diff(self.rows) == 0))
-        counts = np.zeros((self.height, len(pairs)))
-        np.add.at(counts, (self.rows[at], wanted.searchsorted(found[at])), 1)
-        return counts
+def _numbered(*groups: Sequence[bytes]) -> tuple[Numbers, list[Tokens]]:
+    """The distinct ids in order, which are the columns, and each group of texts as tokens."""
+    ids, columns = np.unique(np.frombuffer(b"".join(chain(*groups)), ID), return_inverse=True)
+    sizes = [np.array(list(map(len, texts)), np.int64) // ids.itemsize for texts in groups]
+    parts = np.split(columns, np.cumsum([own.sum() for own in sizes[:-1]]))
+    return ids, [
+        Tokens(np.repeat(np.arange(len(own)), own), part, len(own))
+        for own, part in zip(sizes, parts, strict=True)
+    ]
 
 
-class _Columns:
-    """Numbers names as they come. Column 0 is the stop words', and stays empty."""
-
-    def __init__(self) -> None:
-        self.numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {STOP: 0})
-
-    def add(self, rows: Sequence[Collection[str]], values: Column | None = None) -> _Cells:
-        """`values` has one for each row, which its names share."""
-        columns = np.fromiter(map(self.numbers.__getitem__, chain.from_iterable(rows)), np.int64)
-        places = np.repeat(np.arange(len(rows)), list(map(len, rows)))[columns > 0]
-        amounts = np.ones(len(places)) if values is None else values[places]
-        return _Cells(amounts, places, columns[columns > 0], len(rows))
-
-    def matrix(self, cells: _Cells) -> csr_array:
-        shape = (cells.height, len(self.numbers))
-        return csr_array((cells.values, (cells.rows, cells.columns)), shape=shape)
-
-    def vector(self, amounts: Iterable[tuple[str, float]]) -> Column:
-        vector = np.zeros(len(self.numbers))
-        for name, amount in amounts:
-            if column := self.numbers.get(name):
-                vector[column] += amount
-        return vector
-
-    def akin(self, asked: Sequence[str]) -> csr_array:
-        """A column for each of `asked`, with a 1 in the rows of the names that share its root."""
-        length = f"<U{ROOT_LETTERS}"
-        roots = np.array(list(self.numbers), length)
-        near = np.flatnonzero(np.isin(roots, wanted := np.array(asked, length)))
-        rows, columns = np.nonzero(roots[near, None] == wanted)
-        return csr_array((np.ones(len(rows)), (near[rows], columns)), (len(roots), len(asked)))
+def _akin(ids: Numbers, asked: Numbers) -> Numbers:
+    _, roots = np.unique(ids >> 32, return_inverse=True)
+    by_root = np.full(len(ids), -1)
+    by_root[roots[asked]] = np.arange(len(asked))
+    akin: Numbers = by_root[roots]
+    akin[asked] = np.arange(len(asked))
+    return akin
 
 
-def _pairs(phrases: Sequence[Sequence[str]], words: _Columns) -> Numbers:
-    """The columns of the stems that are neighbours in the topic's terms, in ascending order."""
-    columns = ([words.numbers.get(stem, 0) for stem in phrase if stem] for phrase in phrases)
-    pairs = {pair for phrase in columns for pair in pairwise(phrase) if all(pair)}
-    return np.array(sorted(pairs), np.int64).reshape(-1, 2)
+def _shared_classes(documents: Sequence[Document], topic: Topic) -> Column:
+    levels = class_levels(topic.classes)
+    held = (set(class_levels(document.classes if levels else ())) for document in documents)
+    return np.array([[level in own for level in levels] for own in held], np.float32)
 
 
 def _joined(first: Numbers, second: Numbers) -> Numbers:

@@ -7,9 +7,8 @@ index's analyser and to documents that the caller may not see.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from indexer.retrieval.pool import Column, Evidence, Pool
+from indexer.retrieval.pool import Column, Numbers, Pool
 
 # The document model counts a word of the abstract once, and one of the title this often.
 TITLE_COUNT = 2.0
@@ -18,9 +17,14 @@ PRIOR_WORDS = 300.0  # Dirichlet's mu
 POOL_BIAS = 0.3
 # Before any is seen, a word's keyness is as if it had this in one hit.
 PRIOR_KEYNESS = 0.3
-NEIGHBOURS = 8
+# A word of the topic counts by its rarity in the pool to this power.
+RARITY_POWER = 0.75
+PASSAGE_WORDS = 16
+NEIGHBOURS = 6
 # A hit that is this many standard deviations below the best counts 1/e as much in feedback.
-TEMPERATURE = 1.5
+TEMPERATURE = 1.0
+# BM25's usual constants.
+K1, B = 1.2, 0.75
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,11 @@ class Signals:
 
     engine: Column
     likelihood: Column
-    cosine: Column
+    key_words: Column
     phrases: Column
+    passage: Column
+    title: Column
     variants: Column
-    shared_terms: Column
     classes: Column
     likeness: Column
     neighbours: Column
@@ -45,14 +50,15 @@ class Signals:
 class Weights:
     """Beside the engine's score at 1. See `benchmarks/retrieval_weights.py`."""
 
-    likelihood: float = 0.3
-    cosine: float = 0.6
-    phrases: float = 0.2
-    variants: float = 0.4
-    shared_terms: float = 0.15
-    classes: float = 0.3
-    feedback: float = 0.6
-    smoothing: float = 1.0
+    likelihood: float = 0.5
+    key_words: float = 0.3
+    phrases: float = 0.25
+    passage: float = 0.2
+    title: float = 0.15
+    variants: float = 0.25
+    classes: float = 0.1
+    feedback: float = 0.7
+    smoothing: float = 0.6
 
 
 WEIGHTS = Weights()
@@ -64,23 +70,29 @@ def scores_of(pool: Pool) -> Column:
 
 
 def signals_of(pool: Pool) -> Signals:
-    in_terms = pool.term_words.sqrt()
-    counts = pool.text.hits + TITLE_COUNT * pool.titles + in_terms
-    # Keyness: how far the hits that hold a word have it in their key-terms. It tells "zeolite"
-    # from "describe", which are as rare as each other in a pool that was chosen for both.
-    keyness = (in_terms.sum(axis=0) + PRIOR_KEYNESS) / (_holders(counts) + 1)
-    importance = np.sqrt(keyness * _rarity(counts))
-    asked = pool.text.topic * importance
-    vectors = _unit_vectors(counts.log1p(), importance)
-    likeness = _cosines(vectors)
+    in_terms = np.sqrt(pool.term_words)
+    counts = pool.abstracts + TITLE_COUNT * pool.titles + in_terms
+    holders, lengths = np.count_nonzero(counts, axis=0), counts.sum(axis=1)
+    keyness, rarity = _keyness(in_terms, holders), _rarity(holders, len(counts))
+    importance = np.sqrt(keyness) * rarity**RARITY_POWER
+    own, weights = pool.asked, np.zeros(len(holders))
+    weights[own] = pool.topic * importance[own]
+    found = counts[:, own]
+    background = POOL_BIAS * (holders[own] + 0.5) / (holders.sum() + 1)
+    likeness = _cosines(np.log1p(counts) * np.sqrt(keyness * rarity, dtype=np.float32), holders)
     return Signals(
         engine=_standard(pool.engine_scores),
-        likelihood=_standard(query_likelihood(Evidence(counts, pool.text.topic * keyness**0.5))),
-        cosine=_standard(vectors @ asked),
-        phrases=_standard(_phrases(pool.phrases, asked[pool.phrase_words])),
-        variants=_standard(_variants(pool, counts) @ asked[pool.root_words]),
-        shared_terms=_standard(_overlap(pool.keys)),
-        classes=_standard(_overlap(pool.classes)),
+        likelihood=_standard(
+            log_likelihoods(found, lengths, background) @ (pool.topic * np.sqrt(keyness[own]))
+        ),
+        key_words=_standard(
+            _saturated(found, lengths) @ (pool.topic * keyness[own] * np.sqrt(rarity[own]))
+        ),
+        phrases=_standard(_phrases(pool.phrases, weights[pool.phrase_words])),
+        passage=_standard(_best_passage(pool, weights[own])),
+        title=_standard(_share_of_title(pool.titles > 0, importance**2, own)),
+        variants=_standard((_has_akin(pool, counts) & (found == 0)) @ weights[own]),
+        classes=_standard(pool.classes @ _rarity(pool.classes.sum(axis=0), len(counts))),
         likeness=likeness,
         neighbours=_nearest(likeness),
     )
@@ -90,10 +102,11 @@ def combine(signals: Signals, weights: Weights) -> Column:
     own = _standard(
         signals.engine
         + weights.likelihood * signals.likelihood
-        + weights.cosine * signals.cosine
+        + weights.key_words * signals.key_words
         + weights.phrases * signals.phrases
+        + weights.passage * signals.passage
+        + weights.title * signals.title
         + weights.variants * signals.variants
-        + weights.shared_terms * signals.shared_terms
         + weights.classes * signals.classes
     )
     scores = (
@@ -102,30 +115,60 @@ def combine(signals: Signals, weights: Weights) -> Column:
         + weights.smoothing * (signals.neighbours @ own)
     )
     # It may be the one document that the user is looking for, so no crowd may push it down.
-    best = own == own.max()
-    scores[best] = np.maximum(scores[best], scores[~best].max(initial=0) + 0.01)
+    best = own > own.max() - 1e-6
+    scores[best] = max(scores[best].max(), scores[~best].max(initial=0) + 0.01)
     return np.asarray(scores)
 
 
-def query_likelihood(words: Evidence) -> Column:
-    """Sum of P(w|topic) log P(w|hit), with Dirichlet smoothing and, unlike Lucene's, unclamped."""
-    asked = np.flatnonzero(words.topic)
-    counts = words.hits[:, asked].toarray()
-    lengths = words.hits.sum(axis=1)
-    background = POOL_BIAS * ((counts > 0).sum(axis=0) + 0.5) / (words.hits.nnz + 1)
-    chances = (counts + PRIOR_WORDS * background) / (lengths[:, None] + PRIOR_WORDS)
-    return np.asarray(np.log(chances) @ words.topic[asked])
+def log_likelihoods(counts: Column, lengths: Column, background: Column) -> Column:
+    """log P(word|hit), with Dirichlet smoothing and, unlike Lucene's, unclamped."""
+    return np.log((counts + PRIOR_WORDS * background) / (lengths[:, None] + PRIOR_WORDS))
+
+
+def _keyness(in_terms: Column, holders: Column) -> Column:
+    """How far the hits that hold a word have it in their key-terms.
+
+    It tells "zeolite" from "describe", which are as rare as each other in a pool that was chosen
+    for both. Without key-terms, all words are alike.
+    """
+    totals = in_terms.sum(axis=0)
+    return (totals + PRIOR_KEYNESS) / (holders + 1) if totals.any() else np.ones(len(holders))
+
+
+def _saturated(counts: Column, lengths: Column) -> Column:
+    relative = lengths / (lengths.mean() or 1)
+    return np.asarray(counts / (counts + K1 * (1 - B + B * relative[:, None])))
 
 
 def _phrases(counts: Column, word_weights: Column) -> Column:
     """A pair of words counts as much as its words, and a repeat of it less."""
-    weights = word_weights.prod(axis=1) * _rarity(csr_array(counts))
+    weights = word_weights.prod(axis=1) * _rarity(np.count_nonzero(counts, axis=0), len(counts))
     return np.asarray(counts / (counts + 1) @ np.sqrt(weights))
 
 
-def _variants(pool: Pool, counts: csr_array) -> Column:
-    """Where a hit lacks a word of the topic but has one akin to it, which the engine missed."""
-    return np.asarray((pool.roots > 0) & (counts[:, pool.root_words].toarray() == 0))
+def _best_passage(pool: Pool, weights: Column) -> Column:
+    """The most weight of different topic words that a short stretch of the abstract holds."""
+    tokens = pool.abstract_tokens
+    at = np.flatnonzero(pool.akin[tokens.columns] >= 0)
+    rows, words = tokens.rows[at], pool.akin[tokens.columns[at]]
+    places = at + rows * PASSAGE_WORDS  # so that no stretch reaches into the next hit
+    so_far = np.zeros((len(at) + 1, len(weights)), np.int32)
+    so_far[np.arange(1, len(at) + 1), words] = 1
+    np.cumsum(so_far, axis=0, out=so_far)
+    held = so_far[places.searchsorted(places + PASSAGE_WORDS)] > so_far[:-1]
+    best = np.zeros(tokens.height)
+    np.maximum.at(best, rows, held @ weights)
+    return best
+
+
+def _share_of_title(in_title: Column, weights: Column, asked: Numbers) -> Column:
+    return np.asarray(in_title[:, asked] @ weights[asked] / (in_title @ weights + 0.1))
+
+
+def _has_akin(pool: Pool, counts: Column) -> Column:
+    """For each word of the topic, the hits with one of its root, which the engine misses."""
+    near = np.flatnonzero(pool.akin >= 0)
+    return np.asarray(counts[:, near] @ (pool.akin[near, None] == np.arange(len(pool.topic))) > 0)
 
 
 def _likeness_to_best(likeness: Column, scores: Column) -> Column:
@@ -140,32 +183,21 @@ def _nearest(likeness: Column) -> Column:
     return np.asarray(near / (near.sum(axis=1, keepdims=True) + 1e-9))
 
 
-def _overlap(evidence: Evidence) -> Column:
-    return np.asarray(evidence.hits.sqrt() @ (np.sqrt(evidence.topic) * _rarity(evidence.hits)))
-
-
-def _cosines(vectors: csr_array) -> Column:
-    """Between different hits: the diagonal is 0."""
-    cosines = (vectors @ vectors.T).toarray()
+def _cosines(vectors: Column, holders: Column) -> Column:
+    """Between different hits: the diagonal is 0, so a word of only one needs no column."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
+    shared = vectors[:, holders > 1] / lengths[:, None]
+    cosines = (shared @ shared.T).astype(float)
     np.fill_diagonal(cosines, 0)
     return np.asarray(cosines)
 
 
-def _holders(matrix: csr_array) -> Column:
-    return np.bincount(matrix.indices, minlength=matrix.shape[1]).astype(float)
-
-
-def _rarity(matrix: csr_array) -> Column:
-    return np.asarray(np.log((matrix.shape[0] + 1) / (_holders(matrix) + 0.5)))
-
-
-def _unit_vectors(matrix: csr_array, weights: Column) -> csr_array:
-    values = matrix.data * weights[matrix.indices]
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    lengths = np.sqrt(np.bincount(rows, values**2) + 1e-12)
-    return csr_array((values / lengths[rows], matrix.indices, matrix.indptr), matrix.shape)
+def _rarity(holders: Column, hits: int) -> Column:
+    return np.log((hits + 1) / (holders + 0.5))
 
 
 def _standard(values: Column) -> Column:
-    spread = values.std()
-    return (values - values.mean()) / spread if spread > 1e-9 else np.zeros_like(values)
+    """A spread that is only rounding counts for nothing."""
+    centred = values - values.mean()
+    spread = np.sqrt(centred @ centred / len(values))
+    return np.asarray(centred / spread if spread > 1e-5 * np.abs(values).max() else 0.0 * centred)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from features.document import Document
 from indexer.cluster import Cluster, connect
-from indexer.cluster.documents import every
+from indexer.cluster.documents import count, every
 from indexer.errors import UsageError
 from indexer.labels.lookup import Lookup
-from indexer.retrieval.candidates import POOL_SIZE, Candidates, candidates
-from indexer.retrieval.collection import Collection, IndexedDocument
+from indexer.retrieval.candidates import Matches
+from indexer.retrieval.collection import DEEPEST_HIT, Collection
 from indexer.retrieval.description import describe_topic
+from indexer.retrieval.engine_query import engine_query
 from indexer.retrieval.families import one_per_family
 from indexer.retrieval.filters import (
     NO_FILTERS,
@@ -20,9 +22,9 @@ from indexer.retrieval.filters import (
     filter_clauses,
 )
 from indexer.retrieval.notes import index_notes, language_notes, timing_notes
+from indexer.retrieval.ordering import FIRST_PAGE, ordered
 from indexer.retrieval.own_filter import checked_filter
-from indexer.retrieval.pool import Pool, language_among
-from indexer.retrieval.rerank import scores_of
+from indexer.retrieval.pool import language_among
 from indexer.retrieval.results import Results, highlighted, hits_of
 from indexer.retrieval.steering import Steering
 from indexer.retrieval.topics import (
@@ -35,10 +37,8 @@ from indexer.settings import load_settings
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
 
-# The engines' default `max_result_window`.
-DEEPEST_HIT = 10_000
-# In words. A longer query is not looked up as a label.
-LONGEST_LABEL = 8
+# In words. The variants of a longer query are not looked up as labels, which takes three requests.
+LONGEST_LABEL = 5
 
 
 class Searcher:
@@ -89,6 +89,8 @@ class Searcher:
             lookup = self._lookup(filters)
             topic = with_long_forms(topic, lookup.meaning)
             topic = replace(topic, labels=tuple(lookup.candidates([query]).get(query, ())))
+        elif self.collection.layout.has_keyterms and topic.words and query.isprintable():
+            topic = replace(topic, labels=(query.strip(),))
         return self._results(topic, filters, _page(top, offset), highlight)
 
     def similar(
@@ -125,45 +127,28 @@ class Searcher:
     ) -> Results:
         clauses = filter_clauses(self.collection, filters)
         allowed = replace(self.collection, scope=every(*clauses))  # for look-ups by id
-        size = max(page.stop, POOL_SIZE if topic.words else 0)
-        while True:
-            found = candidates(allowed, topic, clauses, size)
-            ranked = _ranked(found, topic) if topic.words else found.entries
-            ranked = one_per_family(ranked, topic) if is_document else ranked
-            if len(ranked) >= page.stop or size >= min(found.total, DEEPEST_HIT):
-                break
-            size = min(2 * size, DEEPEST_HIT)  # families have left the page short
-        language = language_among(ranked[:POOL_SIZE], topic)
+        if topic.words:
+            matches = Matches.of(allowed, topic, clauses)
+            fold = partial(one_per_family, topic=topic) if is_document else list
+            ranked, total = ordered(matches, page.stop, fold)
+            query, feedback = matches.query, matches.feedback.terms
+        else:
+            query, feedback = engine_query(allowed.layout, topic, clauses), ()
+            ranked = allowed.search(query, page.stop)
+            total = count(allowed.cluster, allowed.index, query)
+        language = language_among(ranked[:FIRST_PAGE], topic)
         hits = hits_of(ranked[page], topic, page.start)
         if highlight:
             hits = highlighted(hits, ranked[page], allowed, topic, language)
-        notes = [*index_notes(self.collection, filters, found.total), *timing_notes(topic, hits)]
+        notes = [*index_notes(self.collection, filters, total), *timing_notes(topic, hits)]
         # A query that is too short to tell its language from passes for English.
         if is_document or topic.language != "en":
             notes += language_notes(self.collection, topic, ranked, clauses)
-        return Results(
-            hits=hits,
-            total=found.total,
-            query=found.query,
-            feedback=found.feedback.terms,
-            notes=notes,
-        )
+        return Results(hits, total, query, feedback, notes)
 
     def _lookup(self, filters: Filters) -> Lookup:
         cluster, index = self.collection.cluster, self.collection.index
         return Lookup(cluster, index, checked_filter(cluster, index, filters.query))
-
-
-def _ranked(found: Candidates, topic: Topic) -> list[IndexedDocument]:
-    """The pool in our order with scores from 1 up, then the rest in the engine's, below 1."""
-    pool, rest = found.entries[:POOL_SIZE], found.entries[POOL_SIZE:]
-    if not pool:
-        return []
-    scores = scores_of(Pool.of(pool, found.topic_scores[:POOL_SIZE], topic))
-    scores += 1 - scores.min()
-    ours = [replace(entry, score=s) for entry, s in zip(pool, scores.tolist(), strict=True)]
-    ours.sort(key=lambda entry: -entry.score)
-    return ours + [replace(entry, score=entry.score / (1 + rest[0].score)) for entry in rest]
 
 
 def _page(top: int, offset: int) -> slice:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
+from struct import pack
+from typing import TypeVar
+from zlib import crc32
 
 from features.language import Language
 from features.language_files import in_any_language
@@ -14,6 +17,12 @@ from features.text.stemming import stem
 # A longer run is cut into pieces: in a script without spaces it would be a whole sentence.
 WORD = re.compile(r"\w{1,40}(?:[.'’]\w{1,40}){0,5}(?:[+#]{1,2}(?!\w))?")
 STOP = ""
+# Stems that share this many first letters are taken to be akin: "oscillat" and "oscillatori".
+ROOT_LETTERS = 5
+# The NumPy type of a stem's id.
+ID = "<i8"
+
+T = TypeVar("T")
 
 # Citations such as [3, 14], and a patent's reference numerals such as (12a).
 _POINTERS = re.compile(r"(?<=\s)[\[(]\d[\d\s,;-]{0,60}[a-z]?[\])]")
@@ -36,14 +45,14 @@ def stemmer(language: Language) -> Callable[[str], str]:
     return stem_of
 
 
-class _Stems(dict[str, tuple[str, ...]]):
-    """The stems of each run between spaces. A search looks up 30,000, and has seen nearly all."""
+class _Memo(dict[str, T]):
+    """What a function gives for each run between spaces. A search has seen nearly all before."""
 
-    def __init__(self, language: Language) -> None:
-        self._stem_of = stemmer(language)
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
 
-    def __missing__(self, run: str) -> tuple[str, ...]:
-        found = tuple(map(self._stem_of, WORD.findall(tidy(run).lower())))
+    def __missing__(self, run: str) -> T:
+        found = self._function(run)
         if len(self) >= _CACHE_SIZE:
             self.clear()
         if len(run) <= _LONGEST_CACHED:
@@ -51,7 +60,18 @@ class _Stems(dict[str, tuple[str, ...]]):
         return found
 
 
-_stems_in = cache(_Stems)
+def _stems_of_run(run: str, language: Language) -> tuple[str, ...]:
+    return tuple(map(stemmer(language), WORD.findall(tidy(run).lower())))
+
+
+@cache
+def _stems_in(language: Language) -> _Memo[tuple[str, ...]]:
+    return _Memo(partial(_stems_of_run, language=language))
+
+
+@cache
+def _ids_in(language: Language) -> _Memo[bytes]:
+    return _Memo(lambda run: packed_ids(filter(None, _stems_of_run(run, language))))
 
 
 def stems(text: str, language: Language) -> list[str]:
@@ -59,9 +79,16 @@ def stems(text: str, language: Language) -> list[str]:
     return list(chain.from_iterable(map(_stems_in(language).__getitem__, text.split())))
 
 
-def stems_of_each(terms: Iterable[str], language: Language) -> list[tuple[str, ...]]:
-    """`stems` for many short phrases, in one look-up each."""
-    return list(map(_stems_in(language).__getitem__, terms))
+def stem_ids(texts: Iterable[str], language: Language) -> list[bytes]:
+    """For each text, `packed_ids` of its stems, less the stop words. Bytes are quickest to join."""
+    ids_of = _ids_in(language).__getitem__
+    return [b"".join(map(ids_of, text.split())) for text in texts]
+
+
+def packed_ids(stems: Iterable[str]) -> bytes:
+    """An ID for each: a hash of its root in the upper 32 bits, and of the whole in the lower."""
+    encoded = ((stem[:ROOT_LETTERS].encode(), stem.encode()) for stem in stems)
+    return b"".join(pack("<II", crc32(whole), crc32(root)) for root, whole in encoded)
 
 
 def content_words(text: str, language: Language) -> list[str]:

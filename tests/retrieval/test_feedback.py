@@ -21,7 +21,7 @@ def hit(abstract="", terms=(), score=1.0):
 
 
 def scores(query, *hits):
-    return scores_of(Pool.of(hits, [each.score for each in hits], topic_of_query(query, "en")))
+    return scores_of(Pool.of(hits, topic_of_query(query, "en")))
 
 
 def test_a_phrase_beats_its_words_apart():
@@ -33,7 +33,7 @@ def test_a_phrase_beats_its_words_apart():
 def test_a_phrase_does_not_run_from_one_hit_into_the_next():
     hits = [hit("water heat"), hit("pump water"), hit("the heat of a pump")]
 
-    pool = Pool.of(hits, [1, 1, 1], topic_of_query("heat pump", "en"))
+    pool = Pool.of(hits, topic_of_query("heat pump", "en"))
 
     assert pool.phrases.tolist() == [[0], [0], [1]]
 

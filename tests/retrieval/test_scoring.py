@@ -2,23 +2,21 @@ import math
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 from features.language import rules_of
 from indexer.retrieval.highlights import passage, with_terms_marked
-from indexer.retrieval.pool import Evidence
-from indexer.retrieval.rerank import query_likelihood
+from indexer.retrieval.rerank import PRIOR_WORDS, log_likelihoods
 from indexer.stored.keyterms import class_levels
 
 
 def test_a_missing_query_word_costs_a_long_document_more_than_a_short_one():
     # Lucene's LMDirichlet gives both the same score: it clamps each word at zero.
-    counts = csr_array(np.array([[0.0, 10], [0, 1000], [1, 9]]))
+    counts, lengths = np.array([[0.0], [0], [1]]), np.array([10, 1000, 10])
 
-    short, long, holder = query_likelihood(Evidence(counts, np.array([1.0, 0])))
+    short, long, holder = log_likelihoods(counts, lengths, np.array([0.01]))[:, 0]
 
     assert holder > short > long
-    assert short - long == pytest.approx(math.log((1000 + 300) / (10 + 300)))
+    assert short - long == pytest.approx(math.log((1000 + PRIOR_WORDS) / (10 + PRIOR_WORDS)))
 
 
 def test_classes_in_any_notation_have_the_same_levels():
