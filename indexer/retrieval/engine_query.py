@@ -20,7 +20,7 @@ TITLE_BOOST = 0.4
 KEY_TERM_BOOST = 0.25
 CLASS_BOOST = 0.2
 # The feedback's words, which are sought in key-terms only, weigh this much beside the topic's at 1.
-FEEDBACK_BOOST = 0.9
+FEEDBACK_BOOST = 1.5
 # A document with none of the topic's words matches if it has this many of the agreed key-terms.
 AGREED_TERMS = 2
 

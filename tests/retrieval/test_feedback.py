@@ -108,3 +108,26 @@ def test_feedback_fetches_documents_from_among_those_that_pass_the_filter(fill, 
     assert "bluebird" in str(searcher.search("heart attack").feedback).lower()
     # One hit agrees with no other, so a rare word finds only the document that has it.
     assert [hit.id for hit in searcher.search("trout").hits] == ["one term"]
+
+
+def test_pages_of_any_size_follow_one_order_through_every_match(fill, cluster, index):
+    subjects = ["heat pump", "fuel pump", "water valve", "pump seal", "heat shield"]
+    fill(
+        {
+            "id": str(n),
+            "title": f"A {subjects[n % 5]}",
+            "abstract": f"{'The pump leaks. ' * (n % 7)}We test a {subjects[n % 4]} at site{n}.",
+        }
+        for n in range(260)
+    )
+    searcher = Searcher.open(index, cluster)
+
+    whole = searcher.search("heat pump", top=300)
+
+    ids, ranked = [hit.id for hit in whole.hits], [hit.score for hit in whole.hits]
+    assert len(set(ids)) == len(ids) == whole.total > 200
+    assert ranked == sorted(ranked, reverse=True)
+    for top, offset in ((3, 0), (10, 0), (4, 8), (20, 20), (30, 190)):
+        page = searcher.search("heat pump", top=top, offset=offset)
+        assert [hit.id for hit in page.hits] == ids[offset : offset + top]
+        assert page.total == whole.total

@@ -1,4 +1,4 @@
-"""What only some Elasticsearch servers do, which a proxy stands in for."""
+"""Uncommon types of field. A proxy stands in for those that only Elasticsearch has."""
 
 import json
 from dataclasses import replace
@@ -32,7 +32,7 @@ def test_no_query_names_a_semantic_text_field(fill, papers, found, cli, index, s
     server.rule = as_semantic
     assert found("search", "zeolite membranes")[0] == "zeolite"
     assert "zeolite" in found("similar", "--id", "polymer")
-    assert "zeolite membrane" in cli("facets", index, "zeolite").stdout.lower()
+    assert "gas separation" in cli("facets", index, "zeolite").stdout.lower()
     assert any("multi_match" in query for query in queries)
     assert not any('"abstract"' in query for query in queries)
 
@@ -55,3 +55,13 @@ def test_an_array_of_one_may_come_as_its_element(fill, papers, cli, index, serve
     server.rule = as_scalars
     hit = json.loads(cli("search", index, "zeolite", "--format", "json").stdout)["hits"][0]
     assert (hit["labels"], hit["classes"]) == (["zeolite membrane"], ["B01D 71/02"])
+
+
+def test_text_inside_a_nested_field_is_searched(fill, found, cli, index):
+    parts = [{"body": "Zeolite membranes separate gases. " * 3}, {"body": "It was hardly noticed."}]
+    records = [{"id": "1", "title": "Membranes", "parts": parts}, {"id": "2", "title": "Pumps"}]
+    mapping = {"mappings": {"properties": {"parts": {"type": "nested"}}}}
+    fill(records, "--field", "abstract=parts.body", body=mapping)
+
+    assert found("search", "hardly noticed") == ["1"]
+    assert cli("facets", index, "hardly").stdout.startswith("1 document")

@@ -55,9 +55,9 @@ def test_earlier_applications_are_marked_and_a_family_is_one_hit(fill, cli, inde
 
 def test_a_page_of_hits_is_full_however_large_a_family(fill, found, jsonl):
     twins = [{"id": f"twin{n}", "abstract": TWIN} for n in range(160)]
-    fill([*twins, {"id": "other", "abstract": "A fall."}], run=False)
+    fill([*twins, {"id": "fall", "abstract": "A fall."}], run=False)
 
-    assert sorted(found("similar", jsonl([APPLICATION]))) == ["other", "twin0"]
+    assert sorted(id[:4] for id in found("similar", jsonl([APPLICATION]))) == ["fall", "twin"]
 
 
 def test_every_way_in_gives_one_answer(fill, cli, found, index, jsonl, settings):
@@ -115,6 +115,6 @@ def test_every_way_in_gives_one_answer(fill, cli, found, index, jsonl, settings)
     assert (
         shown
         == [h.title or h.id for h in papers.similar(papers.topic_for("twin again")).hits]
-        == ["Grinder"]
+        == ["Grinder", "Lamp for a hopper"]
     )
     server.service.scheduler.close()

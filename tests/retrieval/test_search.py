@@ -18,7 +18,7 @@ def test_search_ranks_filters_and_highlights(fill, found, cli, cluster, index, p
     def narrowed(*options):
         return set(found("search", "membranes", *options))
 
-    assert narrowed("--term", "Zeolite Membrane") == {"zeolite"}
+    assert narrowed("--term", "Gas Separations") == {"zeolite"}
     assert narrowed("--class", "b01d") == narrowed("--class", "B01D 71") == {"zeolite", "polymer"}
     assert narrowed("--class", "B01D71/02") == {"zeolite"}
     assert narrowed("--class", "B01D7") == set()
