@@ -13,13 +13,14 @@ from indexer.retrieval.collection import Collection
 from indexer.retrieval.engine_query import engine_query
 from indexer.retrieval.filters import Filters, cut_off_day, filter_clauses
 from indexer.retrieval.synonyms import Usage
-from indexer.retrieval.tokens import content_words, stemmer, stems
+from indexer.retrieval.tokens import stemmer, stems, term_words
 from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import class_levels
 
-# A hit must have every concept, so a few are all that can be asked for.
+# A hit must have the first concept and one of the others. Few abstracts have all three.
 MOST_CONCEPTS = 3
-MOST_REQUIRED_WORDS = 6
+BEST_TERMS = 6  # to choose them from
+MOST_OWN_WORDS = 7  # which leaves Espacenet room for synonyms
 MOST_CLASSES = 4
 SAMPLE = 600
 # Espacenet takes ten terms in a field and twenty in all, and three letters before a star.
@@ -31,6 +32,7 @@ LONGEST_ENDING = 3
 UNTIL_PUBLISHED = timedelta(days=565)
 
 _SUBCLASS = re.compile(r"[A-HY]\d\d[A-Z]")
+_KEEPS_ITS_END = re.compile("(?:s|[aeou]y)$")
 _SIGNS = re.compile(r"[\W_]+")
 _OPERATORS = {"and", "or", "not", "any", "all", "to", "within", "prox"}
 
@@ -84,28 +86,28 @@ def usage_near(collection: Collection, topic: Topic, filters: Filters) -> Usage:
 
 
 def _chosen(topic: Topic) -> list[KeyTerm]:
-    """The best terms that share no word. One of them is what the claim's preamble names."""
+    """The best terms whose words are mostly their own, and what the claim's preamble names."""
     language = rules_of(topic.language)
     preamble = {s for feature in topic.features[:1] for s in stems(feature.text, language)}
     subject = (term for term in topic.terms if set(stems(term.term, language)) <= preamble)
-    ranked = list(topic.terms)
+    ranked = list(topic.terms[:BEST_TERMS])
     ranked.insert(MOST_CONCEPTS - 1, next(subject, None) or KeyTerm("", "", 0))
     chosen: list[KeyTerm] = []
-    taken: set[str] = set()
+    taken, size = set[str](), 0
     for term in ranked:
         own = {stemmer(language)(word) or word for word in _words(term.term, language)}
-        if own and taken.isdisjoint(own) and len(taken | own) <= MOST_REQUIRED_WORDS:
+        if len(own - taken) > len(own & taken) and size + len(own) <= MOST_OWN_WORDS:
             chosen.append(term)
-            taken |= own
+            taken, size = taken | own, size + len(own)
     return chosen[:MOST_CONCEPTS]
 
 
 def _words(phrase: str, language: Language) -> list[str]:
     """Letters and digits only, so that none is syntax."""
-    words = _SIGNS.sub(" ", " ".join(content_words(phrase, language))).lower().split()
+    words = _SIGNS.sub(" ", " ".join(term_words(phrase, language))).lower().split()
     return [
         word
-        for word in words
+        for word in dict.fromkeys(words)
         if word[1:] and word not in _OPERATORS and language.patent_kinds.get(word) is not Kind.JUNK
     ]
 
@@ -125,7 +127,10 @@ def _concept(term: KeyTerm, topic: Topic, usage: Usage) -> _Concept:
     )
     variants = usage.split(words[0]) if len(words) == 1 else usage.joined(words)
     names = (" ".join(_words(n, language)) for n in (term.acronym, term.long_form, *variants))
-    return _Concept(groups, tuple(dict.fromkeys(n for n in names if n and n.split() != words)))
+    own = stems(" ".join(words), language)
+    return _Concept(
+        groups, tuple(dict.fromkeys(n for n in names if n and stems(n, language) != own))
+    )
 
 
 def _fitted(concepts: Sequence[_Concept]) -> list[_Concept]:
@@ -155,14 +160,19 @@ def _espacenet(
     """It has no precedence of operators, so every group is in brackets."""
 
     def word(spelt: str) -> str:
-        singular = _singular(spelt, topic.language)
-        plural = f"{singular}?" if singular.isalpha() and singular[2:] else singular
-        return f"ta={unaccented(_truncated(spelt, topic.language) or plural)}"
+        root = _root(spelt, topic.language)
+        # A question mark is one letter or none: enough for a plural, but not for "bodies".
+        is_plain = spelt.removeprefix(root) in ("", "s", "e", "es")
+        short = f"{_singular(spelt, topic.language)}?" if is_plain else root + "?" * LONGEST_ENDING
+        short = short if root[2:] and spelt.isalpha() else spelt
+        return f"ta={unaccented(_truncated(spelt, topic.language) or short)}"
 
-    for concept in concepts:
+    def spelt_out(concept: _Concept) -> str:
         own = _group("AND", [_group("OR", list(map(word, group))) for group in concept.words])
         names = (_group("AND", list(map(word, name.split()))) for name in concept.names)
-        yield _group("OR", [own, *names])
+        return _group("OR", list(dict.fromkeys((own, *names))))
+
+    yield from _first_and_another(list(map(spelt_out, concepts)))
     if classes:
         yield _group("OR", [f"cl={subclass}" for subclass in classes])
     if eve:
@@ -179,7 +189,8 @@ def _lens(
     concepts: Sequence[_Concept], classes: Sequence[str], eve: date | None, topic: Topic
 ) -> Iterator[str]:
     """It stems words and phrases but not truncations, so a word is given both ways."""
-    for concept in concepts:
+
+    def spelt_out(concept: _Concept) -> str:
         own = [group[0] for group in concept.words]
         others = (
             " ".join([*own[:n], synonym, *own[n + 1 :]])
@@ -189,7 +200,9 @@ def _lens(
         choices = []
         for name in (" ".join(own), *concept.names, *others):
             choices += [f'"{name}"~2'] if " " in name else [name, _truncated(name, topic.language)]
-        yield _group("OR", list(filter(None, choices)))
+        return _group("OR", list(filter(None, choices)))
+
+    yield from _first_and_another(list(map(spelt_out, concepts)))
     if classes:
         fields = ("class_ipcr.symbol", "class_cpc.symbol")
         yield _group("OR", [f"{field}:{subclass}*" for field in fields for subclass in classes])
@@ -199,17 +212,30 @@ def _lens(
 
 
 def _truncated(word: str, language: str) -> str:
-    """Cut to its stem, or "" if that is too short. "organization" is not cut to "organ"."""
-    stem = stemmer(rules_of(language))(word)
+    """Its root and a star, or "" if that is too short."""
+    root = _root(word, language)
+    return f"{root}*" if len(root) >= SHORTEST_TRUNCATION and word.isalpha() else ""
+
+
+def _root(word: str, language: str) -> str:
+    """What its forms share. "organization" is not cut to "organ", nor "lens" to "len"."""
+    stem = stemmer(rules_of(language))(word) or word
     while not unaccented(word).startswith(stem):  # "battery" has the stem "batteri"
         stem = stem[:-1]
-    length = max(len(stem), len(_singular(word, language)) - LONGEST_ENDING)
-    return f"{word[:length]}*" if length >= SHORTEST_TRUNCATION and word.isalpha() else ""
+    singular = _singular(word, language)
+    ending = 0 if _KEEPS_ITS_END.search(singular) and language == "en" else LONGEST_ENDING
+    return word[: max(len(stem), len(singular) - ending)]
 
 
 def _singular(word: str, language: str) -> str:
-    key = term_key(word, language)
+    key = term_key(f"x {word}", language)[1:]  # by itself, "arms" is not taken for a plural
     return key if unaccented(word).startswith(key) else word
+
+
+def _first_and_another(concepts: Sequence[str]) -> Iterator[str]:
+    yield concepts[0]
+    if concepts[1:]:
+        yield _group("OR", concepts[1:])
 
 
 def _group(operator: str, parts: Sequence[str]) -> str:

@@ -120,13 +120,13 @@ def _parts(text: str, drafting: Drafting) -> Iterator[tuple[str, bool]]:
     known, *new = drafting.characterising.split(text, maxsplit=1)
     preamble = drafting.transition.search(known, 0, LONGEST_PREAMBLE)
     cut = preamble.start() if preamble else 0
-    in_list = False  # of conditions, after "wherein:"
+    in_list = is_condition = False
     for part in (known[:cut], *_clauses(known[preamble.end() if preamble else 0 :], drafting)):
+        # After "wherein:" or "wherein the lid comprises:", all that follows is of the condition.
+        in_list |= is_condition and part.startswith(":")
+        is_condition = bool(drafting.condition.match(part))
         in_list |= bool(drafting.condition.fullmatch(part))
-        yield (
-            _trimmed(part, drafting),
-            not new and (in_list or bool(drafting.condition.match(part))),
-        )
+        yield _trimmed(part, drafting), not new and (in_list or is_condition)
     for part in _clauses("".join(new), drafting):
         yield _trimmed(part, drafting), True
 

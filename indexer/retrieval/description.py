@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from features.document import Document
 from features.keys import KeyTerm
-from features.language import Kind, language_of, rules_of
+from features.language import Kind, Language, language_of, rules_of
+from features.style import Style
 from features.text.structure import title_of
 from indexer.errors import InputError
 from indexer.retrieval.claims import (
@@ -25,7 +26,7 @@ from indexer.retrieval.claims import (
 from indexer.retrieval.drafting import drafting_in
 from indexer.retrieval.highlights import as_plain_text
 from indexer.retrieval.steering import Steering
-from indexer.retrieval.tokens import content_words, is_acronym, stemmer, stems
+from indexer.retrieval.tokens import content_words, stemmer, stems, term_words
 from indexer.retrieval.topic_json import is_topic, topic_from_json
 from indexer.retrieval.topics import MOST_TERMS, Topic, family_id, relatives, strongest
 from indexer.stored.keyterms import earliest_day
@@ -43,14 +44,21 @@ DESCRIPTION_WORDS = 120
 # A word that the characterising part brings in counts this much more, up to so many in all.
 NEW_WORD_COUNT = 5.0
 NEW_WORDS = 40
+# Where the claim marks no such part, a guess at it is believed this far.
+GUESSED_SHARE = 0.7
 # Beside claims, a word of the description counts for this much. So does one such as "member".
 BACKGROUND_COUNT = 0.4
+# Where a term stands counts for more than how sure the extractor is of it.
+EVIDENCE_POWER = 0.4
 # What is left of a key-term's score if it is not new but claimed, or not even claimed.
 CLAIMED_SHARE = 0.55
 UNCLAIMED_SHARE = 0.3
-# And if it is no fixed name for a thing.
+# And if it is no fixed name for a thing, or overlaps a better one.
 LOOSE_SHARE = 0.6
 
+# Amounts and reference numerals, but not "802.11" or "3D".
+_NUMBER = re.compile(r"\d+|\d\d?\.\d+|\d{1,4}[a-z]")
+_WordsOf = Callable[[str, Language], list[str]]
 _REFERENCES = re.compile(r"^# References$", re.MULTILINE)
 
 
@@ -86,6 +94,7 @@ class _Reading:
 
     With no claim chosen, that is the first, and `other_claims` has the other independent ones.
     With one chosen, `unchosen_claims` has those that it does not depend on.
+    `certainty` is 1 if the claim itself says what is new.
     """
 
     document: Document
@@ -94,6 +103,7 @@ class _Reading:
     new_features: Sequence[Feature] = ()
     other_claims: str = ""
     unchosen_claims: str = ""
+    certainty: float = 1.0
 
     @classmethod
     def of(cls, document: Document, number: int | None) -> _Reading:
@@ -107,10 +117,13 @@ class _Reading:
         new = [feature for feature in features[len(inherited) :] if feature.characterising]
         chosen = {claim.number for claim in chain}
         rest = [claim for claim in claims.values() if claim.number not in chosen]
+        is_marked = len(chain) > 1 or drafting_in(language).characterising.search(chain[0].text)
+        certainty = 1.0 if is_marked else GUESSED_SHARE
+        reading = cls(document, language, features, new, certainty=certainty)
         if number is None:
-            others = " ".join(claim.text for claim in rest if claim.parent is None)
-            return cls(document, language, features, new, other_claims=others)
-        return cls(document, language, features, new, "", " ".join(claim.text for claim in rest))
+            others = (claim.text for claim in rest if claim.parent is None)
+            return replace(reading, other_claims=" ".join(others))
+        return replace(reading, unchosen_claims=" ".join(claim.text for claim in rest))
 
     def topic(self, terms: Sequence[KeyTerm]) -> Topic:
         document = self.document
@@ -143,16 +156,29 @@ class _Reading:
         )
         found: dict[str, KeyTerm] = {}
         evidence: defaultdict[str, float] = defaultdict(float)
-        for terms in extractor.extract_many([self.document, *parts], top=2 * MOST_TERMS):
+        # A claim names its features in full, as an indexer does.
+        style = Style.INDEXER if Style.INDEXER in extractor.model.passes else None
+        lists = extractor.extract_many([self.document, *parts], top=2 * MOST_TERMS, style=style)
+        for terms, weight in zip(lists, (1, 1, self.certainty), strict=True):
             for term in terms:
                 found.setdefault(term.key, term)
-                evidence[term.key] += term.score / terms[0].score if term.score else 0
+                evidence[term.key] += weight * term.score / terms[0].score if term.score else 0
+        runs = {key: self._run(term.term) for key, term in found.items()}
         scores = {
-            key: evidence[key] ** 0.5 * self._share(term.term) * self._firmness(term.term, found)
+            key: evidence[key] ** EVIDENCE_POWER
+            * self._share(term.term)
+            * self._firmness(term.term, runs.values())
             for key, term in found.items()
             if not self._is_drafting(term.term)
             and self._unwanted.isdisjoint(self._stems(term.term))
         }
+        better: list[str] = []
+        for key in sorted(scores, key=lambda key: -scores[key]):
+            run = runs[key]
+            if any(run in other or other in run for other in better):
+                scores[key] *= 0 if run in better else LOOSE_SHARE
+            if run.count(" ") > 2:  # a single word hides no phrase
+                better.append(run)
         best = sorted(filter(scores.get, scores), key=lambda key: -scores[key])[:MOST_TERMS]
         return [found[key]._replace(score=round(scores[key] / scores[best[0]], 4)) for key in best]
 
@@ -163,35 +189,37 @@ class _Reading:
     def _share(self, term: str) -> float:
         phrase = self._run(term)
         if phrase in self._new_run and not self._new_stems.isdisjoint(phrase.split()):
-            return 1.0
+            return CLAIMED_SHARE + self.certainty * (1 - CLAIMED_SHARE)
         if phrase in self._claimed_run:
             return CLAIMED_SHARE
         return UNCLAIMED_SHARE if self._description or phrase in self._front_run else 0.0
 
-    def _firmness(self, term: str, found: Mapping[str, KeyTerm]) -> float:
-        """Less for a word that is part of a phrase, and for words that only happen to meet."""
-        words = term.lower().split()
-        if len(words) == 1:
-            phrases = (other.term.lower().split() for other in found.values() if " " in other.term)
-            is_firm = not any(words[0] in phrase for phrase in phrases)
-        else:
-            is_firm = self._whole_run.count(self._run(term)) >= len(words) - 1
-        return 1.0 if is_firm else LOOSE_SHARE
+    def _firmness(self, term: str, runs: Iterable[str]) -> float:
+        """Less for words that only happen to meet, and for what seldom stands outside a phrase."""
+        run, words = self._run(term), len(term.split())
+        times = self._times(run)
+        longer = (other for other in runs if run in other and run != other)
+        inside = max(map(self._times, longer), default=0)
+        is_part = inside > 0 if words == 1 else inside > max(1, times // 2)
+        return LOOSE_SHARE if is_part or times < words - 1 else 1.0
+
+    def _times(self, run: str) -> int:
+        return self._whole_run.count(run)
 
     def _is_drafting(self, term: str) -> bool:
         """As "broken lines" is, and "reference voltage" is not where a claim has it."""
         if not self.is_patent:
             return False
         drafting = drafting_in(self.language)
-        if drafting.phrases.search(term) or not self._counts(term):
+        if drafting.phrases.search(term) or not self._counts(term, term_words):
             return True
         is_suspect = any(map(drafting.description.fullmatch, term.split()))
         return is_suspect and self._run(term) not in self._front_run
 
     def _counted_words(self, terms: Sequence[KeyTerm]) -> Iterator[tuple[str, float]]:
         document, stem_of = self.document, stemmer(rules_of(self.language))
-        # "IT" and "WHO" are told from the stop words of a heading by being in a key-term.
-        named = {word for term in terms for word in term.term.split() if is_acronym(word)}
+        # "IT" and "via" are told from the stop words that they look like by being in a key-term.
+        named = {word for term in terms for word in term_words(term.term, rules_of(self.language))}
         described, new = self._counts(self._description), self._counts(_joined(self.new_features))
         if self.is_patent:
             is_drafting = drafting_in(self.language).description.fullmatch
@@ -201,10 +229,10 @@ class _Reading:
             (self._counts(document.title), TITLE_COUNT, None),
             (self._counts(document.abstract), 1.0, None),
             (self._counts(_joined(self.features)), 1.0, CLAIM_WORDS),
-            (new, NEW_WORD_COUNT, NEW_WORDS),
+            (new, NEW_WORD_COUNT * self.certainty, NEW_WORDS * self.certainty),
             (self._counts(self.other_claims), 1.0, OTHER_CLAIMS_WORDS),
             (described, BACKGROUND_COUNT if self.features else 1.0, DESCRIPTION_WORDS),
-            *((self._counts(term.term), KEY_TERM_COUNT * term.score, None) for term in terms),
+            *((self._counts(t.term, term_words), KEY_TERM_COUNT * t.score, None) for t in terms),
         ):
             kept = {w: n for w, n in counts.items() if stem_of(w.lower()) or w in named}
             scale = min(each, together / sum(kept.values())) if together and kept else each
@@ -213,13 +241,13 @@ class _Reading:
                     is_general = self.features and self._kind(word) is Kind.GENERAL
                     yield word, count * scale * (BACKGROUND_COUNT if is_general else 1)
 
-    def _counts(self, text: str) -> dict[str, int]:
+    def _counts(self, text: str, words_of: _WordsOf = content_words) -> dict[str, int]:
         """The words that may be about the subject."""
-        counts = Counter(content_words(self._undrafted(text), rules_of(self.language)))
+        counts = Counter(words_of(self._undrafted(text), rules_of(self.language)))
         return {
             word: count
             for word, count in counts.items()
-            if len(word) > 1 and not word.isdecimal() and self._kind(word) is not Kind.JUNK
+            if len(word) > 1 and not _NUMBER.fullmatch(word) and self._kind(word) is not Kind.JUNK
         }
 
     def _kind(self, word: str) -> Kind | None:

@@ -30,7 +30,7 @@ NO_FEEDBACK = Feedback()
 
 def feedback_of(found: Sequence[IndexedDocument], topic: Topic, language: Language) -> Feedback:
     """A relevance model of the hits' key-terms, less those with a word that was struck out."""
-    dropped = set(stems(" ".join(topic.dropped), language)) - {STOP}
+    dropped = {*stems(" ".join(topic.dropped), language)} - {STOP, *topic.stem_weights(language)}
     weights: defaultdict[str, float] = defaultdict(float)
     spellings: dict[str, str] = {}
     holders: Counter[str] = Counter()

@@ -47,6 +47,8 @@ def language_notes(
 
 
 def timing_notes(topic: Topic, hits: Sequence[Hit]) -> Iterator[str]:
+    if topic.is_patent and not (topic.before or topic.any_date):
+        yield "It has no date, so later work is listed too. Give its priority date."
     if any(hit.timing is Timing.EARLIER_APPLICATION for hit in hits):
         yield (
             f'A hit marked "{Timing.EARLIER_APPLICATION}" was not yet public on {topic.before}. '

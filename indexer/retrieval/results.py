@@ -10,7 +10,7 @@ from indexer.cluster.documents import Query
 from indexer.retrieval.collection import Collection, IndexedDocument
 from indexer.retrieval.highlights import Fragment, marked, passage
 from indexer.retrieval.timing import Timing, timing_of
-from indexer.retrieval.tokens import is_acronym, stems
+from indexer.retrieval.tokens import stemmer, stems
 from indexer.retrieval.topics import Topic
 from indexer.stored.keyterms import first_day, first_filed
 
@@ -112,7 +112,11 @@ def highlighted(
     language: Language,
 ) -> list[Hit]:
     """The passage is from the abstract, unless the topic's words are only in the text."""
-    wanted = {*topic.stem_weights(language), *(w.word for w in topic.words if is_acronym(w.word))}
+    stem_of = stemmer(language)
+    wanted = {
+        *topic.stem_weights(language),
+        *(w.word for w in topic.words if not stem_of(w.word.lower())),
+    }
     elsewhere = [
         wanted.isdisjoint(stems(entry.document.abstract, language))
         if wanted

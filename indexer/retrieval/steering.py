@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from features.keys import KeyTerm, term_key
 from features.language import Language, rules_of
 from indexer.errors import UsageError
-from indexer.retrieval.tokens import content_words, stemmer
+from indexer.retrieval.tokens import stemmer, term_words
 from indexer.retrieval.topics import Topic, Word, normalised
 from indexer.stored.keyterms import checked_day
 
@@ -67,18 +67,21 @@ def _raised(topic: Topic, term: str, weight: float) -> Topic:
         topic,
         words=(*(Word(word, weight) for word in own.values()), *others),
         terms=(first, *(other for other in topic.terms if other.key != first.key)),
-        dropped=tuple(d for d in topic.dropped if own.keys().isdisjoint(_words(d, language))),
+        dropped=tuple(d for d in topic.dropped if not _words(d, language).keys() <= own.keys()),
     )
 
 
 def _without(topic: Topic, term: str) -> Topic:
-    """Less its words, and every key-term that has one of them."""
+    """Less the key-terms that hold it or are part of it, and its words that no other one has."""
     language = rules_of(topic.language)
     own = _checked_words(term, language).keys()
+    words = {other: _words(other.term, language).keys() for other in topic.terms}
+    kept = tuple(t for t in topic.terms if not (own <= words[t] or words[t] <= own))
+    gone = own - {stem for other in kept for stem in words[other]}
     return replace(
         topic,
-        words=tuple(word for word in topic.words if _stem(word.word, language) not in own),
-        terms=tuple(t for t in topic.terms if own.isdisjoint(_words(t.term, language))),
+        words=tuple(word for word in topic.words if _stem(word.word, language) not in gone),
+        terms=kept,
         dropped=tuple(dict.fromkeys((*topic.dropped, term))),
     )
 
@@ -91,7 +94,7 @@ def _checked_words(term: str, language: Language) -> dict[str, str]:
 
 def _words(term: str, language: Language) -> dict[str, str]:
     """By their stems."""
-    return {_stem(word, language): word for word in content_words(term, language)}
+    return {_stem(word, language): word for word in term_words(term, language)}
 
 
 def _stem(word: str, language: Language) -> str:

@@ -24,10 +24,12 @@ class Timing(StrEnum):
 
 def timing_of(document: Document, topic: Topic) -> Timing:
     cut_off, published = first_day(topic.before), first_day(document.date)
+    filed = first_filed(document) if cut_off else None
     if not (cut_off and published):
-        return Timing.UNKNOWN
+        # Nothing is published before it is filed.
+        return Timing.LATER if cut_off and filed and filed >= cut_off else Timing.UNKNOWN
     if published < cut_off:
         return Timing.EARLIER
-    if topic.admits_earlier_applications and (first_filed(document) or cut_off) < cut_off:
+    if topic.admits_earlier_applications and filed and filed < cut_off:
         return Timing.EARLIER_APPLICATION
     return Timing.LATER

@@ -8,7 +8,7 @@ from struct import pack
 from typing import TypeVar
 from zlib import crc32
 
-from features.language import Language
+from features.language import Language, Trait
 from features.language_files import in_any_language
 from features.text.cleaning import tidy
 from features.text.stemming import stem
@@ -99,6 +99,13 @@ def content_words(text: str, language: Language) -> list[str]:
     stem_of = stemmer(language)
     has_acronyms = len(words) == 1 or not text.isupper()
     return [word for word in words if stem_of(word.lower()) or (has_acronyms and is_acronym(word))]
+
+
+def term_words(term: str, language: Language) -> list[str]:
+    """The same for a phrase that names a thing, where "via" and "can" are nouns."""
+    kept = set(content_words(term, language))
+    words = (_CLITICS.sub("", w) if language.elides else w for w in WORD.findall(tidy(term)))
+    return [w for w in words if w in kept or language.traits.get(w.lower(), 0) & Trait.NOUN_TOO]
 
 
 def is_acronym(word: str) -> bool:

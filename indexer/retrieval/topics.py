@@ -10,7 +10,7 @@ from features.keys import KeyTerm, term_key
 from features.language import Language, language_of, rules_of
 from indexer.errors import InputError
 from indexer.retrieval.claims import Feature
-from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer
+from indexer.retrieval.tokens import STOP, WORD, content_words, is_acronym, stemmer, term_words
 
 TOPIC_FORMAT = 2
 MOST_WORDS = 80
@@ -104,7 +104,8 @@ def topic_of_query(query: str, language: str | None = None) -> Topic:
         )
     language = language or language_of(Document(text=query))
     rules = rules_of(language)
-    words = strongest(((word, 1.0) for word in content_words(query, rules)), rules)
+    typed = (term_words if len(query.split()) <= SHORT_QUERY else content_words)(query, rules)
+    words = strongest(((word, 1.0) for word in typed), rules)
     return Topic(words, _phrases(query, rules), language)
 
 

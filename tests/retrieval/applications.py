@@ -53,6 +53,7 @@ COLLECTION = [
         "date": "2013-03-06",
     },
     {"id": "later", "abstract": "A humidity probe.", "filing_date": "2012-05-01", "date": "2014"},
+    {"id": "unpublished", "abstract": "A humidity probe.", "filing_date": "2015-01-01"},
     {"id": "twin", "title": "Grinder", "abstract": TWIN, "date": "2001"},
     {"id": "twin again", "abstract": TWIN.replace(" (1)", "").upper(), "date": "2002"},
     {"id": "EP1234567A1", "title": "Motor", "date": "2005", "family": ["US7654321"]},

@@ -106,6 +106,8 @@ def test_every_way_in_gives_one_answer(fill, cli, found, index, jsonl, settings)
         '"fr", and these documents are in "en"'
         in papers.similar(document_from_record(FRENCH)).notes[-1]
     )
+    undated = papers.similar(document_from_record(APPLICATION | {"priority_date": ""}))
+    assert "later work is listed too" in undated.notes[0]
     assert not papers.search("grinder", Filters(since="2030")).notes
     vague = admin.get(f"/indices/{index}/document", id="vague")
     assert vague.status_code == 200 and "not clearly one date" in vague.words

@@ -10,6 +10,7 @@ from indexer import Document, InputError, Steering, UsageError, describe_topic
 from indexer.readers import document_from_record
 from indexer.retrieval.boolean import search_strings
 from indexer.retrieval.synonyms import Usage
+from indexer.retrieval.topics import topic_of_query
 from tests.retrieval.applications import APPLICATION, CLAIMS, FRENCH, GERMAN
 
 
@@ -65,6 +66,10 @@ def test_so_it_does_in_french_and_german(record, new, word):
         (
             "A kite comprising: a sail, wherein the sail is silk; a spar; and a tail.",
             ["wherein the sail is silk", "a tail"],
+        ),
+        (
+            "A kite comprising: a sail, wherein the sail has: a hem; a vent; and an eyelet.",
+            ["wherein the sail has", "a hem", "a vent", "an eyelet"],
         ),
         ("In a kite having a sail, the improvement comprising a whistle.", ["a whistle"]),
     ],
@@ -142,6 +147,24 @@ def test_a_design_is_its_article_and_a_claimed_reference_is_kept():
     assert "reference" in words(topic_of(circuit))
 
 
+def test_reference_numerals_and_amounts_are_no_words():
+    text = "The hopper 10a holds 0.5 kg. A 3D print of the lid 102c uses 802.11."
+
+    found = set(words(topic_of(APPLICATION | {"text": text})))
+
+    assert {"3d", "802.11"} <= found and not {"10a", "102c", "0.5"} & found
+
+
+def test_a_noun_that_is_spelt_like_a_stop_word_is_searched_for():
+    claim = "1. A circuit board comprising a blind via, wherein the blind via is plated."
+    board = topic_of({"title": "Board with a blind via", "claims": [claim]})
+
+    assert "via" in words(board) and "ta=via?" in search_strings(board).espacenet
+    assert {"can", "lid"} <= set(words(topic_of(add=["can lid"])))
+    assert set(words(topic_of_query("blind via"))) == {"blind", "via"}
+    assert "via" not in words(topic_of_query("heat is lost via the walls"))
+
+
 def test_terms_are_boosted_dropped_and_added():
     topic = topic_of(boost=["hoppers"], drop=["humidity probe"], add=["blade mill"])
 
@@ -150,6 +173,15 @@ def test_terms_are_boosted_dropped_and_added():
     assert {"blade", "mill"} <= set(words(topic)[:4])
     assert not {"humidity", "probe"} & {*words(topic), *" ".join(terms(topic)).split()}
     assert sum(word.weight for word in topic.words) == pytest.approx(1, abs=0.001)
+
+
+def test_a_dropped_phrase_leaves_the_words_that_other_terms_need():
+    topic = topic_of({"words": [], "title": "t"}, add=["fuel tank", "fuel cell", "steel fuel tank"])
+
+    phrase, word = (Steering(drop=[term]).applied(topic) for term in ("fuel tanks", "fuel"))
+
+    assert terms(phrase) == ["fuel cell"] and not terms(word)
+    assert "fuel" in words(phrase) and "tank" not in words(phrase) and "fuel" not in words(word)
 
 
 @pytest.mark.parametrize(
@@ -217,6 +249,20 @@ def test_search_strings_have_concepts_classes_and_the_date(cli, jsonl):
     assert '"humidity probe"~2' in lens and "class_ipcr.symbol:A47J*" in lens
     assert lens.endswith("OR earliest_priority_claim_date:[* TO 2012-04-30])")
     assert "pd" not in cli("topic", file, "--format", "boolean", "--any-date").stdout
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        (["ozone", "drum", "pump"], "ta=ozon* AND (ta=drum* OR ta=pump*)"),
+        (["robot arms"], "(ta=robot* AND ta=arm?)"),
+        (["lens body"], "(ta=lens* AND ta=bod???)"),
+        (["female-female plug"], "(ta=femal* AND ta=plug*)"),
+        (["delay edge"], "(ta=delay* AND ta=edge?)"),
+    ],
+)
+def test_a_search_string_needs_the_best_term_and_another_in_any_inflection(added, expected):
+    assert search_strings(topic_of({"words": [], "title": "t"}, add=added)).espacenet == expected
 
 
 def test_a_search_string_takes_variants_and_synonyms_within_espacenets_limits():
