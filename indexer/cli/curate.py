@@ -215,6 +215,8 @@ def import_(
 def _conclude(outcome: "RuleOutcome") -> None:
     from indexer.labels.curation import check_none_skipped
 
+    for warning in outcome.warnings if outcome.rules else ():
+        note(warning)
     say(f"Documents changed: {outcome.documents:,}")
     check_none_skipped(outcome.skipped)
 
@@ -229,8 +231,8 @@ def _add(
     outcome = opened.add_rules(rules, as_written=as_written)
     for rule in outcome.rules:
         say(f"Rule {rule.number}: {rule.describe()}")
-    for message in outcome.warnings if outcome.rules else ["That is in effect already."]:
-        note(message)
+    if not outcome.rules:
+        note("That is in effect already.")
     _conclude(outcome)
 
 

@@ -172,7 +172,10 @@ def _warnings(
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for message, phrase in chain.from_iterable(map(doubts, rules)):
         found[message][phrase] = None
-    return [message.format(_listed(list(phrases))) for message, phrases in found.items()]
+    warnings = [message.format(_listed(list(phrases))) for message, phrases in found.items()]
+    if any(rule.action == "publish" for rule in rules) and not current.approves_any:
+        warnings.append("No label is approved yet, so the facet is empty until you approve some.")
+    return warnings
 
 
 def _listed(phrases: Sequence[str]) -> str:

@@ -231,6 +231,10 @@ class Rules:
         named = (self.by_number[number].document for number in numbers if number in self.by_number)
         return next(filter(None, named), "")
 
+    @property
+    def approves_any(self) -> bool:
+        return any(rule.action != "hide" for rule in self._marks("en").values())
+
     def mark(self, label: str, language: str) -> str:
         """Gives "approve", "hide", or "" for a label that nobody has reviewed."""
         rule = self._mark(label, language)

@@ -149,6 +149,7 @@ def test_a_rule_that_may_not_do_what_was_meant_is_warned_of(shelf, settings):
     index = Index(shelf.index, settings, shelf.cluster)
     index.hide("tap")
     for rule, words in [
+        (Rule("publish"), "No label is approved"),
         (Rule("remove", "laser", document="1"), "does not have"),
         (Rule("rename", "taps", "faucet"), "back into the facet"),
         (Rule("add", "tap", document="1"), "until it is approved"),
