@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from es_templates import load_template
 from indexer.cluster import Cluster, connect
@@ -127,10 +127,8 @@ class Resources:
 
     def _language(self, given: str | None) -> str:
         """It is checked as the setting is."""
-        settings = (
-            load_settings(**dict(self.settings) | {"language": given}) if given else self.settings
-        )
-        return settings.language or "en"
+        chosen: dict[str, Any] = {"language": given or self.settings.language}
+        return load_settings(**dict(self.settings) | chosen).language or "en"
 
 
 def component_template() -> str:

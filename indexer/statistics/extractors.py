@@ -90,6 +90,7 @@ def current_fingerprint(settings: Settings, cluster: "Cluster") -> str:
     files = [*lexicon_files(settings), *filter(None, [settings.model])]
     key = (
         settings.model,
+        settings.style,
         *sorted(blob for blob in stored if not blob[0].startswith((PREFIX, SUBJECT_BLOBS))),
         *((file, file.stat().st_mtime_ns) for file in files if file.exists()),
     )

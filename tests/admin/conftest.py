@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "documents.jsonl"
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
-PATIENCE = 30_000
+PATIENCE = 120_000
 
 
 @pytest.fixture

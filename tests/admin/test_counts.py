@@ -47,7 +47,8 @@ def test_each_document_counts_once_with_its_reason_everywhere(server, cli, mixed
     assert json.loads(done.stdout)["coverage"] == true and shown() == true | {"backlog": 0}
     reasons = "1 failed, 2 with no usable text, 1 in an unsupported language"
     assert f"5 of 9 documents have key-terms. The rest: {reasons}." in cli("doctor", index).stdout
-    assert f"55% 5 of 9 {reasons.replace(',', '')}" in admin.get("/").words
+    overview = admin.get("/").words
+    assert "55% 5 of 9" in overview and f"Without key-terms: {reasons}." in overview
 
     mixed.delete("a", "b", "bad", "blank")
     mixed.put(usable("new"))

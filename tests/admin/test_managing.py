@@ -7,7 +7,7 @@ from indexer import Index
 from indexer.cluster import path
 from indexer.ranking.model import Model
 from indexer.schedules.schedule import list_schedules
-from indexer.stored.jobs import saved_job
+from indexer.stored.jobs import Job, save_job, saved_job
 from tests.admin.conftest import EXAMPLES
 from tests.admin.harness import ABSTRACT
 from tests.subjects import farming
@@ -115,6 +115,19 @@ def test_files_are_loaded_given_a_vocabulary_checked_and_removed(server, setting
     )
     assert not cluster.request("HEAD", path(index), allow=(404,))
     assert admin.post(f"{under}/remove", name=index).request.path == "/"
+
+
+def test_a_target_that_was_saved_with_a_wrong_name_can_be_dropped(server, cluster, index):
+    Owner(cluster, index).put(TEXTS)
+    save_job(cluster, Job(index, into="Vault-Terms"))
+    save(server.admin(), index, into="")
+    assert saved_job(cluster, index).into == ""
+
+
+def test_the_model_is_scored_on_the_documents_own_keywords(server, added):
+    scores = server.admin().post(f"/indices/{added}/checks", action="evaluate").page
+    rows = [[cell.text for cell in row] for row in scores.xpath("//form//tbody/tr")]
+    assert rows[1][:3] == ["TF-IDF", "20", "5"] and float(rows[1][3].split()[0]) > 0
 
 
 def test_an_owners_index_is_never_deleted(server, cluster, index):

@@ -29,7 +29,13 @@ def suggest() -> ResponseReturnValue:
     with beside_the_form() as problem:
         if request.method == "POST":
             _suggest(found)
-    page = render_template("try.html", indices=_indices(), problem=problem.message, **found)
+    page = render_template(
+        "try.html",
+        indices=_indices(),
+        style=request.form.get("style", service().settings.style),
+        problem=problem.message,
+        **found,
+    )
     return page, problem.status
 
 
@@ -44,7 +50,7 @@ def _suggest(found: dict[str, Any]) -> None:
         )
     index = request.form.get("index")
     extractor = service().extractors.get(index)
-    explanations = extractor.explain(document, service().settings.top)
+    explanations = extractor.explain(document, service().settings.top, request.form.get("style"))
     best = (each.keyterm.long_form or each.keyterm.term for each in explanations[:KEYWORDS])
     found |= {
         "document": document,
