@@ -53,6 +53,8 @@ kernels: $(VENV)/.has-dev
 
 model: $(VENV)/.has-keyterms
 	$(BIN)/python -m benchmarks.build_model $(DATA)
+	$(BIN)/python -m benchmarks.build_label_network $(DATA)
+	$(BIN)/python -m benchmarks.build_subject_model $(DATA)
 
 # Pins the newest versions. Run it with Python 3.11, whose choices also suit the later ones.
 constraints:

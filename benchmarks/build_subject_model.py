@@ -13,8 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import corpora
+from benchmarks.build_label_network import unseen_by
 from features.document import Document
 from indexer import archive
+from indexer.ranking.model import Model
 from indexer.subjects import scoring
 from indexer.subjects.build import build_vocabulary
 from indexer.subjects.cells import as_matrix, ranks, values_at
@@ -64,13 +66,15 @@ def described(data, name, vocabulary, language, size):
     reader = Reader(vocabulary_of(data, vocabulary, documents[1::2]))
     documents = documents[::2] if vocabulary == "keywords" else documents
     own = zip(documents, reader.assigned(documents), strict=True)
-    readings, assigned = scoring.read_sample(reader, [d for d, found in own if found][:size])
+    documents = [document for document, found in own if found][:size]
+    readings, assigned = scoring.read_sample(reader, documents)
+    model = None if name.startswith("fao") else unseen_by(Model.packaged(), documents, language)
     concepts = len(reader.vocabulary)
     # An index may be too small to show how common a concept is.
     samples = [Frequencies.of(own, concepts) for own in (readings, readings, [])]
     batches = []
     for number, reading in enumerate(readings):
-        evidence = Evidence(reading, reader.vocabulary, samples[number % 3])
+        evidence = Evidence(reading, reader.vocabulary, samples[number % 3], model=model)
         subjects = as_matrix([assigned[position] for position in reading.positions], concepts)
         chosen = values_at(subjects, evidence.cells) > 0
         batches.append((dict(evidence.features()), chosen, evidence.document))

@@ -133,12 +133,15 @@ class Extractor:
         # Step 4: each candidate on its own.
         first_scores = model.rank(columns)
         # Step 5: the best in the light of one another.
-        scores = model.post_rank(columns, first_scores)
+        scores = self._post_rank(model, columns, first_scores)
         return Ranking(columns, first_scores, list(select(columns.context, scores, top, min_score)))
 
-    def readable(self, phrase: str, language: str = "en") -> str:
-        """The phrase as a label: in lower case, but for names and acronyms."""
-        return readable(phrase, language, self.model.background_for(language).usage)
+    def _post_rank(self, model: Model, columns: Columns, first_scores: Floats) -> Floats:
+        return model.post_rank(columns, first_scores)
+
+    def readable(self, phrase: str, language: str = "en", document: Document | None = None) -> str:
+        """The phrase as a label: in lower case, but for acronyms and the document's names."""
+        return readable(phrase, language, self.model.background_for(language), document)
 
     @cached_property
     def fingerprint(self) -> str:

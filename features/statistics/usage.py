@@ -38,6 +38,8 @@ class Usage(IntEnum):
 
 
 _SHARES = Usage.EVERYDAY.value
+# The stored column with a word's occurrences in mid-sentence, where its case tells something.
+CASES_SEEN = len(Usage) + 1
 # The shares before CAPITALISED have one denominator, which is stored once.
 _EVIDENCE = list(range(Usage.CAPITALISED - 1, _SHARES))
 _EVIDENCE_OF_SHARE = np.maximum(np.arange(_SHARES) - _EVIDENCE[0], 0)

@@ -16,6 +16,7 @@ from indexer.labels.rules import Rules
 from indexer.stored.labelled import Alias, LabelledTerms
 
 if TYPE_CHECKING:
+    from features.document import Document
     from indexer.extractor import KeyTerm
     from indexer.neighbours.extractor import Labelled
 
@@ -29,7 +30,7 @@ class Labeller:
         self,
         cluster: Cluster,
         index: str,
-        readable: Callable[[str, str], str],
+        readable: Callable[[str, str, Document | None], str],
         dry_run: bool = False,
     ) -> None:
         check_no_rule_is_lost(cluster, index)
@@ -72,7 +73,7 @@ class Labeller:
         label_of, rules = self._labels_by_key(documents), self._rules
         return [
             rules.apply(_labelled(extraction.terms, chosen, label_of), extraction.language)
-            for extraction, chosen in documents
+            for extraction, chosen, _ in documents
         ]
 
     def _labels_by_key(self, documents: Sequence[Labelled]) -> dict[str, str]:
@@ -95,11 +96,11 @@ class Labeller:
     def _proposals(self, documents: Sequence[Labelled], keys: set[str]) -> list[Proposal]:
         """The batch's spellings of these keys, with the best supported first."""
         support: dict[Proposal, float] = defaultdict(float)
-        for extraction, chosen in documents:
+        for extraction, chosen, document in documents:
             language = extraction.language
             for term in chosen:
                 if term.key in keys:
-                    spelling = self._readable(term.long_form or term.term, language)
+                    spelling = self._readable(term.long_form or term.term, language, document)
                     support[Proposal(term.key, spelling, language)] += term.score
         return sorted(support, key=support.__getitem__, reverse=True)
 

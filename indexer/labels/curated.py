@@ -37,8 +37,8 @@ class _Curated(Extractor):
         language = language_of(Document(text=document) if isinstance(document, str) else document)
         return [each for each in found if self._kept([each.keyterm], language)]
 
-    def readable(self, phrase: str, language: str = "en") -> str:
-        label = super().readable(phrase, language)
+    def readable(self, phrase: str, language: str = "en", document: Document | None = None) -> str:
+        label = super().readable(phrase, language, document)
         return self._rules.curate(label, language).label or label
 
     def _kept(self, terms: Sequence[KeyTerm], language: str) -> list[KeyTerm]:

@@ -1,36 +1,37 @@
-"""A batch's possible labels: its terms, the collection's labels in its text, and its neighbours'.
+"""A batch's possible labels: its best terms, and the labels that its neighbours have.
 
 Evidence is pooled by stem id, as all statistics are. Every count leaves the document itself out.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from features.document import Document
-from features.hashing import number_distinct
-from features.kernels import Column, Floats, Ids
-from features.keys import KeyTerm, term_key
-from features.text.words import term_ids
-from indexer.neighbours.phrases import Openings, Phrases, highest, within
-from indexer.neighbours.sample import SCORE_UNIT, Sample, Total
+from features.candidates import Candidates
+from features.families.finalists import best_rows
+from features.hashing import number_distinct, span_ids
+from features.kernels import Column, Floats, Ids, Rows
+from features.statistics.context import Context
+from indexer.neighbours.phrases import Phrases, bags_of, highest, totals, within
+from indexer.neighbours.sample import LEAST_SUPPORT, SCORE_UNIT, Sample, Total
+from indexer.neighbours.search import Bags
 
+JUDGED_TERMS = 20
 NEIGHBOURS = 30
 # A sampled document that is this similar is the document itself, a copy or an earlier version.
 SAME_DOCUMENT = 0.75
 # As if there were one more neighbour, of this weight, which has no labels.
 PRIOR_WEIGHT = 0.01
-# A label that is not among the terms needs this much from the other documents: a keyword counts 1,
-# and a term its score. Where the text does not mention it, it needs this share of the vote too.
-LEAST_SUPPORT, LEAST_VOTE = 1.0, 0.06
+# A label that the text does not mention needs one of these shares of the neighbours' votes.
+LEAST_TERM_VOTE, LEAST_KEYWORD_VOTE = 0.04, 0.08
 
 
 class Neighbours:
     """The nearest sampled documents of each in a batch, with their votes in one list."""
 
-    def __init__(self, sample: Sample, openings: Openings) -> None:
-        rows, similarity = sample.vectors.nearest(openings.bags, NEIGHBOURS)
+    def __init__(self, sample: Sample, bags: Bags) -> None:
+        rows, similarity = sample.vectors.nearest(bags, NEIGHBOURS)
         is_itself = similarity >= SAME_DOCUMENT
         self.similarity = np.where(is_itself, np.float32(0), similarity)
         weights = self.similarity**2
@@ -41,131 +42,171 @@ class Neighbours:
         self.keyworded_others = sample.has_keywords.sum() - own_keywords
 
         document, place = self.similarity.nonzero()
-        self.votes, voter = sample.votes_of(rows[document, place])
+        voter, self.votes = sample.votes_of(rows[document, place])
         self.document = document[voter]
         self.vote_weight = weights[document, place][voter]
-        self.own_votes, voter = sample.votes_of(rows[is_itself])
+        self.has_keywords = sample.has_keywords[rows[document, place]][voter]
+        voter, self.own_votes = sample.votes_of(rows[is_itself])
         self.own_document = is_itself.nonzero()[0][voter]
 
 
-class Candidates:
-    """One row for each, the extracted terms first. All documents are in the sample's language."""
+class _Pool(NamedTuple):
+    """The distinct phrases of each document, and for each of several lists, which it names."""
 
-    def __init__(
-        self,
-        sample: Sample,
-        documents: Sequence[Document],
-        terms: Sequence[Sequence[KeyTerm]],
-        language: str,
-    ) -> None:
-        self.sample, self.language = sample, language
-        self.openings = openings = Openings.of_documents(documents, language)
-        self.neighbours = near = Neighbours(sample, openings)
-        self.terms = [term for own in terms for term in own]
-        self.term_counts = np.array([len(own) for own in terms])
-        self.term_document = np.repeat(np.arange(len(terms)), self.term_counts)
+    document: Column
+    ids: Ids
+    # Its first place in `in_text`, which has candidates. Beyond its end if it is not there.
+    first: Rows
+    in_text: Rows
+    best: int  # so many of `in_text` are the best terms
+    of_vote: Rows
+    of_own_vote: Rows
 
-        ngrams = openings.ngrams
-        mentions = np.flatnonzero(_is_supported(sample.totals.look_up(ngrams.ids)))
-        defined = [row for row, term in enumerate(self.terms) if term.acronym]
-        sources = [
-            (self.term_document, self._ids([t.long_form or t.term for t in self.terms])),
-            (self.term_document[defined], self._ids([self.terms[r].acronym for r in defined])),
+    @classmethod
+    def of(cls, sample: Sample, terms: Candidates, scores: Floats, near: Neighbours) -> Self:
+        """An acronym that the document defines is pooled with its long form."""
+        defined, meant_ids = np.flatnonzero(terms.definition >= 0), terms.ids.copy()
+        meant_ids[defined] = span_ids(terms.words.stem, *_meant_span(terms, defined))
+        best, _ = best_rows(scores, terms.ends, JUDGED_TERMS)
+        established = np.flatnonzero(sample.established.look_up(meant_ids)[0])
+        in_text = np.concatenate([best, established, defined]).astype(np.int32)
+        holder = terms.per_document(np.arange(len(terms.ends)))
+        lists = [
+            (holder[in_text], meant_ids[in_text]),
+            (holder[defined], terms.ids[defined]),
             (near.document, sample.votes.ids[near.votes]),
-            (openings.document[ngrams.first[mentions]], ngrams.ids[mentions]),
             (near.own_document, sample.votes.ids[near.own_votes]),
         ]
-        document, ids = map(np.concatenate, zip(*sources, strict=True))
+        document, ids = map(np.concatenate, zip(*lists, strict=True))
         numbers, firsts = number_distinct(within(document, ids))
-        bounds = np.cumsum([len(own) for own, _ in sources])
-        of_term, of_acronym, of_vote, of_mention, of_own = np.split(numbers, bounds[:-1])
-        # An acronym that the document defines votes for its long form.
+        bounds = np.cumsum([len(own) for own, _ in lists])
+        of_text, of_acronym, of_vote, of_own = np.split(numbers, bounds[:-1])
         meant = np.arange(len(firsts), dtype=np.int32)
-        meant[of_acronym] = of_term[defined]
-        of_vote, of_mention = meant[of_vote], meant[of_mention]
+        meant[of_acronym] = of_text[len(in_text) - len(defined) :]
+        return cls(
+            document[firsts], ids[firsts], firsts, in_text, len(best), meant[of_vote], of_own
+        )
 
-        def summed(labels: Column, values: Column | None = None) -> Column:
-            return np.bincount(labels, values, len(firsts))
+    def summed(self, phrases: Rows, values: Column | None = None) -> Column:
+        return np.bincount(phrases, values, len(self.ids))
 
-        of_label = document[firsts]
-        term_vote = summed(of_vote, near.vote_weight * sample.votes.score[near.votes])
-        term_vote = term_vote * SCORE_UNIT / (near.weight + PRIOR_WEIGHT)[of_label]
-        keyword_vote = summed(of_vote, near.vote_weight * sample.votes.is_keyword[near.votes])
-        keyword_vote = keyword_vote / (near.keyworded_weight + PRIOR_WEIGHT)[of_label]
-        mentioned = summed(of_mention)
-        is_new = term_vote + keyword_vote > np.where(mentioned, 0, LEAST_VOTE)
-        is_new[of_term] = False
-        labels: Column = np.append(of_term, np.flatnonzero(is_new))
-        own = [summed(of_own, shares)[labels] for shares in sample.shares(near.own_votes)]
-        totals = sample.totals.look_up(ids[firsts[labels]]) - np.array(own, np.float32)
-        kept = _is_supported(totals)
-        kept[: len(of_term)] = True
-        labels = labels[kept]
 
-        self.document, self.ids = of_label[labels], ids[firsts[labels]]
-        self.totals: Floats = totals[:, kept]
-        self.term_vote, self.keyword_vote = term_vote[labels], keyword_vote[labels]
-        self.mentions = mentioned[labels] * _is_supported(self.totals)
-        # Each one's first mention among the n-grams, and its nearest voter's vote; or -1.
-        self.mention = _first(of_mention, mentions, len(firsts))[labels]
-        self.vote = _first(of_vote, np.arange(len(of_vote)), len(firsts))[labels]
+class Shares(NamedTuple):
+    """For each phrase: the share of the neighbours that have it as a term, and as a keyword."""
+
+    term: Column
+    keyword: Column
+    expected: Column  # as a term, of those with keywords
+
+    @classmethod
+    def of(cls, sample: Sample, near: Neighbours, pool: _Pool) -> Self:
+        as_term = near.vote_weight * sample.votes.score[near.votes] * np.float32(SCORE_UNIT)
+        as_keyword = near.vote_weight * sample.votes.is_keyword[near.votes]
+        keyworded = (near.keyworded_weight + PRIOR_WEIGHT)[pool.document]
+        return cls(
+            pool.summed(pool.of_vote, as_term) / (near.weight + PRIOR_WEIGHT)[pool.document],
+            pool.summed(pool.of_vote, as_keyword) / keyworded,
+            pool.summed(pool.of_vote, as_term * near.has_keywords) / keyworded,
+        )
+
+
+class LabelCandidates:
+    """One row for each. Those in the text come first, and `rows` says which terms they are."""
+
+    def __init__(self, sample: Sample, context: Context, scores: Floats) -> None:
+        self.sample, self.context = sample, context
+        self.neighbours = near = Neighbours(sample, bags_of(context.terms))
+        self._pool = pool = _Pool.of(sample, context.terms, scores, near)
+        self._shares = shares = Shares.of(sample, near, pool)
+        self._first_vote = _first(pool.of_vote, len(pool.ids))
+
+        is_best, is_mentioned = pool.first < pool.best, pool.first < len(pool.in_text)
+        vote = shares.term / LEAST_TERM_VOTE + shares.keyword / LEAST_KEYWORD_VOTE
+        kept = np.flatnonzero(is_best | (vote > ~is_mentioned))
+        own = [pool.summed(pool.of_own_vote, each)[kept] for each in sample.shares(near.own_votes)]
+        found = sample.totals.look_up(pool.ids[kept]) - np.array(own, np.float32)
+        is_established = found[Total.KEYWORD] + found[Total.SCORE] >= LEAST_SUPPORT
+        stays = is_best[kept] | is_established
+        kept = kept[stays]
+
+        self.document, self.ids = pool.document[kept], pool.ids[kept]
+        self.is_best, self.is_established = is_best[kept], is_established[stays]
+        self.rows: Rows = pool.in_text[pool.first[kept[is_mentioned[kept]]]]
+        self.score = self.of_text(scores)
+        self.totals: Floats = found[:, stays]
+        self.shares = Shares(*(each[kept] for each in shares))
+        self.voters = pool.summed(pool.of_vote)[kept]
+        # Its nearest voter's vote, or -1, and the number of the spelling that it has there.
+        self.vote = self._first_vote[kept]
+        self.spelling = np.append(sample.votes.spelling[near.votes], 0)[self.vote]
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    @cached_property
-    def spellings(self) -> list[str]:
-        """As the document's term has it, else its nearest voter."""
-        votes = self.neighbours.votes[self.vote[len(self.terms) :]]
-        voted = map(self.sample.spellings.__getitem__, self.sample.votes.spelling[votes].tolist())
-        return [*(term.long_form or term.term for term in self.terms), *voted]
+    def of_text(self, of_candidates: Column) -> Floats:
+        """With 0 for those that the text does not mention."""
+        values = np.zeros(len(self), np.float32)
+        values[: len(self.rows)] = of_candidates[self.rows]
+        return values
 
     @cached_property
     def phrases(self) -> Phrases:
-        return Phrases.of(self.spellings, self.language)
-
-    def of_longer(self, values: Column) -> Floats:
-        """For each, the highest value among its document's candidates that contain it."""
-        longer, shorter = self._nested
-        return highest(shorter, values[longer], np.arange(len(self)))
-
-    def of_shorter(self, values: Column) -> Floats:
-        """For each, the highest value among its document's candidates that it contains."""
-        longer, shorter = self._nested
-        return highest(longer, values[shorter], np.arange(len(self)))
+        terms = self.context.terms
+        starts, ends = _meant_span(terms, self.rows)
+        absent = self.sample.phrases.take(self.spelling[len(self.rows) :])
+        return Phrases.at(terms.words.stem, starts, ends - starts).plus(absent)
 
     @cached_property
-    def _nested(self) -> tuple[Ids, Ids]:
-        ids, first, end = self.phrases.ngrams
-        holder = self.phrases.text[first]
+    def words(self) -> Ids:
+        """Each word of each one, as a word of its document."""
+        return within(self.document[self.phrases.phrase], self.phrases.stems)
+
+    def word_shares(self) -> list[Column]:
+        """For each of `words`: the shares of all the terms, and all the keywords, that hold it."""
+        voted, votes = np.flatnonzero(self._first_vote >= 0), self.sample.votes
+        words = self.sample.phrases.take(
+            votes.spelling[self.neighbours.votes[self._first_vote[voted]]]
+        )
+        phrase, (term, keyword, _) = voted[words.phrase], self._shares
+        held = within(self._pool.document[phrase], words.stems)
+        return totals(held, [term[phrase], keyword[phrase]], self.words)
+
+    def of_longer(self, values: Column) -> Floats:
+        """For each, the highest value among its document's possible labels that contain it."""
+        longer, shorter = self.nested
+        return _highest_at(shorter, values[longer], len(self))
+
+    def of_shorter(self, values: Column) -> Floats:
+        """For each, the highest value among its document's possible labels that it contains."""
+        longer, shorter = self.nested
+        return _highest_at(longer, values[shorter], len(self))
+
+    @cached_property
+    def nested(self) -> tuple[Column, Column]:
+        """Each pair of a document's rows in which the first contains the second."""
+        holder, ids = self.phrases.parts()
         parts = within(self.document[holder], ids)
         rows = highest(within(self.document, self.ids), np.arange(len(self)) + 1, parts)
-        found = (rows > 0) & (end - first < self.phrases.lengths[holder])
-        return holder[found], rows[found].astype(np.int64) - 1
-
-    def keyterm(self, row: int, score: float) -> KeyTerm | None:
-        """None where the text has another concept with the same stems."""
-        if row < len(self.terms):
-            term, key, _, long_form, acronym = self.terms[row]
-            return KeyTerm(term, key, score, long_form, acronym)
-        spelling, mention = self.spellings[row], self.mention[row]
-        key = term_key(spelling, self.language)
-        if mention < 0:
-            return KeyTerm(spelling, key, score)
-        _, first, end = self.openings.ngrams
-        in_text = self.openings.words.spelling(first[mention], end[mention] - 1)
-        return KeyTerm(in_text, key, score) if term_key(in_text, self.language) == key else None
-
-    def _ids(self, phrases: list[str]) -> Ids:
-        return term_ids(phrases, self.language)
+        return holder[rows > 0], rows[rows > 0].astype(np.int64) - 1
 
 
-def _is_supported(totals: Floats) -> Column:
-    return np.asarray(totals[Total.KEYWORD] + totals[Total.SCORE] >= LEAST_SUPPORT)
+def _meant_span(terms: Candidates, rows: Column) -> tuple[Rows, Rows]:
+    """Where each one stands, or its long form if it is an acronym that the document defines."""
+    starts, ends, definition = terms.span[0][rows], terms.span[1][rows], terms.definition[rows]
+    is_defined = definition >= 0
+    starts[is_defined] = terms.definitions.long_form[definition[is_defined]]
+    ends[is_defined] = terms.definitions.acronym[definition[is_defined]]
+    return starts, ends
 
 
-def _first(labels: Column, values: Column, size: int) -> Column:
-    """For each label the least of its values, or -1."""
+def _highest_at(rows: Column, values: Column, size: int) -> Floats:
+    found = np.zeros(size, np.float32)
+    np.maximum.at(found, rows, values.astype(np.float32))
+    return found
+
+
+def _first(labels: Column, size: int) -> Column:
+    """For each label the first place where it stands, or -1."""
     least = np.full(size, -1, np.int64)
-    np.minimum.at(least.view(np.uint64), labels, values.astype(np.uint64))
+    np.minimum.at(least.view(np.uint64), labels, np.arange(len(labels), dtype=np.uint64))
     return least

@@ -1,89 +1,105 @@
-"""The features from which trees judge a possible label."""
+"""The features by which a possible label is judged."""
 
 import numpy as np
 
 from features.kernels import Column, Floats
-from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
-from indexer.neighbours.candidates import PRIOR_WEIGHT, Candidates
-from indexer.neighbours.phrases import highest, within
+from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS
+from features.statistics.background import LISTED, Listed
+from features.text.headings import Zone
+from features.text.scanner import Case
+from indexer.neighbours.candidates import PRIOR_WEIGHT, LabelCandidates
+from indexer.neighbours.phrases import highest, totals, within
 from indexer.neighbours.sample import Total
 
-# More of these never lowers a score, which keeps the trees sound under another model.
-RISING = (
-    *("score", "in_title", "words_in_title", "words_in_opening", "mentions", "mean_score"),
-    *("term_vote", "keyword_vote", "nearest_voter", "keywords", "general_keywords"),
-    *("chosen_over_expected", "keywords_over_expected", "general_keyphraseness"),
-    *("keywords_over_holders", "score_over_holders", "titles_over_holders"),
-)
+Features = dict[str, Column]
+
+# These are also given for the labels that contain it, and for those that it contains.
+_OF_NESTED = "score", "term_vote", "keyword_vote", "holders", "label_share", "keywords_over_holders"
 
 
-def evidence(
-    labels: Candidates, statistics: Statistics, background: Statistics
-) -> dict[str, Column]:
-    score = np.zeros(len(labels), np.float32)
-    score[: len(labels.terms)] = [term.score for term in labels.terms]
+def evidence(labels: LabelCandidates) -> Features:
+    collection = labels.context.collection
     # The share of the documents that hold the phrase, this one aside.
-    holders = np.maximum(statistics.phrases.look_up(labels.ids)[TERMS] - 1, 0) / (
-        statistics.size + 1
-    )
-    return (
-        _in_the_document(labels, score)
+    holding = collection.phrases.look_up(labels.ids)[TERMS] - (labels.score > 0)
+    holders = np.maximum(holding, 0) / (collection.size + 1)
+    found = (
+        _in_the_document(labels)
+        | _of_its_words(labels)
         | _among_neighbours(labels)
-        | _in_the_collection(labels, score, holders)
-        | _in_general(labels, background, holders)
+        | _in_the_collection(labels, holders)
+        | _in_general(labels, holders)
     )
+    for name in _OF_NESTED:
+        found[f"{name}_of_longer"] = labels.of_longer(found[name])
+        found[f"{name}_of_shorter"] = labels.of_shorter(found[name])
+    return found
 
 
-def _in_the_document(labels: Candidates, score: Floats) -> dict[str, Column]:
-    document, openings, phrases = labels.document, labels.openings, labels.phrases
-    whole = within(document, labels.ids)
-    length = np.maximum(phrases.lengths, 1)
-    words = within(document[phrases.text], phrases.words.stem)
-    in_opening = within(openings.document, openings.words.stem)
-    word_place = highest(in_opening, 1 + openings.in_title, words)
-    word_score = highest(words, score[phrases.text], words)
-
-    def mean(of_words: Column) -> Column:
-        return np.bincount(phrases.text, of_words, len(labels)) / length
-
+def _in_the_document(labels: LabelCandidates) -> Features:
+    terms, document, score = labels.context.terms, labels.document, labels.score
+    in_title = labels.of_text(terms.zone_counts[Zone.TITLE])
+    first = labels.of_text(terms.first_offset + 1)
+    frequency = labels.of_text(terms.pooled_frequency)
     return {
         "score": score,
+        "odds": score / (1.001 - score.clip(max=1)),
         "best_score": highest(document, score, document),
         "sum_of_scores": np.bincount(document, score)[document],
-        "words": length,
-        "in_title": highest(within(*openings.title_ngrams), 1, whole),
-        "opens_title": highest(within(*openings.title_starts), 1, whole),
-        "title_length": openings.lengths[2 * document],
-        "words_in_title": mean(word_place == 2),
-        "words_in_opening": mean(word_place > 0),
-        "score_of_words": mean(word_score),
-        "mentions": labels.mentions,
-        "score_of_longer": labels.of_longer(score),
-        "score_of_shorter": labels.of_shorter(score),
-        "keywords_of_longer": labels.of_longer(labels.keyword_vote),
+        "words": labels.phrases.lengths,
+        "frequency": frequency,
+        "whole": labels.of_text(terms.whole),
+        "frequency_of_longer": labels.of_longer(frequency),
+        "in_title": in_title > 0,
+        "opens_title": (in_title > 0) & (first == 1),
+        "first_offset": first,
+        "document_length": terms.lengths[document],
+        "has_acronym": labels.of_text(terms.definition >= 0),
+        "capitalised": labels.of_text(terms.case_counts[Case.CAPITALISED] / terms.frequency),
+        "acronym_case": labels.of_text(terms.case_counts[Case.ACRONYM] / terms.frequency),
     }
 
 
-def _among_neighbours(labels: Candidates) -> dict[str, Column]:
+def _of_its_words(labels: LabelCandidates) -> Features:
+    terms, phrases, words = labels.context.terms, labels.phrases, labels.words
+    holder = np.arange(len(terms.lengths)).repeat(terms.lengths)
+    count, in_title = totals(
+        within(holder, terms.words.stem), [None, terms.zones == Zone.TITLE.value], words
+    )
+    as_term, as_keyword = labels.word_shares()
+    of_words = {
+        "count": count,
+        "in_title": in_title > 0,
+        "score": highest(words, labels.score[phrases.phrase], words),
+        "term_vote": as_term,
+        "keyword_vote": as_keyword,
+    }
+    means = {f"mean_word_{name}": phrases.mean(values) for name, values in of_words.items()}
+    return means | {f"least_word_{name}": phrases.least(v) for name, v in of_words.items()}
+
+
+def _among_neighbours(labels: LabelCandidates) -> Features:
     near, document = labels.neighbours, labels.document
     return {
-        "term_vote": labels.term_vote,
-        "keyword_vote": labels.keyword_vote,
+        "term_vote": labels.shares.term,
+        "keyword_vote": labels.shares.keyword,
+        "expected_vote": labels.shares.expected,
+        "voters": labels.voters,
         "nearest_voter": np.append(near.vote_weight, 0)[labels.vote],
         "weight_of_neighbours": near.weight[document],
         "keyworded_neighbours": (near.keyworded_weight / (near.weight + PRIOR_WEIGHT))[document],
     }
 
 
-def _in_the_collection(labels: Candidates, score: Floats, holders: Floats) -> dict[str, Column]:
+def _in_the_collection(labels: LabelCandidates, holders: Floats) -> Features:
     extracted, scores, keywords, expected, chosen = (labels.totals[total] for total in Total)
     others = labels.neighbours.others[labels.document] + 1
     keyworded = labels.neighbours.keyworded_others[labels.document]
-    titles = np.maximum(labels.sample.titles.look_up(labels.ids)[0] - 1, 0)
+    own_title = labels.of_text(labels.context.terms.zone_counts[Zone.TITLE]) > 0
+    titles = np.maximum(labels.sample.titles.look_up(labels.ids)[0] - own_title, 0)
     return {
         "titles_over_holders": (titles + 0.2) / (holders * others + 2),
         "mean_score": scores / (extracted + 1),
-        "score_over_mean": (score + 0.02) / ((scores + 0.1) / (extracted + 1)),
+        "score_over_mean": (labels.score + 0.02) / ((scores + 0.1) / (extracted + 1)),
         "holders": holders,
         "label_share": (keywords + scores - expected) / others,
         "keywords": keywords,
@@ -91,14 +107,21 @@ def _in_the_collection(labels: Candidates, score: Floats, holders: Floats) -> di
         "chosen_over_expected": (chosen + 1) / (expected + 1),
         "keywords_over_expected": (keywords + 1) / (expected + 1),
         "keywords_over_holders": (keywords + 0.2) / (holders * keyworded + 2),
+        "unextracted_keywords": (keywords - chosen + 0.5) / (keywords + 1),
+        "keyworded_holders": holders * keyworded,
         "score_over_holders": (scores + 0.1) / (holders * others + 2),
     }
 
 
-def _in_general(labels: Candidates, background: Statistics, holders: Floats) -> dict[str, Column]:
+def _in_general(labels: LabelCandidates, holders: Floats) -> Features:
+    background = labels.context.background.statistics
     general = background.phrases.look_up(labels.ids)
+    unmentioned = np.maximum(general[KEYWORDS] - general[CHOSEN], 0)
     return {
         "general_keywords": general[KEYWORDS],
+        "general_holders": general[TERMS] / (background.size + 1),
         "general_keyphraseness": (general[CHOSEN] + 0.1) / (general[OFFERED] + 3),
+        "general_unmentioned": (unmentioned + 0.1) / (general[OFFERED] + 3),
+        "listed": general[LISTED].astype(np.uint8) & Listed.SUBJECT.value,
         "holders_over_general": holders * (background.size + 1) / (general[TERMS] + 3),
     }

@@ -1,102 +1,94 @@
-"""The words and n-grams of the opening of each document in a batch, or of a list of phrases."""
+"""Lists of phrases as stem ids, and the words by which documents are compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from features.document import Document
+from features.candidates import Candidates
 from features.hashing import number_distinct, span_ids
-from features.kernels import Column, Floats, Ids, Rows
-from features.language import rules_of
-from features.text.scanner import Gap
-from features.text.structure import title_of
-from features.text.words import Words, split_words
+from features.kernels import Column, Floats, Ids
+from features.language import Kind, rules_of
+from features.text.headings import Zone
+from features.text.words import split_words
 from indexer.neighbours.search import Bags
 
 # About a long abstract, so that a full text costs no more than one.
-OPENING_CHARACTERS = 3000
-TITLE_CHARACTERS = 300
+OPENING_WORDS = 250
 TITLE_WEIGHT = 3
-LONGEST_NGRAM = 4
-
-
-class Ngrams(NamedTuple):
-    ids: Ids
-    first: Rows  # its first word
-    end: Rows  # the word after its last
+LONGEST_PART = 4
 
 
 @dataclass(frozen=True)
 class Phrases:
-    """Several texts of one language, as one row a word."""
-
-    words: Words
+    stems: Ids  # one phrase after another
+    lengths: Column
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str) -> Self:
-        return cls(split_words(texts, rules_of(language), np.zeros(len(texts), np.bool_)))
-
-    @cached_property
-    def lengths(self) -> Rows:
-        return np.diff(self.words.text_ends, prepend=np.int32(0))
-
-    @cached_property
-    def text(self) -> Column:
-        """The number of each word's text."""
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
-
-    @cached_property
-    def ngrams(self) -> Ngrams:
-        """Those that cross no punctuation, the shorter ones first."""
-        joins = np.append(self.words.gap <= Gap.HYPHEN, False)
-        joins[self.words.text_ends] = False
-        firsts = [np.arange(len(self.text), dtype=np.int32)]
-        for length in range(1, LONGEST_NGRAM):
-            firsts.append(firsts[-1][joins[firsts[-1] + length]])
-        first = np.concatenate(firsts)
-        end = np.concatenate([rows + length for length, rows in enumerate(firsts, 1)])
-        return Ngrams(span_ids(self.words.stem, first, end), first, end)
-
-
-class Openings(Phrases):
-    """Each document is two texts: its title, and the start of the rest."""
+        words = split_words(texts, rules_of(language), np.zeros(len(texts), np.bool_))
+        return cls(words.stem, np.diff(words.text_ends, prepend=np.int32(0)))
 
     @classmethod
-    def of_documents(cls, documents: Sequence[Document], language: str) -> Self:
-        return cls.of([text for each in documents for text in _opening(each)], language)
+    def at(cls, stems: Ids, starts: Column, lengths: Column) -> Self:
+        return cls(stems[expand(starts, lengths)[1]], lengths)
+
+    def take(self, rows: Column) -> "Phrases":
+        return self.at(self.stems, self.starts[rows], self.lengths[rows])
+
+    def plus(self, other: "Phrases") -> "Phrases":
+        return Phrases(np.append(self.stems, other.stems), np.append(self.lengths, other.lengths))
 
     @cached_property
-    def document(self) -> Column:
-        return self.text >> 1
+    def starts(self) -> Column:
+        starts: Column = self.lengths.cumsum() - self.lengths
+        return starts
 
     @cached_property
-    def in_title(self) -> Column:
-        return np.asarray(self.text % 2 == 0)
+    def phrase(self) -> Column:
+        """The number of each word's phrase."""
+        return np.arange(len(self.lengths)).repeat(self.lengths)
 
-    @cached_property
-    def title_ngrams(self) -> tuple[Column, Ids]:
-        """Each title's distinct n-grams: their documents and their ids."""
-        ids, first, _ = self.ngrams
-        rows = np.flatnonzero(self.in_title[first])
-        rows = rows[number_distinct(within(self.document[first[rows]], ids[rows]))[1]]
-        return self.document[first[rows]], ids[rows]
+    @property
+    def ids(self) -> Ids:
+        return span_ids(self.stems, self.starts, self.starts + self.lengths)
 
-    @cached_property
-    def title_starts(self) -> tuple[Column, Ids]:
-        """The n-grams with which each title begins: their documents and their ids."""
-        ids, first, _ = self.ngrams
-        rows = np.flatnonzero(self.in_title[first] & (np.diff(self.text, prepend=-1) > 0)[first])
-        return self.document[first[rows]], ids[rows]
+    def parts(self) -> tuple[Column, Ids]:
+        """The shorter phrases inside each: its number, and their ids."""
+        whole = self.lengths[self.phrase]
+        left = (self.starts + self.lengths)[self.phrase] - np.arange(len(self.stems))
+        first, extra = expand(
+            np.zeros_like(left), np.minimum(left, (whole - 1).clip(max=LONGEST_PART))
+        )
+        return self.phrase[first], span_ids(self.stems, first, first + extra + 1)
 
-    @cached_property
-    def bags(self) -> Bags:
-        word, firsts = number_distinct(within(self.document, self.words.stem))
-        counts = np.bincount(word, np.where(self.in_title, TITLE_WEIGHT, 1)).astype(np.float32)
-        ends = firsts.searchsorted(self.words.text_ends[1::2]).astype(np.int32)
-        return Bags(self.words.stem[firsts], counts, ends)
+    def mean(self, of_words: Column) -> Column:
+        return np.bincount(self.phrase, of_words, len(self.lengths)) / np.maximum(self.lengths, 1)
+
+    def least(self, of_words: Column) -> Column:
+        return np.minimum.reduceat(of_words, self.starts) if len(of_words) else of_words
+
+
+def bags_of(terms: Candidates) -> Bags:
+    """The content words with which each document opens."""
+    words = np.flatnonzero(
+        (terms.kinds[:-1] < Kind.ARTICLE.value) & (terms.zones < Zone.REFERENCES.value)
+    )
+    bounds = words.searchsorted(terms.word_bounds)
+    document, kept = expand(bounds[:-1], np.diff(bounds).clip(max=OPENING_WORDS))
+    stems, in_title = terms.words.stem[words[kept]], terms.zones[words[kept]] == Zone.TITLE.value
+    word, firsts = number_distinct(within(document, stems))
+    counts = np.bincount(word, np.where(in_title, TITLE_WEIGHT, 1)).astype(np.float32)
+    ends = document[firsts].searchsorted(np.arange(len(terms.ends)), "right")
+    return Bags(stems[firsts], counts, ends.astype(np.int32))
+
+
+def expand(firsts: Column, counts: Column) -> tuple[Column, Column]:
+    """For every row in these ranges: the number of its range, and the row."""
+    own = np.arange(len(counts)).repeat(counts)
+    return own, np.arange(len(own)) + (firsts - np.cumsum(counts) + counts)[own]
 
 
 def within(documents: Column, ids: Ids) -> Ids:
@@ -112,11 +104,8 @@ def highest(ids: Ids, values: Column | float, wanted: Ids) -> Floats:
     return found[numbers[len(ids) :]]
 
 
-def short_title(document: Document) -> str:
-    return title_of(document)[:TITLE_CHARACTERS]
-
-
-def _opening(document: Document) -> tuple[str, str]:
-    parts = document.abstract, document.text, *document.claims[:1]
-    rest = "\n\n".join(part[:OPENING_CHARACTERS] for part in parts if part)
-    return short_title(document), rest[:OPENING_CHARACTERS]
+def totals(ids: Ids, columns: Sequence[Column | None], wanted: Ids) -> list[Column]:
+    """For each column and each wanted id, the sum of its values. None counts them."""
+    numbers, firsts = number_distinct(np.append(ids, wanted))
+    own, asked = numbers[: len(ids)], numbers[len(ids) :]
+    return [np.bincount(own, column, len(firsts))[asked] for column in columns]

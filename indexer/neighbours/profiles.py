@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import orjson
 
+from features.candidates import Candidates
+from features.candidates.batches import find_candidates
 from features.document import Document
 from features.kernels import Codes, Ids
 from features.keys import KeyTerm, term_key
-from features.language import language_of
+from features.statistics import Statistics
+from features.statistics.lexicon import Lexicon
 from features.text.cleaning import tidy
-from indexer.extractor import Extraction, Extractor
-from indexer.neighbours.phrases import OPENING_CHARACTERS, Openings, short_title
+from features.text.headings import Zone
+from indexer.neighbours.phrases import bags_of
+from indexer.ranking.model import Columns, Model
+from indexer.ranking.selection import select
 
+FORMAT = 1
 VOTING_TERMS = 10
 # Beyond these, a field holds a subject index or running text, and no choice of keywords.
 MOST_KEYWORDS, LONGEST_KEYWORD = 50, 100
@@ -26,51 +31,59 @@ _WITH_ACRONYM = re.compile(r"(.+ .+) \(([A-Z][\w-]*[A-Z]s?)\)")
 
 class Profile(NamedTuple):
     language: str
-    title: str
     words: Ids  # of its opening
     counts: Codes
+    titled: Ids  # the candidates in its title
     terms: list[tuple[str, float]]  # the best, with their scores
     keywords: list[str]
 
     def to_bytes(self) -> bytes:
-        header = orjson.dumps([self.language, self.title, self.terms, self.keywords])
-        return header + b"\n" + self.words.astype("<i8").tobytes() + self.counts.tobytes()
+        header = orjson.dumps([self.language, len(self.words), self.terms, self.keywords])
+        ids = np.append(self.words, self.titled).astype("<i8")
+        return header + b"\n" + self.counts.tobytes() + ids.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         header, _, arrays = data.partition(b"\n")
-        language, title, terms, keywords = orjson.loads(header)
-        words = np.frombuffer(arrays, "<i8", len(arrays) // 9)
-        counts = np.frombuffer(arrays, np.uint8, offset=words.nbytes)
-        return cls(language, title, words, counts, terms, keywords)
+        language, size, terms, keywords = orjson.loads(header)
+        counts, ids = np.frombuffer(arrays, np.uint8, size), np.frombuffer(arrays[size:], "<i8")
+        return cls(language, ids[:size], counts, ids[size:], terms, keywords)
 
 
-def profiles_of(documents: Sequence[Document], extractor: Extractor) -> list[Profile | None]:
-    """None for a document in an unsupported language. A full text is judged by its start."""
-    starts = [_start_of(document) for document in documents]
-    extractions = extractor.analyse(starts, VOTING_TERMS)
-    profiles: list[Profile | None] = [None] * len(documents)
-    for language, positions in by_language(extractions):
-        bags = Openings.of_documents([documents[n] for n in positions], language).bags
-        words = np.split(bags.ids, bags.ends)
-        counts = np.split(bags.counts.clip(max=255).astype(np.uint8), bags.ends)
-        for row, n in enumerate(positions):
-            terms = [(t.long_form or t.term, t.score) for t in extractions[n].terms]
-            keywords = [t.long_form or t.term for t in own_keywords(documents[n], language)]
-            title = short_title(documents[n])
-            profiles[n] = Profile(language, title, words[row], counts[row], terms, keywords)
-    return profiles
+class Counted(NamedTuple):
+    candidates: Ids
+    profile: Profile | None  # None in an unsupported language
 
 
-def _start_of(document: Document) -> Document:
-    text, claims = document.text[: 2 * OPENING_CHARACTERS], document.claims[:1]
-    return replace(document, text=text, claims=claims, language=language_of(document))
+def count_documents(documents: Sequence[Document], model: Model) -> list[Counted]:
+    """What a sampled document adds to the statistics, from one search for its candidates."""
+    found = [Counted(np.empty(0, np.int64), None)] * len(documents)
+    for positions, _, terms in find_candidates(documents):
+        if terms:
+            profiles = _profiles([documents[n] for n in positions], terms, model)
+            counted = map(Counted, np.split(terms.ids, terms.ends), profiles)
+            for position, own in zip(positions, counted, strict=True):
+                found[position] = own
+    return found
 
 
-def by_language(extractions: Sequence[Extraction]) -> Iterator[tuple[str, list[int]]]:
-    """Each supported language, with the positions of its documents."""
-    for language in {each.language for each in extractions if each.supported}:
-        yield language, [n for n, each in enumerate(extractions) if each.language == language]
+def _profiles(documents: list[Document], terms: Candidates, model: Model) -> Iterator[Profile]:
+    context = model.context(terms, Statistics.empty(), Lexicon.merge([]))
+    columns = Columns(context)
+    scores = model.rank(columns)
+    bags, language = bags_of(terms), terms.language.code
+    titled = np.flatnonzero(terms.zone_counts[Zone.TITLE])
+    for document, words, counts, in_title, winners in zip(
+        documents,
+        np.split(bags.ids, bags.ends),
+        np.split(bags.counts.clip(max=255).astype(np.uint8), bags.ends),
+        np.split(terms.ids[titled], titled.searchsorted(terms.ends)),
+        select(context, scores, VOTING_TERMS, 0),
+        strict=False,
+    ):
+        best = [(term.long_form or term.term, term.score) for term in winners.values()]
+        keywords = [term.long_form or term.term for term in own_keywords(document, language)]
+        yield Profile(language, words, counts, in_title, best, keywords)
 
 
 def own_keywords(document: Document, language: str) -> list[KeyTerm]:

@@ -11,14 +11,16 @@ import numpy as np
 from features.hashing import number_distinct
 from features.kernels import Column, Floats, Ids, Rows
 from features.statistics.tables import Table
-from features.text.words import term_ids
-from indexer.neighbours.phrases import Openings, within
+from indexer.neighbours.phrases import Phrases, expand, within
 from indexer.neighbours.profiles import Profile
 from indexer.neighbours.search import Bags, Vectors
 
 VECTOR_WORDS = 40
 # Sums of whole numbers are exact, so a document's own share can be taken out again to the last bit.
 SCORE_UNIT = 1 / 256
+# A label that is not among a document's best terms needs this much from the other documents. A
+# keyword counts 1, and a term its score.
+LEAST_SUPPORT = 1.0
 
 
 class Total(IntEnum):
@@ -47,22 +49,22 @@ class Sample:
     titles: Table  # how many hold each n-gram, where several do
     votes: Votes
     spellings: Sequence[str]
+    phrases: Phrases  # of the spellings
 
     @classmethod
     def of(cls, profiles: Sequence[Profile], language: str) -> Self:
         ends = np.cumsum([len(each.words) for each in profiles], dtype=np.int32)
         counts = np.concatenate([each.counts for each in profiles], dtype=np.float32)
         bags = Bags(np.concatenate([each.words for each in profiles]), counts, ends)
-        texts = [text for each in profiles for text in (each.title, "")]
-        _, ids = Openings.of(texts, language).title_ngrams
+        ids = np.concatenate([each.titled for each in profiles])
         titles = Table.of(ids, np.ones((len(ids), 1)))
         titles = titles.where(titles.values[:, 0] > 1)
         return cls(Vectors.of(bags, VECTOR_WORDS), titles, *_votes(profiles, language))
 
     @classmethod
     def empty(cls, language: str) -> Self:
-        nothing = Profile(language, "", np.empty(0, np.int64), np.empty(0, np.uint8), [], [])
-        return cls.of([nothing], language)
+        none = np.empty(0, np.int64)
+        return cls.of([Profile(language, none, np.empty(0, np.uint8), none, [], [])], language)
 
     @cached_property
     def starts(self) -> Rows:
@@ -76,6 +78,12 @@ class Sample:
     def totals(self) -> Table:
         return Table.of(self.votes.ids, self.shares(np.arange(len(self.votes.ids))).T)
 
+    @cached_property
+    def established(self) -> Table:
+        """The labels that have the support to be proposed. It is far smaller than `totals`."""
+        support = self.totals.values[:, Total.KEYWORD] + self.totals.values[:, Total.SCORE]
+        return Table(self.totals.ids, support[:, None]).where(support >= LEAST_SUPPORT)
+
     def shares(self, votes: Column) -> Floats:
         """What each of these votes adds to each Total."""
         score, is_keyword = self.votes.score[votes] * SCORE_UNIT, self.votes.is_keyword[votes]
@@ -83,10 +91,8 @@ class Sample:
         return np.array([score > 0, score, is_keyword, expected, is_keyword & (score > 0)], "f4")
 
     def votes_of(self, rows: Column) -> tuple[Column, Column]:
-        """All the votes of these documents, and for each the place of its document in `rows`."""
-        counts = self.votes.ends[rows] - self.starts[rows]
-        place = np.repeat(np.arange(len(rows)), counts)
-        return np.arange(len(place)) + (self.votes.ends[rows] - counts.cumsum())[place], place
+        """For each vote of these documents: the place of its document in `rows`, and the vote."""
+        return expand(self.starts[rows], self.votes.ends[rows] - self.starts[rows])
 
     @cached_property
     def _voter(self) -> Rows:
@@ -95,6 +101,7 @@ class Sample:
     def to_arrays(self, name: str) -> dict[str, Column]:
         arrays = {f"{name}.votes.{field}": array for field, array in self.votes._asdict().items()}
         arrays[f"{name}.spellings"] = np.frombuffer("\n".join(self.spellings).encode(), np.uint8)
+        arrays |= {f"{name}.stems": self.phrases.stems, f"{name}.lengths": self.phrases.lengths}
         return arrays | self.vectors.to_arrays(name) | self.titles.to_arrays(f"{name}.titles")
 
     @classmethod
@@ -102,20 +109,21 @@ class Sample:
         votes = Votes(*(arrays[f"{name}.votes.{field}"] for field in Votes._fields))
         spellings = arrays[f"{name}.spellings"].tobytes().decode().split("\n")
         titles = Table.from_arrays(arrays, f"{name}.titles")
-        return cls(Vectors.from_arrays(arrays, name), titles, votes, spellings)
+        phrases = Phrases(arrays[f"{name}.stems"], arrays[f"{name}.lengths"])
+        return cls(Vectors.from_arrays(arrays, name), titles, votes, spellings, phrases)
 
 
 def samples_of(profiles: Iterable[Profile]) -> dict[str, Sample]:
     """By language. The order of the profiles does not matter, and copies of a text count once."""
     distinct: dict[str, dict[bytes, Profile]] = {}
     for profile in sorted(
-        profiles, key=lambda p: (p.words.tobytes(), p.keywords, p.terms, p.title)
+        profiles, key=lambda p: (p.words.tobytes(), p.keywords, p.terms, p.titled.tobytes())
     ):
         distinct.setdefault(profile.language, {})[profile.words.tobytes()] = profile
     return {code: Sample.of([*distinct[code].values()], code) for code in sorted(distinct)}
 
 
-def _votes(profiles: Sequence[Profile], language: str) -> tuple[Votes, list[str]]:
+def _votes(profiles: Sequence[Profile], language: str) -> tuple[Votes, list[str], Phrases]:
     numbers: dict[str, int] = {}
     # Keywords come first, so that a label that is both has the author's spelling.
     listed = [
@@ -127,10 +135,15 @@ def _votes(profiles: Sequence[Profile], language: str) -> tuple[Votes, list[str]
         )
     ]
     voter, spelling, units = np.array(listed, np.int32).reshape(-1, 3).T
-    ids = term_ids(numbers, language)[spelling]
+    phrases = Phrases.of(list(numbers), language)
+    # A keyword of nothing but signs has no stems.
+    has_words = phrases.lengths[spelling] > 0
+    voter, spelling, units = voter[has_words], spelling[has_words], units[has_words]
+    ids = phrases.ids[spelling]
     vote, firsts = number_distinct(within(voter, ids))
     score = np.zeros(len(firsts), np.int32)
     np.maximum.at(score, vote, units)
     ends = voter[firsts].searchsorted(np.arange(len(profiles)), "right").astype(np.int32)
     score = score.clip(max=255).astype(np.uint8)
-    return Votes(ids[firsts], spelling[firsts], score, units[firsts] == 0, ends), list(numbers)
+    votes = Votes(ids[firsts], spelling[firsts], score, units[firsts] == 0, ends)
+    return votes, list(numbers), phrases

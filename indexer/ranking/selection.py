@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from features.candidates import Candidates
-from features.kernels import Floats
+from features.kernels import Floats, Rows
 from features.keys import KeyTerm, term_key
 from features.statistics.context import Context
 from features.text.cleaning import tidy
@@ -18,8 +18,14 @@ Winners = dict[int, KeyTerm]
 
 def select(context: Context, scores: Floats, top: int, min_score: float) -> Iterator[Winners]:
     """Each document's best terms, one for each concept."""
-    terms, words = context.terms, context.terms.words
-    best, best_scores, ends = ordered(context, scores, top)
+    return winners_of(context.terms, *ordered(context, scores, top), top, min_score)
+
+
+def winners_of(
+    terms: Candidates, best: Rows, best_scores: Floats, ends: Rows, top: int, min_score: float = 0
+) -> Iterator[Winners]:
+    """`best` has each document's rows in order, up to its place in `ends`."""
+    words = terms.words
     columns = (
         best,
         best_scores.astype(np.float64).round(4),
@@ -48,6 +54,18 @@ def select(context: Context, scores: Floats, top: int, min_score: float) -> Iter
                 if len(winners) == top:
                     break
         yield winners
+
+
+def keyterm_of(terms: Candidates, row: int, score: float) -> KeyTerm:
+    """For one candidate. `winners_of` is faster for many."""
+    term, definition = (
+        terms.words.spelling(terms.span[0][row], terms.span[1][row] - 1),
+        terms.definition[row],
+    )
+    long_form, acronym = _defined_pair(terms, definition) if definition >= 0 else ("", "")
+    return KeyTerm(
+        term, term_key(long_form or term, terms.language.code), score, long_form, acronym
+    )
 
 
 def _defined_pair(terms: Candidates, definition: int) -> tuple[str, str]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from features.document import Document
 from features.kernels import Ids
-from features.statistics import Tally, tally_documents
+from features.statistics import Tally
 from features.text.stemming import STEM_VERSION
 from indexer.cluster import Action, Cluster
 from indexer.cluster.documents import (
@@ -26,8 +26,8 @@ from indexer.cluster.documents import (
     write,
 )
 from indexer.cluster.state import StateIndex
-from indexer.extractor import Extractor
-from indexer.neighbours.profiles import Profile, profiles_of
+from indexer.neighbours import profiles
+from indexer.neighbours.profiles import Profile
 from indexer.ranking.model import Model
 
 SAMPLE_SIZE = 20_000
@@ -48,21 +48,19 @@ def rank_of(id: str) -> float:
 
 def counting_method() -> str:
     """A digest of what, beside the document, decides its record."""
-    return digest(_PACKING, STEM_VERSION, Model.packaged().fingerprint)
+    return digest(_PACKING, profiles.FORMAT, STEM_VERSION, Model.packaged().fingerprint)
 
 
 def counts_of(documents: Sequence[Document]) -> list[dict[str, Any]]:
     """What each one's record says of it. The packaged model gives the same under any settings."""
-    profiles = profiles_of(documents, Extractor())
+    counted = profiles.count_documents(documents, Model.packaged())
     return [
         {
             "keyworded": bool(document.keywords),
-            "candidates": base64.b64encode(tally.terms.astype(_PACKING).tobytes()).decode(),
+            "candidates": base64.b64encode(candidates.astype(_PACKING).tobytes()).decode(),
             "profile": base64.b64encode(profile.to_bytes()).decode() if profile else None,
         }
-        for document, tally, profile in zip(
-            documents, tally_documents(documents), profiles, strict=True
-        )
+        for document, (candidates, profile) in zip(documents, counted, strict=True)
     ]
 
 

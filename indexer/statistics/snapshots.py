@@ -109,7 +109,7 @@ def load_snapshot(cluster: Cluster, name: str) -> tuple[Statistics | None, dict[
     arrays, details = archive.unpack("snapshot", FORMAT, data, f'The snapshot of "{name}"')
     if details["keys"] != STEM_VERSION:
         return None, {}
-    samples = {code: Sample.from_arrays(arrays, code) for code in details.get("languages", ())}
+    samples = {code: Sample.from_arrays(arrays, code) for code in details.get("samples", ())}
     return Statistics.from_arrays(arrays), samples
 
 
@@ -170,7 +170,7 @@ def take_snapshot(cluster: Cluster, name: str, scope: RecordScope) -> Snapshot:
     arrays = statistics.to_arrays()
     for language, sample in samples.items():
         arrays |= sample.to_arrays(language)
-    data = archive.pack("snapshot", FORMAT, arrays, keys=STEM_VERSION, languages=list(samples))
+    data = archive.pack("snapshot", FORMAT, arrays, keys=STEM_VERSION, samples=list(samples))
     put_blob(cluster, PREFIX + name, data, **snapshot.to_json())
     return snapshot
 

@@ -45,9 +45,3 @@ def rows_in(ascending: Column, wanted: Column) -> Column:
     """-1 for a value that is not there."""
     rows = ascending.searchsorted(wanted)
     return np.where(np.append(ascending, -1)[rows] == wanted, rows, -1)
-
-
-def expand(firsts: Column, counts: Column) -> tuple[Column, Column]:
-    """For every row in these ranges: the number of its range, and the row."""
-    own = np.arange(len(counts)).repeat(counts)
-    return own, np.arange(len(own)) + (firsts - np.cumsum(counts) + counts)[own]

@@ -8,8 +8,9 @@ import numpy as np
 
 from features.kernels import Column
 from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS
+from indexer.neighbours.phrases import expand
 from indexer.ranking.model import Model
-from indexer.subjects.cells import expand, ranks, rows_in
+from indexer.subjects.cells import ranks, rows_in
 from indexer.subjects.reading import Reading
 from indexer.subjects.vocabulary import Vocabulary
 
@@ -43,9 +44,11 @@ class Evidence:
         vocabulary: Vocabulary,
         frequencies: Frequencies,
         proposed: Column | None = None,
+        model: Model | None = None,
     ) -> None:
         self._reading, self._vocabulary, self._frequencies = reading, vocabulary, frequencies
-        self._background = Model.packaged().background_for(reading.labels.language).statistics
+        model = model or Model.packaged()
+        self._background = model.background_for(reading.labels.language).statistics
         document, concept = np.divmod(reading.cells, len(vocabulary))
         mentions = reading.mentions
         emphasis = mentions["alone"] + mentions["count"] + 4 * mentions["in_opening"]

@@ -23,8 +23,8 @@ from features.text.headings import Zone
 from features.text.scanner import Case, Gap
 from features.text.structure import sections
 from features.text.words import Words, split_words
+from indexer.neighbours.phrases import expand
 from indexer.statistics.lexicons.build import QUALIFIER
-from indexer.subjects.cells import expand
 from indexer.subjects.vocabulary import Vocabulary
 
 LONGEST_LABEL = 12

@@ -1,9 +1,9 @@
 """What each process of a run needs, and the way from a document to its `keyterms` object."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from features.document import Document
 from features.keys import KEY_VERSION
@@ -11,11 +11,12 @@ from indexer.cluster import Cluster
 from indexer.cluster.documents import digest
 from indexer.errors import InputError
 from indexer.labels.assign import Labeller
+from indexer.labels.relabel import under_rules
 from indexer.neighbours.extractor import CollectionExtractor
 from indexer.settings import Settings
 from indexer.statistics.extractors import CurrentExtractor
 from indexer.stored.jobs import Job
-from indexer.stored.keyterms import FORMAT, payload
+from indexer.stored.keyterms import FORMAT, SUBJECT_KEYS, fingerprint_in, payload
 from indexer.subjects.store import Stored, find_stored, load_assigner
 from indexer.sync.destinations import destination_of
 
@@ -59,8 +60,8 @@ class RunContext:
     def method(self) -> str:
         return method_of(self.settings, self.extractor.fingerprint, self.vocabulary)
 
-    def _readable(self, phrase: str, language: str) -> str:
-        return self.extractor.readable(phrase, language)
+    def _readable(self, phrase: str, language: str, document: Document | None) -> str:
+        return self.extractor.readable(phrase, language, document)
 
 
 def method_of(settings: Settings, fingerprint: str, vocabulary: Stored | None) -> str:
@@ -70,11 +71,11 @@ def method_of(settings: Settings, fingerprint: str, vocabulary: Stored | None) -
 
 
 class Placed(NamedTuple):
-    """A document, its `Destination.place`, and the fingerprint of the object that it has."""
+    """A document, its `Destination.place`, and the object that it has, if that is to be kept."""
 
     document: Document
     place: object = None
-    fingerprint: str | None = None
+    stored: Mapping[str, Any] = {}
 
 
 def keyterms_objects(
@@ -82,12 +83,19 @@ def keyterms_objects(
 ) -> list[dict[str, Any] | InputError | None]:
     """Each document's object, or why it has none. None where the one that it has is current."""
     fingerprints = fingerprints_of(context, documents)
-    changed = [n for n, placed in enumerate(documents) if placed.fingerprint != fingerprints[n]]
+    objects: dict[int, dict[str, Any] | InputError] = {}
+    changed = []
+    for n, (placed, fingerprint) in enumerate(zip(documents, fingerprints, strict=True)):
+        if not has_same_terms(known := fingerprint_in(placed.stored), fingerprint):
+            changed.append(n)
+        elif known != fingerprint:  # a vocabulary moves no terms or labels
+            kept = under_rules({}, dict(placed.stored), context.labels.rules).keyterms
+            kept = {key: value for key, value in kept.items() if key not in SUBJECT_KEYS}
+            objects[n] = kept | {"fingerprint": fingerprint}
     analyse = partial(
         context.extractor.label, top=context.settings.top, wanted=context.settings.labels
     )
     results = each_or_error(analyse, [documents[n].document for n in changed])
-    objects: list[dict[str, Any] | InputError | None] = [None] * len(documents)
     extractions = {}
     for n, result in zip(changed, results, strict=True):
         if isinstance(result, InputError):
@@ -95,29 +103,36 @@ def keyterms_objects(
         else:
             extractions[n] = result
     labelled = context.labels.assign([*extractions.values()])
-    for (n, (extraction, _)), labels in zip(extractions.items(), labelled, strict=True):
+    for (n, (extraction, *_)), labels in zip(extractions.items(), labelled, strict=True):
         objects[n] = payload(documents[n].document, labels, extraction.language, fingerprints[n])
-    if context.vocabulary and extractions:
+    made = {n: each for n, each in objects.items() if not isinstance(each, InputError)}
+    if context.vocabulary and made:
         assigner = load_assigner(context.cluster, context.vocabulary)
         assign = partial(assigner.fields, top=context.settings.top)
-        subjects = each_or_error(assign, [documents[n].document for n in extractions])
-        for n, own in zip(extractions, subjects, strict=True):
-            objects[n] = (
-                own if isinstance(own, InputError) else cast(dict[str, Any], objects[n]) | own
-            )
-    return objects
+        subjects = each_or_error(assign, [documents[n].document for n in made])
+        for n, own in zip(made, subjects, strict=True):
+            objects[n] = own if isinstance(own, InputError) else made[n] | own
+    return [objects.get(n) for n in range(len(documents))]
 
 
 def fingerprints_of(context: RunContext, documents: Sequence[Placed]) -> list[str]:
     """A digest of each document's input, the method and the collection whose labels it has.
 
     The index is not part of it, so an object that is copied into a rebuilt index stays current.
+    That of the vocabulary follows, after a dot.
     """
-    method = context.method, context.labels.collection
+    method = method_of(context.settings, context.extractor.fingerprint, None)
+    shared = method, context.labels.collection
+    ending = f".{digest(context.vocabulary.method)[:8]}" if context.vocabulary else ""
     return [
-        digest(method, d.place, _dates(d.document), d.document.keywords, content(d.document))
-        for d in documents
+        digest(shared, place, _dates(document), document.keywords, content(document)) + ending
+        for document, place, _ in documents
     ]
+
+
+def has_same_terms(known: str | None, fingerprint: str) -> bool:
+    """Whether two fingerprints differ in the vocabulary at most."""
+    return str(known).partition(".")[0] == fingerprint.partition(".")[0]
 
 
 def _dates(document: Document) -> tuple[str, ...]:

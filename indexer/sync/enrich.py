@@ -21,7 +21,7 @@ from indexer.stored import safety
 from indexer.stored.aliases import meant_indices
 from indexer.stored.hits import as_read, document_of
 from indexer.stored.jobs import Job, job_serving
-from indexer.stored.keyterms import fingerprint_in, for_format_1_mapping, stored_in
+from indexer.stored.keyterms import for_format_1_mapping, stored_in
 from indexer.sync.context import Placed, RunContext, keyterms_objects
 
 log = logging.getLogger(__name__)
@@ -167,7 +167,7 @@ class Enricher:
             return error
         except RecursionError:
             return InputError("A field is nested too deeply. Flatten it, or leave it out.")
-        return _Read(Placed(document, fingerprint=fingerprint_in(stored)), stored)
+        return _Read(Placed(document, stored=stored), stored)
 
     def _final(self, made: Enriched | None, read: _Read) -> Enriched:
         """As in a run, an object that the document brings stays if it is current."""

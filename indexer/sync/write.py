@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from indexer.cluster.documents import Hit, equal, every, pages
 from indexer.cluster.state import StateIndex
@@ -14,9 +15,9 @@ from indexer.labels.relabel import under_rules, with_edits
 from indexer.labels.rule_store import load_rules
 from indexer.labels.rules import Rules
 from indexer.stored.hits import document_of
-from indexer.stored.keyterms import FLAGS, stored_in
+from indexer.stored.keyterms import FLAGS, SUBJECT_KEYS, stored_in
 from indexer.stored.shards import Shard
-from indexer.sync.context import Placed, RunContext, keyterms_objects
+from indexer.sync.context import Placed, RunContext, has_same_terms, keyterms_objects
 from indexer.sync.destinations import Item
 from indexer.sync.failures import Failure, record_failures
 from indexer.sync.feed import FIRST, Batch, SequenceRange, batch_of_ids, joined, read_batch
@@ -111,7 +112,7 @@ def enrich_items(context: RunContext, shard: Shard, items: list[Item], forced: b
     """Give each item its error, or its fresh object where that differs from the stored one."""
 
     def placed(item: Item) -> Placed:
-        known = None if forced else item.fingerprint
+        known = {} if forced else item.stored
         return Placed(item.document, context.destination.place(shard, item.document), known)
 
     readable, current = [item for item in items if not item.error], []
@@ -122,10 +123,18 @@ def enrich_items(context: RunContext, shard: Shard, items: list[Item], forced: b
             current.append(item)
         elif isinstance(fresh, InputError):
             item.error = str(fresh)
+        elif not forced and _keeps_its_subjects(item, fresh):
+            current.append(item)
         else:
             fresh = with_edits(item.holder, fresh, rules)
             item.fresh = None if fresh.items() <= item.stored.items() else fresh
     _follow_rules(rules, current)
+
+
+def _keeps_its_subjects(item: Item, fresh: dict[str, Any]) -> bool:
+    """A new vocabulary that changes nothing for a document costs it no write."""
+    same_subjects = all(fresh.get(key) == item.stored.get(key) for key in SUBJECT_KEYS)
+    return same_subjects and has_same_terms(item.fingerprint, fresh["fingerprint"])
 
 
 def _follow_rules(rules: Rules, items: list[Item]) -> None:

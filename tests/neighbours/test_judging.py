@@ -9,8 +9,9 @@ from features.keys import term_key
 from features.statistics import Statistics, tally_documents
 from indexer.extractor import Extractor
 from indexer.neighbours.extractor import CollectionExtractor
-from indexer.neighbours.profiles import Profile, profiles_of
+from indexer.neighbours.profiles import Profile, count_documents
 from indexer.neighbours.sample import Sample, samples_of
+from indexer.ranking.model import Model
 
 PLACES = [
     "Oslo",
@@ -73,7 +74,7 @@ def bare(document):
 
 def extractor_of(documents):
     """Through the forms in which a record and a snapshot keep it."""
-    profiles = filter(None, profiles_of(documents, Extractor()))
+    profiles = [each.profile for each in count_documents(documents, Model.packaged())]
     samples = samples_of(Profile.from_bytes(profile.to_bytes()) for profile in profiles)
     samples = {code: Sample.from_arrays(s.to_arrays(code), code) for code, s in samples.items()}
     statistics = Statistics.count(tally_documents(map(bare, documents)))
@@ -86,7 +87,7 @@ def extractor():
 
 
 def labels_of(extractor, document, **options):
-    ((_, labels),) = extractor.label([document], **options)
+    ((_, labels, _),) = extractor.label([document], **options)
     return [label.long_form or label.term for label in labels]
 
 
@@ -103,8 +104,8 @@ def test_the_neighbours_keyword_is_a_label_but_no_term_where_the_text_lacks_it(e
 def test_own_keywords_are_labels_and_change_nothing_else(edit):
     tagged = replace(PAPERS[0], keywords=("radiators", "Oslo", "space heating", "zebras"))
     edited = replace(tagged, abstract=tagged.abstract + edit)
-    ((found, labels),) = extractor_of([tagged, *PAPERS[1:]]).label([edited])
-    ((without, others),) = extractor_of([bare(tagged), *PAPERS[1:]]).label([bare(edited)])
+    ((found, labels, _),) = extractor_of([tagged, *PAPERS[1:]]).label([edited])
+    ((without, others, _),) = extractor_of([bare(tagged), *PAPERS[1:]]).label([bare(edited)])
     assert found == without
     assert [label.term for label in labels[:4]] == list(tagged.keywords)
     assert labels[4:] == [label for label in others if label.term not in tagged.keywords]
@@ -112,7 +113,7 @@ def test_own_keywords_are_labels_and_change_nothing_else(edit):
 
 def test_keywords_that_are_no_labels_are_left_out(extractor):
     keywords = ("http://example.org/c_12", "--", "word " * 30, "Heat pump (HP)", "heat-pumps")
-    ((_, labels),) = extractor.label([Document(keywords=keywords)])
+    ((_, labels, _),) = extractor.label([Document(keywords=keywords)])
     assert [(label.long_form, label.acronym) for label in labels] == [("Heat pump", "HP")]
 
 
@@ -134,7 +135,9 @@ def test_the_result_depends_on_neither_the_batch_nor_the_order_of_the_sample(ext
 
 
 def test_labels_stay_within_their_language(extractor):
-    assert labels_of(extractor, FRENCH) == labels_of(extractor_of([FRENCH]), FRENCH) != []
+    labels = labels_of(extractor, FRENCH, wanted=20)
+    assert "pompes à chaleur" in labels
+    assert all(label in f"{FRENCH.title} {FRENCH.abstract}" for label in labels)
 
 
 def test_the_number_of_labels_can_be_set_and_that_of_terms_does_not_change_them(extractor):
@@ -160,3 +163,38 @@ def test_an_explanation_has_the_same_terms_and_names_the_collection(extractor):
     assert [each.keyterm for each in explanations] == extractor.extract(document)
     (reason,) = [each for each in explanations[0].reasons if each.feature == "collection"]
     assert reason.effect > 0 and explanations[0].occurrences
+
+
+def test_the_terms_beside_the_labels_are_those_of_extract(extractor):
+    documents = [*PAPERS[::7], FRENCH]
+    assert [each.extraction for each in extractor.label(documents)] == extractor.analyse(documents)
+
+
+def test_a_defined_acronym_and_its_long_form_are_one_label(extractor):
+    text = "Heat pumps (HP) in flats\nAn HP is quiet. We ran each HP with a new compressor."
+    ((found, labels, _),) = extractor.label([text])
+    assert (labels[0].long_form, labels[0].acronym) == ("Heat pumps", "HP")
+    assert [term.key for term in found.terms].count("heatpump") == 1
+    assert "hp" not in {each.key for each in (*labels, *found.terms)}
+
+
+@pytest.mark.parametrize(
+    ("title", "abstract", "subject"),
+    [
+        (
+            "Clientelism and turnout in twelve provinces",
+            "We use instrumental variables and a panel survey of farmers in Peru.",
+            "clientelism",
+        ),
+        (
+            "Seasonal work and school attendance",
+            "Interviews with grandparents show that children leave early for the harvest.",
+            "seasonalwork",
+        ),
+    ],
+)
+def test_the_subject_of_a_title_is_a_label_though_nothing_repeats_it(
+    extractor, title, abstract, subject
+):
+    ((_, labels, _),) = extractor.label([Document(title=title, abstract=abstract)])
+    assert subject in [label.key for label in labels]

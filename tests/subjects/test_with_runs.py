@@ -88,3 +88,27 @@ def test_a_run_learns_when_examples_arrive_and_a_copy_keeps_that(settings, clust
     copy_vocabulary(cluster, index, rebuilt.name)
     rebuilt.run()
     assert stored(cluster, rebuilt.name)["cattle-new"]["subject_labels"] == ["Cattle"]
+
+
+def test_a_new_vocabulary_rewrites_only_what_it_affects_and_moves_no_label(
+    settings, cluster, index, saved
+):
+    farm = Index(index, settings)
+    farm.load(farming.documents())
+    farm.run()
+    farm.block("delta")
+    farm.load(farming.examples(3))  # the statistics change
+    farm.run()
+    before = stored(cluster, index)
+    farm.set_vocabulary(saved(THESAURUS))
+    assert farm.run().written == len(before)
+    for id, after in stored(cluster, index).items():
+        assert {key: after[key] for key in before[id]} == before[id] | {
+            "fingerprint": after["fingerprint"]
+        }
+
+    farm.set_vocabulary(saved(THESAURUS, "the same under another name"))
+    assert farm.run().written == 0
+    farm.set_vocabulary(saved(THESAURUS.replace('"Rice"@en', '"Oryza"@en')))
+    assert (farm.run().written, farm.run().written) == (2, 0)
+    assert stored(cluster, index)["rice"]["subject_labels"] == ["Oryza"]

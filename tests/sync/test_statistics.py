@@ -11,9 +11,9 @@ from features.statistics import Statistics, tally_documents, tally_keywords
 from indexer.cluster import blobs, path
 from indexer.cluster.documents import refresh
 from indexer.errors import FormatError
-from indexer.extractor import Extractor
-from indexer.neighbours.profiles import profiles_of
+from indexer.neighbours.profiles import count_documents
 from indexer.neighbours.sample import samples_of
+from indexer.ranking.model import Model
 from indexer.statistics import records, snapshots
 from indexer.stored.hits import read_index
 from tests.sync.owner import SUBJECTS, papers, text_on
@@ -34,7 +34,8 @@ def assert_counted_as_locally(owner, imported=()):
     documents = list(read_index(owner.cluster, owner.name))
     tallies = tally_documents(replace(document, keywords=()) for document in documents)
     expected = Statistics.count([*tallies, *imported]).to_arrays()
-    expected |= samples_of(profiles_of(documents, Extractor()))["en"].to_arrays("en")
+    profiles = [each.profile for each in count_documents(documents, Model.packaged())]
+    expected |= samples_of(profiles)["en"].to_arrays("en")
     statistics, samples = snapshots.load_snapshot(owner.cluster, owner.name)
     found = statistics.to_arrays() | samples["en"].to_arrays("en")
     assert found.keys() == expected.keys()

@@ -59,7 +59,7 @@ def _suggest(found: dict[str, Any]) -> None:
         "subjects": service().index(index).subjects(document)
         if index and service().link.is_up
         else [],
-        "keywords": list(dict.fromkeys(extractor.readable(phrase, language) for phrase in best)),
+        "keywords": list(dict.fromkeys(extractor.readable(p, language, document) for p in best)),
     }
 
 
