@@ -137,7 +137,10 @@ def _text_query(cluster: Cluster, index: str, lookup: Lookup, text: str) -> Quer
     fields = [*layout.titles, *layout.bodies, KEY_TERM_TEXT]
     words = {"query": text, "fields": fields, "type": "cross_fields", "operator": "and"}
     own = {"multi_match": words}
-    queries = [own, *({"nested": {"path": path, "query": own}} for path in layout.nested)]
+    queries: list[Query] = [
+        own,
+        *({"nested": {"path": path, "query": own}} for path in layout.nested),
+    ]
     # "SVM" also finds the documents that only spell it out.
     label = lookup.variant(text) or lookup.meaning(text)
     return any_of(*queries, *([has_label(label)] if label else []))
