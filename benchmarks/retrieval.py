@@ -1,6 +1,5 @@
-"""MAP@100 of `search` and `similar` beside the engine's own rankings; with --times, their speed."""
+"""MAP@100 of `search` and `similar` beside the engine's own rankings."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -99,44 +98,18 @@ def _cell(task: Scores, system: str) -> str:
     return f"{mean(task[system]):.3f} (p {'<.001' if p < 0.001 else f'{p:.3f}'})"
 
 
-def print_times(cluster: Cluster, task: Task, index: str) -> None:
-    """Ours gives a page of ten with passages; for a topic it extracts the key-terms too."""
-    engine = Baselines.prepared(cluster, task, f"{index}-baselines")
-    searcher = Searcher.open(prepared(cluster, task, index), cluster)
-    ours = searcher.similar if task.has_topics else lambda asked: searcher.search(asked.text)
-    for name, system in ((BM25, engine.bm25), (OURS, ours)):
-        for _ in range(2):  # the first pass warms the engine up
-            times = [_milliseconds(system, asked) for asked in task.asked]
-        median, slow = np.percentile(times, [50, 95])
-        print(_row(task.name, name, f"{median:.0f} ms median", f"{slow:.0f} ms at 95%"))
-
-
-def _milliseconds(system: Callable[[Document], object], asked: Document) -> float:
-    start = time.perf_counter()
-    system(asked)
-    return 1000 * (time.perf_counter() - start)
-
-
 def _row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
-    parser = options(__doc__)
-    parser.add_argument("--times", action="store_true")
-    arguments = parser.parse_args()
+    arguments = options(__doc__).parse_args()
     cluster = connect(load_settings())
     scores = {}
     for task in chosen_tasks(arguments):
-        index = f"{arguments.prefix}-{task.collection}"
-        if arguments.times:
-            print_times(cluster, task, index)
-            continue
-        scores[task.name] = {
-            name: task.scored(system) for name, system in systems(cluster, task, index).items()
-        }
-    if scores:
-        print_quality(scores)
+        found = systems(cluster, task, f"{arguments.prefix}-{task.collection}")
+        scores[task.name] = {name: task.scored(system) for name, system in found.items()}
+    print_quality(scores)
 
 
 if __name__ == "__main__":

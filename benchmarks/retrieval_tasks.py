@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Task:
     name: str
     folder: Path
     has_topics: bool
+    most_documents: int | None = None
 
     @property
     def collection(self) -> str:
@@ -83,7 +85,8 @@ def chosen_tasks(arguments: argparse.Namespace) -> list[Task]:
 
 def collection_of(task: Task) -> Iterator[Document]:
     """Without the authors' keywords, which must not be evidence."""
-    return (replace(d, keywords=()) for d in _documents(task.folder / "docs.jsonl.gz"))
+    documents = islice(_documents(task.folder / "docs.jsonl.gz"), task.most_documents)
+    return (replace(document, keywords=()) for document in documents)
 
 
 def prepared(cluster: Cluster, task: Task, index: str, template: Any = None) -> str:

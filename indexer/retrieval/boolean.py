@@ -32,7 +32,8 @@ LONGEST_ENDING = 3
 UNTIL_PUBLISHED = timedelta(days=565)
 
 _SUBCLASS = re.compile(r"[A-HY]\d\d[A-Z]")
-_KEEPS_ITS_END = re.compile("(?:s|[aeou]y)$")
+# Where a shorter root would find other words: "len*", "dela*", "genera*".
+_KEPT = re.compile(r"\w*(?:s$|[aeou]y$|at(?=(?:e|ed|ing|ion|or)$))")
 _SIGNS = re.compile(r"[\W_]+")
 _OPERATORS = {"and", "or", "not", "any", "all", "to", "within", "prox"}
 
@@ -218,13 +219,13 @@ def _truncated(word: str, language: str) -> str:
 
 
 def _root(word: str, language: str) -> str:
-    """What its forms share. "organization" is not cut to "organ", nor "lens" to "len"."""
+    """What its forms share. "organization" is not cut to "organ"."""
     stem = stemmer(rules_of(language))(word) or word
     while not unaccented(word).startswith(stem):  # "battery" has the stem "batteri"
         stem = stem[:-1]
     singular = _singular(word, language)
-    ending = 0 if _KEEPS_ITS_END.search(singular) and language == "en" else LONGEST_ENDING
-    return word[: max(len(stem), len(singular) - ending)]
+    kept = _KEPT.match(singular) if language == "en" else None
+    return word[: max(len(stem), kept.end() if kept else len(singular) - LONGEST_ENDING)]
 
 
 def _singular(word: str, language: str) -> str:

@@ -159,7 +159,7 @@ class _Reading:
         # A claim names its features in full, as an indexer does.
         style = Style.INDEXER if Style.INDEXER in extractor.model.passes else None
         lists = extractor.extract_many([self.document, *parts], top=2 * MOST_TERMS, style=style)
-        for terms, weight in zip(lists, (1, 1, self.certainty), strict=True):
+        for terms, weight in zip(lists, (1 / self.certainty, 1, self.certainty), strict=True):
             for term in terms:
                 found.setdefault(term.key, term)
                 evidence[term.key] += weight * term.score / terms[0].score if term.score else 0
@@ -188,11 +188,12 @@ class _Reading:
 
     def _share(self, term: str) -> float:
         phrase = self._run(term)
-        if phrase in self._new_run and not self._new_stems.isdisjoint(phrase.split()):
-            return CLAIMED_SHARE + self.certainty * (1 - CLAIMED_SHARE)
-        if phrase in self._claimed_run:
-            return CLAIMED_SHARE
-        return UNCLAIMED_SHARE if self._description or phrase in self._front_run else 0.0
+        if phrase not in self._claimed_run:
+            return UNCLAIMED_SHARE if self._description or phrase in self._front_run else 0.0
+        is_new = phrase in self._new_run and not self._new_stems.isdisjoint(phrase.split())
+        # Where the claim does not say what is new, a term of the title is as good a guess.
+        is_new |= self.certainty < 1 and phrase in self._title_run
+        return CLAIMED_SHARE + is_new * self.certainty * (1 - CLAIMED_SHARE)
 
     def _firmness(self, term: str, runs: Iterable[str]) -> float:
         """Less for words that only happen to meet, and for what seldom stands outside a phrase."""
@@ -287,6 +288,10 @@ class _Reading:
         """The stems that only the claims which were not chosen bring in."""
         wanted = f"{self.document.title} {_joined(self.features)}"
         return self._stems(self.unchosen_claims) - self._stems(wanted)
+
+    @cached_property
+    def _title_run(self) -> str:
+        return self._run(self.document.title)
 
     @cached_property
     def _new_run(self) -> str:

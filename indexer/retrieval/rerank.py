@@ -90,7 +90,7 @@ def signals_of(pool: Pool) -> Signals:
         ),
         phrases=_standard(_phrases(pool.phrases, weights[pool.phrase_words])),
         passage=_standard(_best_passage(pool, weights[own])),
-        title=_standard(_share_of_title(pool.titles > 0, importance**2, own)),
+        title=_standard(_share_of_title(np.sign(pool.titles), importance**2, own)),
         variants=_standard((_has_akin(pool, counts) & (found == 0)) @ weights[own]),
         classes=_standard(pool.classes @ _rarity(pool.classes.sum(axis=0), len(counts))),
         likeness=likeness,
@@ -132,7 +132,8 @@ def _keyness(in_terms: Column, holders: Column) -> Column:
     for both. Without key-terms, all words are alike.
     """
     totals = in_terms.sum(axis=0)
-    return (totals + PRIOR_KEYNESS) / (holders + 1) if totals.any() else np.ones(len(holders))
+    keyness: Column = (totals + PRIOR_KEYNESS) / (holders + 1)
+    return keyness if totals.any() else np.ones(len(holders))
 
 
 def _saturated(counts: Column, lengths: Column) -> Column:

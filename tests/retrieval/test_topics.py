@@ -78,6 +78,16 @@ def test_a_claim_in_one_part_is_made_by_its_conditions_and_its_end(claim, new):
     assert new_features(topic_of({"claims": [claim]})) == new
 
 
+def test_a_list_of_substituents_does_not_hide_the_compound():
+    record = {
+        "title": "Process for producing a fluoroalkanol",
+        "abstract": "A fluoroalkanol is made in high yield from an olefin.",
+        "claims": ["A process for producing a fluoroalkanol, wherein R1 is a hydrogen atom."],
+    }
+
+    assert "fluoroalkanol" in terms(topic_of(record))[:2]
+
+
 def test_a_claim_is_taken_with_those_it_depends_on():
     topic = topic_of(claim=4)
 
@@ -255,6 +265,7 @@ def test_search_strings_have_concepts_classes_and_the_date(cli, jsonl):
     ("added", "expected"),
     [
         (["ozone", "drum", "pump"], "ta=ozon* AND (ta=drum* OR ta=pump*)"),
+        (["ozone generators"], "(ta=ozon* AND ta=generat*)"),
         (["robot arms"], "(ta=robot* AND ta=arm?)"),
         (["lens body"], "(ta=lens* AND ta=bod???)"),
         (["female-female plug"], "(ta=femal* AND ta=plug*)"),

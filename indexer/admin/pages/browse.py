@@ -13,11 +13,10 @@ from indexer.admin.api.retrieval import Search
 from indexer.admin.problems import beside_the_form
 from indexer.admin.service import service
 from indexer.errors import InputError
-from indexer.retrieval.collection import IndexedDocument
+from indexer.retrieval.collection import DEEPEST_HIT, IndexedDocument
 from indexer.retrieval.facets import count_labels, related
 from indexer.retrieval.highlights import Fragment, with_terms_marked
 from indexer.retrieval.results import Results
-from indexer.retrieval.searcher import DEEPEST_HIT
 from indexer.subjects.tree import subject_names, subject_tree
 
 pages = Blueprint("browse", __name__)
