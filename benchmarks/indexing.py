@@ -1,6 +1,6 @@
 """`run` against a bare loop that reads the same documents and writes back the same objects.
 
-    python -m benchmarks.indexing acm|papers [--data ../shared/data] [--limit N]
+    python -m benchmarks.indexing acm|abstracts|papers [--data ../shared/data] [--limit N]
         [--engine opensearch|elasticsearch] [--load-and-run]
 
 `--engine` starts a node of its own, with the local node's heap; Elasticsearch has TLS and a login.
@@ -32,9 +32,14 @@ from indexer.settings import load_settings
 from indexer.stored.load import load_documents
 from tests.elasticsearch_node import CA_FILE, NEWEST_VERSION, NODES_HOME, ElasticsearchNode
 
+FIELDS = ("chemistry", "ecology", "economics", "energy", "migration", "science-studies")
 # The files, and the bare loop's page size.
 COLLECTIONS = {
     "acm": (["retrieval/acm/docs.jsonl.gz"], 1000),
+    "abstracts": (
+        [f"fields/{n}.jsonl.gz" for n in FIELDS] + ["keyphrases/theses-en-train.jsonl.gz"],
+        1000,
+    ),
     "papers": ([f"keyphrases/{n}-train.jsonl.gz" for n in ("krapivin", "nus", "semeval2010")], 50),
 }
 
@@ -43,6 +48,7 @@ COLLECTIONS = {
 class Measured:
     seconds: float
     cpu_seconds: float
+    engine_seconds: float
     peak_megabytes: float
     output: dict
 
@@ -101,6 +107,7 @@ def megabytes(process):
 
 def measure(cluster, *arguments):
     """A whole command, start-up included."""
+    engine_before = engine_cpu(cluster)
     cpu_before, started, peak = _children_cpu(), time.perf_counter(), 0
     process = start(cluster, *arguments)
     while process.poll() is None:
@@ -113,7 +120,15 @@ def measure(cluster, *arguments):
         output = {"written": count(cluster, arguments[1])}
     else:
         output = json.load(process.stdout)
-    return Measured(seconds, _children_cpu() - cpu_before, peak, output)
+    engine = engine_cpu(cluster) - engine_before
+    return Measured(seconds, _children_cpu() - cpu_before, engine, peak, output)
+
+
+def engine_cpu(cluster):
+    """Seconds, summed over the nodes. They keep the figure for a second."""
+    time.sleep(1)
+    nodes = cluster.request("GET", "/_nodes/stats/process")["nodes"].values()
+    return sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1000
 
 
 def _children_cpu():
@@ -129,6 +144,7 @@ def load(cluster, name, documents):
 
 
 def bare_loop(cluster, index, objects, page):
+    engine_before, cpu_before = engine_cpu(cluster), time.process_time()
     started = time.perf_counter()
     body = {"_source": DEFAULT_FIELDS.source_paths, "seq_no_primary_term": True}
     for hits in scroll(cluster, index, body, page):
@@ -146,7 +162,8 @@ def bare_loop(cluster, index, objects, page):
         )
         assert all(outcome.result == "updated" for outcome in outcomes)
     refresh(cluster, index)
-    return time.perf_counter() - started
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu_before
+    return Measured(seconds, cpu, engine_cpu(cluster) - engine_before, 0, {"written": len(objects)})
 
 
 def edit_and_add(cluster, index, documents):
@@ -156,10 +173,10 @@ def edit_and_add(cluster, index, documents):
 
 
 def print_table(rows):
-    print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'peak MB':>9}")
+    print(f"{'':34}{'written':>9}{'seconds':>9}{'our CPU':>9}{'engine':>9}{'peak MB':>9}")
     for name, row in rows.items():
-        figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.peak_megabytes:9.0f}"
-        print(f"{name:34}{row.output['written']:9,}{figures}")
+        figures = f"{row.seconds:9.1f}{row.cpu_seconds:9.1f}{row.engine_seconds:9.1f}"
+        print(f"{name:34}{row.output['written']:9,}{figures}{row.peak_megabytes:9.0f}")
 
 
 def load_and_run(files, limit):
@@ -194,11 +211,10 @@ def compare_with_bare_loop(files, limit, page):
         measure(cluster, "stats", index)
         rows["run, statistics in place"] = in_place = measure(cluster, "run", index)
 
-    print(f"{len(documents):,} documents. The bare loop: {bare:.1f} s.\n")
-    print_table(rows)
+    print_table({"the bare loop": bare} | rows)
     first = rows["first run, statistics included"]
-    print(f"\nThe first run takes {first.seconds / bare:.2f} times the bare loop's time.")
-    print(f"With statistics in place, it has {bare / in_place.seconds:.0%} of the loop's rate.")
+    print(f"\nThe first run takes {first.seconds / bare.seconds:.2f} times the bare loop's time.")
+    print(f"With statistics in place: {in_place.seconds / bare.seconds:.2f} times.")
 
 
 def main():

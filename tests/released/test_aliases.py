@@ -35,7 +35,7 @@ def test_each_keeps_its_curators_rules_and_loses_the_others_words(owner, cli, or
     for name in order:
         assert cli("doctor", name).exit_code == cli("run", name).exit_code == 0
 
-    assert {"SMP", "wind turbine", "photovoltaics"} <= labels("b")
+    assert {"wind turbine", "photovoltaics"} <= labels("b") and "smp" in owner.terms()["b0"]
     assert labels("b").isdisjoint({"secret merger plan", "wind-turbine", "heat pump"})
     assert "SMP" not in labels("a") and labels("a").isdisjoint({"takeover bid", "heat pump"})
     assert rules(A) == {"takeover bid", "heat pump", "future work"}
