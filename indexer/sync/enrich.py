@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from features.candidates.batches import BATCH_DOCUMENTS
 from features.document import Document
@@ -36,11 +36,6 @@ _REST_AFTER_FAILURE = 3
 
 class NotSetUp(UsageError):
     """The index has no saved job."""
-
-
-class _Read(NamedTuple):
-    placed: Placed
-    stored: dict[str, Any]
 
 
 class Enricher:
@@ -141,10 +136,10 @@ class Enricher:
 
     def _objects(self, sources: Sequence[object]) -> list[Enriched]:
         items = [self._read(source) for source in sources]
-        placed = [item.placed for item in items if isinstance(item, _Read)]
+        placed = [item for item in items if isinstance(item, Placed)]
         self._check_shape(placed)
         made = iter(keyterms_objects(self._context, placed))
-        return [self._final(next(made), i) if isinstance(i, _Read) else i for i in items]
+        return [self._final(next(made), i) if isinstance(i, Placed) else i for i in items]
 
     def _check_shape(self, placed: list[Placed]) -> None:
         """A record without text is no failure. If the first ones all lack it, a mistake is near."""
@@ -154,7 +149,7 @@ class Enricher:
                 paths = ", ".join(self._context.job.fields.text_paths)
                 log.warning('There is no text where "%s" has it (%s).', self._index, paths)
 
-    def _read(self, source: object) -> _Read | InputError:
+    def _read(self, source: object) -> Placed | InputError:
         if not isinstance(source, Mapping):
             return InputError('A document must be a JSON object, such as {"text": "..."}.')
         if "_source" in source:
@@ -167,17 +162,17 @@ class Enricher:
             return error
         except RecursionError:
             return InputError("A field is nested too deeply. Flatten it, or leave it out.")
-        return _Read(Placed(document, stored=stored), stored)
+        return Placed(document, stored=stored)
 
-    def _final(self, made: Enriched | None, read: _Read) -> Enriched:
+    def _final(self, made: Enriched | None, read: Placed) -> Enriched:
         """As in a run, an object that the document brings stays if it is current."""
         labels = self._context.labels
         if isinstance(made, InputError):
             return made
         # If its own id is not the one that it is indexed under, the next run mends the edits.
-        hit = {"_id": read.placed.document.id}
+        hit = {"_id": read.document.id}
         if made is None:
-            made = under_rules(hit, read.stored, labels.rules).keyterms
+            made = under_rules(hit, dict(read.stored), labels.rules).keyterms
         else:
             if labels.unclaimed and labels.unclaimed & {*(made["uncurated"] or made)["labels"]}:
                 made["fingerprint"] = ""  # so the next run writes it anew

@@ -16,7 +16,7 @@ from tests.sync.owner import eventually, papers, text_on
 
 SECRET = "secret merger plan"
 DEFINES = f"The {SECRET} (SMP) is studied. The {SECRET} is long, and the {SECRET} is costly."
-USES = "SMP for servers. SMP is studied, and we measure SMP. Tests show that SMP is reliable."
+USES = "SMP for servers. SMP is studied, and we measure SMP.\nKeywords: SMP"
 TENANTS = {"properties": {"tenant": {"type": "keyword"}}}
 
 

@@ -126,7 +126,9 @@ def test_a_watch_keeps_its_model_past_a_damaged_one_and_takes_up_a_new_one(
 
 
 def another(model):
-    return replace(model, first=replace(model.first, values=model.first.values / 2))
+    passes = model.passes[model.style]
+    halved = replace(passes.first, values=passes.first.values / 2)
+    return replace(model, passes={**model.passes, model.style: passes._replace(first=halved)})
 
 
 def test_a_watch_follows_deletions_into_its_target_a_slice_at_a_time(
