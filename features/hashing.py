@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from xxhash import xxh3_64_digest
 
-from features.kernels import Column, Ids, Rows, kernel, subroutine
+from features.kernels import Column, Ids, Rows, kernel, lean_subroutine, subroutine
 
 _ODD = -0x61C8864680B583EB  # 2**64 over the golden ratio
 
@@ -39,7 +39,7 @@ def pair_ids(one: Ids, other: Ids) -> Ids:
     return ids
 
 
-@subroutine
+@lean_subroutine
 def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> np.uint32:
     """In an open-addressed table of rows of `known`: the slot of `wanted`, or a free one (-1)."""
     slot = np.uint32(((wanted * _ODD) >> 32) & mask)

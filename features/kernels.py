@@ -70,6 +70,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy")(function))
 
 
+def lean_subroutine(function: Function) -> Function:
+    """One that makes no array. Counting references to its arguments would cost more than it."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+
+
 @kernel
 def pick(values: Column, rows: Rows) -> Column:
     """`values[rows]`, without NumPy's copy of the rows in 64 bits. No row may be negative."""

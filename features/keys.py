@@ -6,9 +6,12 @@ keys, so any change here or there needs a new KEY_VERSION.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
+
+import regex
 
 from features.language_files import LANGUAGE_FILES
 from features.text.cleaning import tidy, unaccented
@@ -17,7 +20,6 @@ KEY_VERSION = 2
 CACHED_WORDS = 1 << 15
 # Up to this length, a word that ends in a capital S is no plural: "GPS", "QoS".
 LONGEST_WITH_OWN_S = 4
-LONGEST_ENDING = 4
 
 _WORD = re.compile(r"\w+(?:[.&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'[sS]\b")
@@ -38,56 +40,84 @@ class KeyTerm(NamedTuple):
         return {"term": self.term, "key": self.key, "score": self.score}
 
 
-class _Rewrite(NamedTuple):
-    letters: str  # looking for these first is far cheaper than the pattern
-    pattern: re.Pattern[str]
+@dataclass(frozen=True)
+class _Rewrite:
+    """A rule, in the parts that its patterns are made of."""
+
+    letters: str
+    after: str
+    replaced: str
+    before: str
     replacement: str
 
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(f"({self.after}){self.replaced}(?={self.before})", re.VERBOSE)
 
-def _rewrites(rules: Sequence[Mapping[str, str]], before: str) -> list[_Rewrite]:
+    def applied_to(self, form: str) -> str:
+        return self.pattern.sub(lambda match: match[1] + self.replacement, form)
+
+
+def _rewrites(rules: Sequence[Mapping[str, str]]) -> list[_Rewrite]:
     return [
         _Rewrite(
             rule["from"],
-            re.compile(
-                f"({rule.get('after', '')}){rule['from']}{rule.get('and', '')}"
-                f"(?={rule.get('before', before)})",
-                re.VERBOSE,
-            ),
-            rf"\g<1>{rule.get('to', rule['from'])}",
+            rule.get("after", ""),
+            rule["from"] + rule.get("and", ""),
+            rule.get("before", ""),
+            rule.get("to", rule["from"]),
         )
         for rule in rules
     ]
+
+
+class _Endings:
+    """Rules for the end of a word, as one pattern that reads backwards."""
+
+    def __init__(self, rules: Sequence[_Rewrite]) -> None:
+        choices = [f"(?:{rule.after})({rule.replaced})(?={rule.before})" for rule in rules]
+        self._match = regex.compile("|".join(choices) or "(?!)", regex.X | regex.REVERSE).match
+        self._replacements = ["", *(rule.replacement for rule in rules)]
+
+    def applied_to(self, form: str) -> str:
+        """By the first rule that fits."""
+        if match := self._match(form):
+            return form[: match.start(match.lastindex)] + self._replacements[match.lastindex]
+        return form
 
 
 class _KeyRules:
     """A language's [key] table, which en.toml explains."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        singular = _rewrites(table.get("singular", ()), "$")
-        modifier = _rewrites(table["modifier"], "$") if "modifier" in table else None
-        self._spelling = _rewrites(table.get("spelling", ()), "")
-        self._unaccented = re.compile(f"(?!{table.get('kept_accents', '(?!)')})[^ -~]")
+        self._spelling = _rewrites(table.get("spelling", ()))
+        # Few words have any rule's letters, and this finds out at once.
+        signs = [f"{rule.replaced}(?={rule.before})" for rule in self._spelling]
+        self._may_be_respelt = re.compile("|".join(signs) or "(?!)", re.VERBOSE).search
+        self._unaccented = re.compile(f"[^ -~](?<!(?={table.get('kept_accents', '(?!)')}).)")
         self.no_plural_alone = frozenset(table.get("no_plural_alone", "").split())
-        cached = lru_cache(CACHED_WORDS)
-        self.head = cached(lambda word: self._form(word, singular))
-        self.modifier = cached(lambda word: self._form(word, modifier)) if modifier else self.head
+        self.head = self._cached_forms(table.get("singular", ()))
+        self.modifier = self._cached_forms(table["modifier"]) if "modifier" in table else self.head
 
-    def _form(self, word: str, endings: Sequence[_Rewrite]) -> str:
+    def _cached_forms(self, endings: Sequence[Mapping[str, str]]) -> Callable[[str], str]:
+        return lru_cache(CACHED_WORDS)(partial(self._form, _Endings(_rewrites(endings))))
+
+    def _form(self, endings: _Endings, word: str) -> str:
         form = word.casefold()
         if word[-1] == "s" and len(word) > 2 and word[:-1].isupper():  # "GPUs"
             form = form[:-1]
         elif word[-1] != "S" or len(word) > LONGEST_WITH_OWN_S:
-            end = form[-LONGEST_ENDING:]
-            for letters, pattern, replacement in endings:
-                if letters in end and pattern.search(form):
-                    form = pattern.sub(replacement, form, 1)
-                    break
+            form = endings.applied_to(form)
         if not form.isascii():
-            form = self._unaccented.sub(lambda letter: unaccented(letter[0]), form)
-        for letters, pattern, replacement in self._spelling:
-            if letters in form:
-                form = pattern.sub(replacement, form)
+            form = self._unaccented.sub(lambda letter: _unaccented_letter(letter[0]), form)
+        if self._may_be_respelt(form):
+            for rule in self._spelling:
+                if rule.letters in form:
+                    form = rule.applied_to(form)
         return form
+
+
+_unaccented_letter = lru_cache(1024)(unaccented)
 
 
 @lru_cache(64)
@@ -101,8 +131,9 @@ def _rules_of(language: str) -> _KeyRules:
 def words_of(phrase: str) -> list[str]:
     if not phrase.isascii():
         phrase = tidy(phrase)
-    elif phrase.replace(" ", "").isalpha():
-        return phrase.split()
+    spaced = phrase.replace("-", " ")
+    if spaced.replace(" ", "").isalpha():
+        return spaced.split()
     if "'" in phrase:
         phrase = _POSSESSIVE.sub("", phrase)
     return _WORD.findall(_BETWEEN_DIGITS.sub("_", phrase))

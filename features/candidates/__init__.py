@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from features.candidates.definitions import find_definitions
 from features.candidates.phrases import Phrases, Spans, fixed_phrases, patent_phrases
 from features.document import Document
 from features.hashing import number_distinct
-from features.kernels import Codes, Column, Floats, Rows, pick, running_total
+from features.kernels import Codes, Column, Floats, Ids, Rows, pick, running_total
 from features.language import Kind, Language, Trait
+from features.sharing import shared_property
 from features.text.cleaning import mend_split_words
 from features.text.headings import Zone
 from features.text.kinds import settle_kinds
@@ -47,6 +48,7 @@ class Candidates:
         lexicon: Phrases | None = None,
     ):
         self.language = language
+        self.shared: dict[Any, Any] = {}
         parts = [sections(document) for document in documents]
         zones = np.array([section.zone for part in parts for section in part], np.uint8)
         texts = [mend_split_words(s.text, language.tails) for part in parts for s in part]
@@ -65,7 +67,7 @@ class Candidates:
         owners = self.kinds[:-1] == Kind.POSSESSIVE.value
         words = replace(words, end=words.end - 2 * owners.view(np.int8))
         self.words = stop_words.with_own_entries(words, self.kinds)
-        self.ids, table, self.ends, found = ngrams.shortlist(
+        shortlisted = ngrams.shortlist(
             self.word_bounds[1:],
             words.stem,
             self.kinds,
@@ -78,6 +80,10 @@ class Candidates:
             *self.definitions,
             size,
         )
+        self._set_terms(*shortlisted)
+
+    def _set_terms(self, ids: Ids, table: Rows, ends: Rows, found: Rows) -> None:
+        self.ids, self._table, self.ends = ids, table, ends
         self._found = np.ascontiguousarray(found)
         self.found_start, self.found_end, self.found_term = self._found
         self.sizes = self.ends - np.concatenate((_ZERO, self.ends[:-1]))
@@ -95,14 +101,23 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def only(self, rows: Rows, ends: Rows) -> "Candidates":
+        """These rows alone, in the same text. Each document's rows stand before its end."""
+        some = object.__new__(Candidates)
+        vars(some).update(item for item in vars(self).items() if not hasattr(Candidates, item[0]))
+        found = reductions.occurrences_of(self._found, rows, len(self))
+        some._set_terms(pick(self.ids, rows), self._table.take(rows, axis=1), ends, found)
+        some.span = pick(self.span[0], rows), pick(self.span[1], rows)
+        return some
+
     def _settle_kinds(self, documents: Sequence[Document], lexicon: Phrases | None) -> Spans:
-        """Sets `kinds` and `established`, and returns where the lexicon's phrases stand."""
+        """Sets `kinds`, `traits` and `established`. Returns where the lexicon has phrases."""
         words, gaps = self.words, self.gaps
         kinds = usual = self.of_each_word("kind")
         in_patent = np.array([document.is_patent for document in documents]).repeat(self.lengths)
         if in_patent.any():
             kinds = np.where(in_patent, self.of_each_word("patent_kind"), kinds)
-        traits = np.append(self.of_each_word("traits"), np.uint8(0))
+        self.traits = traits = np.append(self.of_each_word("traits"), np.uint8(0))
         self.kinds = kinds = settle_kinds(
             kinds, traits, in_patent, gaps, words.case, words.start, words.end
         )
@@ -122,6 +137,7 @@ class Candidates:
             self.telling_case,
             in_title,
             self.stem_number,
+            self.stem_frequency,
             self.language.head_first,
         )
         # The words of phrases that are known as a whole, or that the document repeats.
@@ -138,7 +154,7 @@ class Candidates:
         """Which words may start a term, and which may end one."""
         words, may_start = self.words, self.kinds[:-1] < Kind.ARTICLE.value
         # The "second" of "second harmonic" ends no term.
-        is_modifier = self.of_each_word("traits") & Trait.MODIFIER.value > 0
+        is_modifier = self.traits[:-1] & Trait.MODIFIER.value > 0
         is_modifier &= (self.kinds[:-1] == Kind.GENERAL.value) & (not self.language.head_first)
         may_end = may_start & ~(is_modifier & self.established[1:] & ~self.punctuated[1:])
         if self.language.capitalises_nouns:
@@ -265,7 +281,7 @@ class Candidates:
     def zone_counts(self) -> Floats:
         return self.count_codes(self.zones, len(Zone), self.found_start)
 
-    @cached_property
+    @shared_property
     def telling_case(self) -> Codes:
         """Each word's Case, or one past the last where any word would have a capital."""
         forced = _TITLE_CASED.take(self._section_zones).repeat(self._section_sizes)
@@ -277,19 +293,19 @@ class Candidates:
     def case_counts(self) -> Floats:
         return self.count_codes(self.telling_case, len(Case) + 1, self.found_start)
 
-    @cached_property
+    @shared_property
     def context_before(self) -> Codes:
         """For each word, and for the end: the punctuation before it, else the kind of word."""
         return self._context(np.concatenate((self.kinds[-1:], self.kinds[:-1])))
 
-    @cached_property
+    @shared_property
     def context_from(self) -> Codes:
         """For each word, and for the end: the punctuation before it, else its own kind."""
         kinds = self.kinds.copy()
         kinds[1:][kinds[:-1] == Kind.POSSESSIVE.value] = Kind.GENITIVE.value  # "'s" is an "of"
         return self._context(kinds)
 
-    @cached_property
+    @shared_property
     def punctuated(self) -> Column:
         return self.gaps > Gap.HYPHEN.value
 
@@ -305,20 +321,20 @@ class Candidates:
     def after(self) -> Floats:
         return self.count_codes(self.context_from, CONTEXTS, self.found_end) / self.frequency
 
-    @cached_property
+    @shared_property
     def stem_number(self) -> Rows:
         """Each word's number among the distinct stems of the documents, each document apart."""
         groups, _ = number_distinct(self.words.vocabulary["stem"].copy())
         return reductions.number_by_document(self.words.entry, groups, self.word_bounds[1:])
 
-    @cached_property
+    @shared_property
     def stem_counts(self) -> Floats:
         """For each zone and stem number: occurrences."""
         everywhere = np.arange(len(self.zones), dtype=np.int32)
         stems = int(self.stem_number.max(initial=-1)) + 1
         return reductions.count_codes(self.zones, len(Zone), everywhere, self.stem_number, stems)
 
-    @cached_property
+    @shared_property
     def stem_frequency(self) -> Floats:
         frequency: Floats = self.stem_counts.sum(axis=0)
         return frequency

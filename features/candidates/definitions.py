@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.kernels import Codes, Column, Rows, kernel, subroutine
+from features.kernels import Codes, Column, Rows, kernel, lean_subroutine
 from features.language import Kind
 from features.text.scanner import CLASSES, LAST_ALPHANUMERIC, LOWER_CASE, Case, Gap
 from features.text.words import Words
@@ -60,7 +60,7 @@ def _definitions(
     return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
 
 
-@subroutine
+@lean_subroutine
 def _long_form(
     text: Column,
     lower_case: Column,
@@ -95,7 +95,7 @@ def _long_form(
     return loose
 
 
-@subroutine
+@lean_subroutine
 def _abbreviates(
     letters: Column, text: Column, lower_case: Column, starts: Rows, ends: Rows
 ) -> bool:

@@ -2,12 +2,12 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from features.hashing import extend, mask_for
-from features.kernels import Codes, Column, Ids, kernel
+from features.kernels import Codes, Column, Ids, kernel, subroutine
 from features.language import Kind, Language
 from features.text.scanner import Gap
 from features.text.words import term_ids
@@ -35,14 +35,13 @@ class Phrases:
 
     def __init__(self, ids: Ids, longest: int = LONGEST_LISTED):
         self._ids, self._longest = ids, longest if len(ids) else 0
-        # A bit for each id rules out nearly every other span without a search.
-        self._bits = np.zeros(mask_for(4 * len(ids)) + 1, np.uint8)
-        places = (ids >> 3) & (len(self._bits) - 1)
-        np.bitwise_or.at(self._bits, places, (1 << (ids & 7)).astype(np.uint8))
+        # A Bloom filter rules out nearly every other span without a search.
+        self._filter = np.zeros(mask_for(len(ids) // 2) + 1, np.int64)
+        np.bitwise_or.at(self._filter, *_filter_bits(ids, len(self._filter)))
 
     def find(self, stems: Ids, kinds: Codes, gaps: Codes) -> Spans:
         """Where they stand with no punctuation inside, and without cutting a compound."""
-        found = _find(self._ids, self._bits, self._longest, stems, kinds, gaps)
+        found = _find(self._ids, self._filter, self._longest, stems, kinds, gaps)
         return Spans(*np.array(found, np.int32).reshape(-1, 2).T.copy())
 
 
@@ -58,15 +57,22 @@ def patent_phrases(language: Language) -> Phrases:
     return Phrases(np.unique(term_ids(language.patent_phrases, language.code)), LONGEST_FIXED)
 
 
+@subroutine
+def _filter_bits(ids: Any, size: int) -> tuple[Any, Any]:
+    """An id's place in the filter, and its two bits there. NumPy runs this too, on many ids."""
+    return (ids >> 12) & (size - 1), 1 << (ids & 63) | 1 << (ids >> 6 & 63)
+
+
 @kernel
-def _find(ids: Ids, bits: Codes, longest: int, stems: Ids, kinds: Codes, gaps: Codes) -> list[int]:
-    found, mask = [0][:0], len(bits) - 1
+def _find(ids: Ids, bloom: Ids, longest: int, stems: Ids, kinds: Codes, gaps: Codes) -> list[int]:
+    found = [0][:0]
     for start in range(len(stems) if longest else 0):
         term_id = 0
         for end in range(start + 1, start + longest + 1):
             term_id = extend(term_id, stems[np.uint32(end - 1)])
             gap = gaps[np.uint32(end)]
-            if bits[np.uint64((term_id >> 3) & mask)] >> (term_id & 7) & 1:
+            place, bits = _filter_bits(term_id, len(bloom))
+            if bloom[np.uint64(place)] & bits == bits:
                 cuts = gaps[start] == _HYPHEN or (gap == _HYPHEN and kinds[end] != Kind.TAIL.value)
                 if not cuts and ids[np.searchsorted(ids[:-1], term_id)] == term_id:
                     found.append(start)

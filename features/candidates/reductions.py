@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from features.kernels import Codes, Column, Floats, Ids, Rows, kernel, running_total
+from features.kernels import Codes, Column, Floats, Ids, Rows, kernel
 from features.language import Kind
 from features.text.headings import Zone
 from features.text.scanner import Gap
 
 _MOST_SPELLINGS = 4
+_USUAL_WORDS = 4
 # Indices are made unsigned, since Numba checks every other for being negative.
 
 
@@ -44,10 +45,36 @@ def neighbours(entry: Rows, punctuated: Column, at: Rows, step: int, otherwise: 
 @kernel
 def sum_inside(values: Column, starts: Rows, ends: Rows) -> Rows:
     """Over each span but its first word."""
-    before, sums = running_total(values), np.empty(len(starts), np.int32)
+    sums = np.empty(len(starts), np.int32)
     for span in range(len(starts)):
-        sums[span] = before[np.uint32(ends[span])] - before[np.uint32(starts[span] + 1)]
+        word, end = np.uint32(starts[span]), np.uint32(ends[span])
+        # Few spans are longer than this. A fixed number of steps needs no branch.
+        total = 0
+        for step in range(1, _USUAL_WORDS):
+            total += values[np.uint32(min(word + step, end - 1))] * (word + step < end)
+        while word + _USUAL_WORDS < end:
+            total += values[word + _USUAL_WORDS]
+            word += np.uint32(1)
+        sums[span] = total
     return sums
+
+
+@kernel
+def occurrences_of(found: Rows, rows: Rows, terms: int) -> Rows:
+    """Those of the terms in `rows`, which are numbered anew."""
+    numbers, kept = np.full(terms, -1, np.int32), np.empty(found.shape[1] + 1, np.int32)
+    for number in range(len(rows)):
+        numbers[rows[number]] = number
+    count = 0
+    for row in range(found.shape[1]):
+        kept[np.uint64(count)] = row
+        count += numbers[np.uint32(found[2, row])] >= 0
+    own = np.empty((3, count), np.int32)
+    for place in range(count):
+        source = np.uint32(kept[place])
+        own[0, place], own[1, place] = found[0, source], found[1, source]
+        own[2, place] = numbers[np.uint32(found[2, source])]
+    return own
 
 
 @kernel

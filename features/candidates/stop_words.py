@@ -5,15 +5,15 @@ them, make "will" a noun in "free will" and "at" a link in "value at risk".
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from features.candidates.phrases import Spans
 from features.hashing import number_distinct, span_ids, text_ids
-from features.kernels import Codes, Column, Rows
+from features.kernels import Codes, Column, Rows, pick
 from features.language import Kind, Trait
 from features.text.scanner import Case, Gap
+from features.text.vocabulary import joined
 from features.text.words import Words
 
 # A pair of words is one unit if it takes this share of the content word's occurrences.
@@ -35,15 +35,12 @@ class Setting:
     cases: Codes  # a capital counts only where not every word would have one
     in_title: Column
     stem_number: Rows  # the same only within a document
+    stem_counts: Column
     head_first: bool
-
-    @cached_property
-    def stem_counts(self) -> Column:
-        return np.bincount(self.stem_number)
 
     def having(self, trait: Trait) -> Column:
         """The words with this trait that cannot stand at a term's edge so far."""
-        rows = np.flatnonzero(self.traits & trait.value)
+        rows = np.flatnonzero(self.traits & trait.value > 0)
         return rows[self.kinds[rows] >= Kind.ARTICLE.value]
 
     def beside(self, rows: Column, step: int) -> tuple[Column, Column]:
@@ -188,7 +185,7 @@ def with_own_entries(words: Words, kinds: Codes) -> Words:
     """A stop word that is none here gets an entry of its own, and so its own counts of usage."""
     usual = words.vocabulary["kind"]
     is_stop = (usual >= Kind.ARTICLE.value) & (usual <= Kind.STOP.value)
-    rows = np.flatnonzero(is_stop.take(words.entry) & (kinds[:-1] <= Kind.GENERAL.value))
+    rows = np.flatnonzero(pick(is_stop, words.entry) & (kinds[:-1] <= Kind.GENERAL.value))
     if not len(rows):
         return words
     entries, numbers = np.unique(words.entry[rows], return_inverse=True)
@@ -196,5 +193,4 @@ def with_own_entries(words: Words, kinds: Codes) -> Words:
     added["id"] ^= _AS_NOUN
     added["suffix"], added["kind"], added["noun_like"] = _AS_NOUN, Kind.WORD, True
     entry[rows] = len(words.vocabulary) + numbers
-    vocabulary = np.concatenate((words.vocabulary, added), dtype=added.dtype)
-    return replace(words, entry=entry, vocabulary=vocabulary)
+    return replace(words, entry=entry, vocabulary=joined(words.vocabulary, added))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from features.candidates import Candidates
-from features.families.registry import feature
+from features.families.registry import feature, relative_feature
 from features.kernels import Column
 from features.statistics import TERMS
 from features.statistics.context import Context
@@ -23,7 +23,7 @@ def density(terms: Candidates, context: Context) -> Column:
     return terms.pooled_frequency / terms.document_length
 
 
-@feature
+@relative_feature
 def frequency_rank(terms: Candidates, context: Context) -> Column:
     """Candidates of the document that occur more often."""
     return terms.rank(terms.pooled_frequency)
@@ -35,7 +35,7 @@ def informativeness(terms: Candidates, context: Context) -> Column:
     return terms.pooled_frequency / terms.document_length * context.idf
 
 
-@feature
+@relative_feature
 def informativeness_rank(terms: Candidates, context: Context) -> Column:
     """Candidates with a higher TF-IDF, where longer terms count for more."""
     return terms.rank(terms.pooled_frequency * context.idf * np.minimum(terms.length, 3))
@@ -108,7 +108,7 @@ def share_of_last_word(terms: Candidates, context: Context) -> Column:
     return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[1] - 1))
 
 
-@feature
+@relative_feature
 def share_of_top_frequency(terms: Candidates, context: Context) -> Column:
     """Its occurrences over those of the document's commonest candidate."""
     top = np.maximum.reduceat(np.append(terms.pooled_frequency, 1), terms.ends - terms.sizes)

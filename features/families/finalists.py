@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from features.hashing import pair_ids, span_ids
-from features.kernels import Codes, Column, Floats, Ids, Rows, kernel, pick, subroutine
+from features.kernels import Codes, Column, Floats, Ids, Rows, kernel, lean_subroutine, pick
 from features.language import Kind
 from features.statistics import TERMS
 from features.statistics.context import Context
@@ -47,7 +47,7 @@ def best_rows(scores: Floats, ends: Rows, size: int) -> tuple[Rows, Rows]:
     return rows[:count], row_ends
 
 
-@subroutine
+@lean_subroutine
 def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int) -> bool:
     length = inner_end - inner_start
     for offset in range(start, end - length + 1):
@@ -59,7 +59,7 @@ def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int)
     return False
 
 
-@subroutine
+@lean_subroutine
 def _relation(
     stems: Ids, kinds: Codes, start: int, stop: int, other_start: int, other_stop: int
 ) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.families.boundaries import whole_elsewhere
-from features.families.registry import feature
+from features.families.registry import feature, relative_feature
 from features.kernels import Column, pick
 from features.statistics import TERMS
 from features.statistics.background import PROMINENT, Listed
@@ -32,7 +32,7 @@ def times_offered(terms: Candidates, context: Context) -> Column:
     return context.offered
 
 
-@feature
+@relative_feature
 def keyword_informativeness(terms: Candidates, context: Context) -> Column:
     """Keyphraseness times its occurrences, as a rank in the document."""
     return terms.rank(context.keyphraseness * terms.pooled_frequency)

@@ -12,12 +12,19 @@ NeighbourFeature = Callable[[Finalists], Column]
 
 FEATURES: dict[str, Feature] = {}
 NEIGHBOUR_FEATURES: dict[str, NeighbourFeature] = {}
+RELATIVE_FEATURES: set[str] = set()
 
 
 def feature(function: Feature) -> Feature:
     """The docstring is what `explain` shows."""
     FEATURES[function.__name__] = function
     return function
+
+
+def relative_feature(function: Feature) -> Feature:
+    """One that compares a term with all of its document's candidates, and so needs them all."""
+    RELATIVE_FEATURES.add(function.__name__)
+    return feature(function)
 
 
 def neighbour_feature(function: NeighbourFeature) -> NeighbourFeature:

@@ -8,6 +8,7 @@ from typing import Any
 import Stemmer
 
 from features.language.detection import language_of
+from features.language.endings import Ending
 from features.language_files import LANGUAGE_FILES
 
 __all__ = ["LANGUAGES", "Kind", "Language", "Trait", "language_of", "rules_of"]
@@ -57,10 +58,10 @@ class Language:
     patent_kinds: dict[str, Kind]
     traits: dict[str, Trait]
     contraction: re.Pattern[str]
-    plural: re.Pattern[str]
+    plural: Ending
     patent_phrases: tuple[str, ...]
-    not_noun: re.Pattern[str]
-    stop_pattern: re.Pattern[str] | None
+    not_noun: Ending
+    stop_pattern: Ending
     headings: dict[str, str]
     elides: bool
     head_first: bool
@@ -93,10 +94,10 @@ def _language(code: str, spec: dict[str, Any]) -> Language:
         patent_kinds=_kinds(spec["patent_words"]),
         traits=_traits(spec["traits"]),
         contraction=re.compile(spec.get("contraction", "(?!)")),
-        plural=re.compile(spec.get("plural", "(?!)")),
+        plural=Ending(spec.get("plural", "")),
         patent_phrases=tuple(spec["patent_phrases"].split(",")),
-        not_noun=re.compile(spec.get("not_noun", "(?!)"), re.VERBOSE),
-        stop_pattern=re.compile(spec["stop_pattern"]) if "stop_pattern" in spec else None,
+        not_noun=Ending(spec.get("not_noun", "")),
+        stop_pattern=Ending(spec.get("stop_pattern", "")),
         headings=spec["headings"],
         elides=spec.get("elides", False),
         head_first=spec.get("head_first", False),

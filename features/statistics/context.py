@@ -1,14 +1,15 @@
 """What is known of a batch's candidates from outside their documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from features.candidates import Candidates, Spread
 from features.kernels import Column, Floats, Ids, Rows, pick
 from features.language import Kind
+from features.sharing import shared_property
 from features.statistics import CHOSEN, KEYWORDS, OFFERED, TERMS, Statistics
 from features.statistics.background import LISTED, Background
 from features.statistics.lexicon import Lexicon
@@ -36,6 +37,14 @@ class Context:
     collection: Statistics
     lexicon: Lexicon
     style: Style = Style.AUTHOR
+    shared: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def only(self, rows: Rows, ends: Rows) -> "Context":
+        """That of these candidates alone."""
+        some = replace(self, terms=self.terms.only(rows, ends))
+        general, local = self.general.take(rows, axis=1), self.local.take(rows, axis=1)
+        vars(some).update(shared=self.shared, general=general, local=local)
+        return some
 
     @cached_property
     def general(self) -> Floats:
@@ -83,7 +92,7 @@ class Context:
         imported = self.lexicon.terms.look_up(self.terms.ids)[0]
         return self.general[LISTED].astype(np.uint8) | (imported > 0)
 
-    @cached_property
+    @shared_property
     def general_words(self) -> Floats:
         """The background's columns for each word of the vocabulary, as a term of its own."""
         return self.background.statistics.phrases.look_up(self.terms.words.vocabulary["stem"])
@@ -93,7 +102,7 @@ class Context:
         local = self.collection.phrases.look_up(self.terms.words.vocabulary["stem"])
         return self.terms.over_words(self._idf(self.general_words[TERMS], local[TERMS]))
 
-    @cached_property
+    @shared_property
     def topicality(self) -> Floats:
         return topicality_of(self.background.topicality, self.terms.words.vocabulary["stem"])
 
@@ -101,11 +110,11 @@ class Context:
     def words_in_keywords(self) -> Spread:
         return self.terms.over_words(self.topicality[Topical.IN_KEYWORD])
 
-    @cached_property
+    @shared_property
     def usage(self) -> Floats:
         return word_profiles(self.background.usage, self.terms.words.vocabulary)
 
-    @cached_property
+    @shared_property
     def nominal(self) -> Floats:
         """For each word of the vocabulary: roughly the chance that it is a noun or an adjective."""
         usage = self.usage

@@ -83,6 +83,7 @@ _TEX_ACCENT = re.compile(
     r"""|(\{)?\\([`'^~"Hcuv])\{\\?([A-Za-z])\}(?(3)\})"""
     r"""|(?<=[A-Za-z])\\(?!['"]n)([`'^~"])([aeioun])"""
 )
+_SIGN_OF_ACCENT = re.compile(r"""\\(?:[`'^~"]|[Hcuv]\{)""")
 # The apostrophes of a text that was escaped for SQL, and not written in TeX.
 _ESCAPED = re.compile(r"\b(?:[a-z]|qu)\\'|\\'[st]\b")
 # One letter, set as mathematics, that opens a compound: "$k$-means".
@@ -92,13 +93,13 @@ _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
 def without_markup(text: str) -> str:
     if ".sub." in text:  # the USPTO's "SiO.sub.2"
         text = text.replace(".sub.", "")
-    if "&lt;" in text:
+    if "&" in text and "&lt;" in text:
         text = _ESCAPED_TAG.sub(r"<\1>", text)
     if "<" in text and any(matches_at("<", _SIGN_OF_TAGS, text)):
         text, formulas = _MATHML.subn(lambda math: _NOT_IN_FORMULA.sub("", math[1]), text)
         text = _TEX_COPY.sub("", text) if formulas else text
         text = _TAG.sub(lambda tag: "" if _INLINE.fullmatch(tag[1]) else "\n\n", text)
-    if "\\" in text and any(any(matches_at(mark, _TEX_ACCENT, text)) for mark in "\\{"):
+    if "\\" in text and _SIGN_OF_ACCENT.search(text, text.find("\\"), text.rfind("\\") + 3):
         text = text if _ESCAPED.search(text) else _TEX_ACCENT.sub(_accented, text)
     if ("$" in text and any(matches_at("$", _VARIABLE, text))) or _has_rare_letters(text):
         text = _VARIABLE.sub(lambda one: unicodedata.normalize("NFKC", one[1] or one[2]), text)

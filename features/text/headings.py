@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.kernels import Codes, Column, Rows, kernel, subroutine
+from features.kernels import Codes, Column, Rows, kernel, lean_subroutine
 from features.language import LANGUAGES
 from features.text.cleaning import matches_at
 
@@ -84,7 +84,7 @@ def find_headings(text: str) -> list[Heading]:
     return headings
 
 
-@subroutine
+@lean_subroutine
 def _after_number(text: Codes, classes: Codes, start: int) -> int:
     """Past a section number such as "2.1", "IV." or "B.", if there is one."""
     end = start

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from features.kernels import Codes, Column, Rows, kernel, subroutine
+from features.kernels import Codes, Column, Rows, kernel, lean_subroutine
 
 
 class Gap(IntEnum):
@@ -67,23 +67,42 @@ CLASSES, LOWER_CASE = _character_tables()
 PADDING = "\n\n\n\n"
 
 
-@subroutine
-def _read(
-    text: Column, classes: Codes, lower_case: Column, start: int, stop: int
-) -> tuple[Any, Any, Any]:
-    """The end, hash and case of the letters from `start`, or of all up to a `stop` but 0."""
-    # Unsigned, since Numba checks every other index for being negative.
-    end = np.uint64(start + 1)
-    hashed, capitals = np.int64(lower_case[text[start]]), False
-    while end < np.uint64(stop) if stop else classes[end] <= _MARK:
-        hashed = hashed * 0x100000001B3 + lower_case[text[end]]
-        capitals |= classes[end] == _UPPER
-        end += np.uint64(1)
-    case = Case.ACRONYM.value if capitals else np.int64(classes[start] == _UPPER)
-    return np.int64(end), hashed, case
+@lean_subroutine
+def _with_letter(hashed: int, case: int, letter: int, is_upper: bool, goes_on: bool) -> Any:
+    """The hash and case of a word with one more letter. Unless it `goes_on`, a new word starts."""
+    kept = -np.int64(goes_on)
+    case = max(case & kept, is_upper * (Case.CAPITALISED.value + goes_on))
+    return hashed * (0x100000001B3 & kept) + letter, case
 
 
-@subroutine
+@lean_subroutine
+def _find_runs(
+    text: Column,
+    class_table: Codes,
+    lower_case: Column,
+    classes: Codes,
+    runs: tuple[Rows, Rows, Codes, Column],
+) -> int:
+    """Fills `classes`, and the start, end, case and hash of each run of letters and digits.
+
+    The processor cannot foresee where a word ends, so this has no branch.
+    """
+    starts, ends, cases, hashes = runs
+    count, inside = np.uint64(0), False  # unsigned, since Numba checks other indices for a sign
+    length = hashed = case = 0
+    for position in range(len(text)):
+        starts[count], ends[count] = position - length, position
+        cases[count], hashes[count] = case, hashed
+        character = np.uint32(min(text[position], _PLANE - 1))
+        here = classes[position] = class_table[character]
+        was_inside, inside = inside, here <= _DIGIT + inside  # a mark starts no word
+        count += np.uint64(was_inside & (not inside))
+        length = (length + 1) * inside
+        hashed, case = _with_letter(hashed, case, lower_case[character], here == _UPPER, was_inside)
+    return int(np.int64(count))
+
+
+@lean_subroutine
 def _word_end(text: Column, classes: Codes, start: int, end: int, elides: bool) -> int:
     """Where the word ends, given that "802.11ax", "H.264", "C++" and "Kamp's" are one each."""
     while True:
@@ -110,7 +129,7 @@ def _word_end(text: Column, classes: Codes, start: int, end: int, elides: bool) 
         end += 1
 
 
-@subroutine
+@lean_subroutine
 def _gap(text: Column, classes: Codes, start: int, end: int, lines_break: bool) -> int:
     """The kind of the gap from `start` to `end`, which has a word on either side."""
     if end - start == 1:
@@ -149,34 +168,35 @@ def scan(
     elides: bool,
 ) -> tuple[Rows, Rows, Codes, Codes, Column, Rows]:
     """Each word's start, end, gap, case and hash, and where each section's words end."""
-    classes = np.empty(len(text), np.uint8)
-    for position in range(len(text)):
-        classes[position] = class_table[min(text[position], _PLANE - 1)]
-    room = len(text) // 2 + 1
+    classes, room = np.empty(len(text), np.uint8), len(text) // 2 + 1
     starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
     gaps, cases = np.empty(room, np.uint8), np.empty(room, np.uint8)
     hashes = np.empty(room, np.int64)
     word_ends = np.empty(len(section_ends), np.int32)
-    count = position = 0
+    # Most runs are words as they stand. The words take their place in the same arrays.
+    runs = _find_runs(text, class_table, lower_case, classes, (starts, ends, cases, hashes))
+    count = run = position = 0
     for section in range(len(section_ends)):
         first = count
         skipped = False
-        while position < section_ends[section]:
-            if classes[position] > _DIGIT:
-                position += 1
+        while run < runs and starts[run] < section_ends[section]:
+            start, end = np.int64(starts[run]), np.int64(ends[run])
+            hashed, case = hashes[run], np.int64(cases[run])
+            run += 1
+            if start < position:
                 continue
-            start = position
-            end, hashed, case = _read(text, classes, lower_case, start, 0)
             if classes[end] != _SPACE:
-                whole = _word_end(text, classes, start, end, elides)
-                if whole > end:
-                    end, hashed, case = _read(text, classes, lower_case, start, whole)
+                run_end, end = end, _word_end(text, classes, start, end, elides)
+                for inner in range(run_end, end):
+                    letter, is_upper = lower_case[text[inner]], classes[inner] == _UPPER
+                    hashed, case = _with_letter(hashed, case, letter, is_upper, True)
                 linked = text[end] == _COLON and text[end + 1] == _SLASH
                 if text[end] == _SLASH:
                     for inner in range(start, end):
                         linked |= classes[inner] == _DOT
                 if linked or text[end] == _AT:
                     # An address: drop all of it, back to the last space and on to the next.
+                    position = start
                     while start > 0 and classes[start - 1] not in (_SPACE, _NEWLINE):
                         start -= 1
                     while count > first and starts[count - 1] >= start:

@@ -69,11 +69,15 @@ def _calm(text: str) -> str:
     return text.lower() if text.isupper() and (" " in text or len(text) > 6) else text
 
 
+def _last_word(line: str) -> int:
+    return line.rstrip().rfind(" ") + 1
+
+
 def _split_title(text: str) -> tuple[str, str]:
     first, _, rest = text.partition("\n")
     if not rest or len(first) > LONGEST_TITLE or named_zone(first):
         return "", text
-    if rest[0].islower() or _RUNS_ON.search(first):
+    if rest[0].islower() or _RUNS_ON.search(first, _last_word(first)):
         second, _, after = rest.partition("\n")
         # Either a title on two lines, or a wrapped paragraph.
         is_title = len(second) <= LONGEST_TITLE // 2 and not (after[:1].islower() or "." in second)
@@ -86,6 +90,9 @@ def _body_sections(text: str, has_abstract: bool) -> Iterator[Section]:
     if not has_abstract and (inline := _INLINE_ABSTRACT.search(text, 0, LONGEST_FRONT)):
         text = f"{text[: inline.start()]}\n{inline[1].title()}\n{text[inline.end() :]}"
     headings = find_headings(text)
+    if not headings and len(text) < LONGEST_ABSTRACT:
+        yield _section(Zone.BODY if has_abstract else Zone.ABSTRACT, text)
+        return
     abstract_at = next((each.start for each in headings if each.zone is Zone.ABSTRACT), len(text))
     abstract_end = _end_of_structured_abstract(headings, abstract_at)
     abstract_follows = abstract_at < min(LONGEST_FRONT, len(text))

@@ -1,16 +1,17 @@
 """What each distinct word is: its ids, stem and kind. A process works that out once a word."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import repeat
-from operator import add, itemgetter, not_
+from operator import add, itemgetter
 from threading import Lock
 
 import numpy as np
 
 from features.hashing import find_slot, mask_for, text_ids
-from features.kernels import Column, Ids, Rows, kernel
+from features.kernels import Codes, Column, Ids, Rows, kernel
 from features.language import LANGUAGES, Kind, Language, Trait
+from features.language.endings import Lines
 from features.text.cleaning import tidy
 from features.text.stemming import stems
 
@@ -29,7 +30,7 @@ _ENTRY = np.dtype(
 _NUMBER = re.compile(r"(?![1-4]d$|[2-6]g$|(?:16|18|23)s$)\d[\d.,]*(?:[a-z]|st|nd|rd|th)?")
 # Host names, file names, abbreviations, identifiers and subject codes.
 _JUNK = re.compile(r".*_|.*\.(?!js$|net$)[a-z]|[a-z]\.\d\.|www\.|.*\d{5}")
-_NOUN_TOO, _PLURAL = Trait.NOUN_TOO.value, Trait.PLURAL.value
+_WORD, _STOP = Kind.WORD.value, Kind.STOP.value
 _SUFFIX = itemgetter(slice(-SUFFIX_LETTERS, None))
 
 
@@ -37,18 +38,16 @@ def suffix_ids(words: Iterable[str]) -> Ids:
     return text_ids(map(add, repeat("-"), map(_SUFFIX, words)))
 
 
-def _kinds(words: list[str], language: Language) -> list[Kind]:
-    plain, stop_pattern = Kind.WORD, language.stop_pattern
-    unlisted = [
-        plain if word.isalpha() and 1 < len(word) <= LONGEST_WORD else _odd_kind(word, language)
-        for word in words
-    ]
-    if stop_pattern:
-        unlisted = [
-            Kind.STOP if kind is plain and word.isalpha() and stop_pattern.search(word) else kind
-            for word, kind in zip(words, unlisted, strict=True)
-        ]
-    return list(map(language.kinds.get, words, unlisted))
+def _overruled(guesses: Column, words: list[str], listed: Mapping[str, int]) -> Codes:
+    return np.frombuffer(bytes(map(listed.get, words, guesses.tolist())), np.uint8)
+
+
+def _kinds(words: list[str], lines: Lines, language: Language) -> Codes:
+    kinds = language.stop_pattern.found_in(lines) * _STOP
+    is_plain = np.frombuffer(bytes(map(str.isalpha, words)), np.bool_)
+    (odd,) = (~is_plain | (lines.lengths == 1) | (lines.lengths > LONGEST_WORD)).nonzero()
+    kinds[odd] = [_odd_kind(words[row], language) for row in odd.tolist()]
+    return _overruled(kinds, words, language.kinds)
 
 
 def _odd_kind(word: str, language: Language) -> Kind:
@@ -68,31 +67,38 @@ def _odd_kind(word: str, language: Language) -> Kind:
     return Kind.STOP if is_stop_word else Kind.POSSESSIVE  # "that's"
 
 
-def _traits(words: list[str], kinds: list[Kind], language: Language) -> list[int]:
+def _traits(words: list[str], lines: Lines, kinds: Codes, language: Language) -> Codes:
+    traits = (language.plural.found_in(lines) & (kinds == _WORD)) * Trait.PLURAL.value
     # An ending is weak evidence of a stop word: "codons" ends like a verb.
-    unlisted = (
-        _NOUN_TOO * (word not in language.kinds)
-        if kind is Kind.STOP
-        else _PLURAL * (kind is Kind.WORD and bool(language.plural.search(word)))
-        for word, kind in zip(words, kinds, strict=True)
-    )
-    return list(map(language.traits.get, words, unlisted))
+    (stops,) = (kinds == _STOP).nonzero()
+    by_ending = [row for row in stops.tolist() if words[row] not in language.kinds]
+    traits[by_ending] = Trait.NOUN_TOO.value
+    return _overruled(traits, words, language.traits)
 
 
 def _describe(words: list[str], language: Language) -> Column:
     words = [word if word.isascii() else tidy(word).lower() for word in words]
-    kinds = _kinds(words, language)
     owners = [word.removesuffix("'s").removesuffix("'") if "'" in word else word for word in words]
+    lines = Lines(words)
     entries = np.empty(len(words), _ENTRY)
     entries["id"] = text_ids(words)
     entries["stem"] = text_ids(stems(owners, language))
     entries["suffix"] = suffix_ids(words)
-    entries["kind"] = bytearray(kinds)
-    entries["patent_kind"] = bytearray(map(language.patent_kinds.get, words, kinds))
-    entries["traits"] = bytearray(_traits(words, kinds, language))
-    entries["noun_like"] = bytearray(map(not_, map(language.not_noun.search, words)))
-    entries["letters"] = np.minimum(np.fromiter(map(len, words), np.int64), LONGEST_WORD)
+    entries["kind"] = kinds = _kinds(words, lines, language)
+    entries["patent_kind"] = _overruled(kinds, words, language.patent_kinds)
+    entries["traits"] = _traits(words, lines, kinds, language)
+    entries["noun_like"] = ~language.not_noun.found_in(lines)
+    entries["letters"] = np.minimum(lines.lengths, LONGEST_WORD)
     return entries
+
+
+def _as_bytes(entries: Column) -> Column:
+    """NumPy copies these ten times as fast as records."""
+    return entries.view(f"V{_ENTRY.itemsize}")
+
+
+def joined(entries: Column, more: Column) -> Column:
+    return np.concatenate((_as_bytes(entries), _as_bytes(more))).view(_ENTRY)
 
 
 class Vocabulary:
@@ -117,7 +123,9 @@ class Vocabulary:
             new = np.flatnonzero(rows < 0)
             if len(new):
                 begin, end = self._size, self._size + len(new)
-                self._entries[begin:end] = _describe(spell(new), self._language)
+                _as_bytes(self._entries)[begin:end] = _as_bytes(
+                    _describe(spell(new), self._language)
+                )
                 self._hashes[begin:end], rows[new] = hashes[new], np.arange(begin, end)
                 self._size = end
                 _add(self._slots, self._hashes, begin, end)

@@ -14,6 +14,7 @@ from features.candidates import Candidates
 from features.families import FEATURES, NEIGHBOUR_FEATURES
 from features.families.finalists import Finalists
 from features.families.neighbours import co_occurrence
+from features.families.registry import RELATIVE_FEATURES
 from features.kernels import Column, Floats
 from features.statistics import Statistics
 from features.statistics.background import Background
@@ -56,18 +57,20 @@ class Columns:
         return matrix
 
     def of_finalists(self, names: Sequence[str], finalists: Finalists) -> Floats:
-        terms, computed = self.context.terms, self._computed
-        rows, matrix = (
+        rows, own = (
             finalists.rows.astype(np.intp),
-            np.empty((len(names), len(finalists.rows)), np.float32),
+            self.context.only(finalists.rows, finalists.ends),
         )
+        matrix = np.empty((len(names), len(rows)), np.float32)
         for number, name in enumerate(names):
             if name in NEIGHBOUR_FEATURES:
                 matrix[number] = NEIGHBOUR_FEATURES[name](finalists)
-                continue
-            if name not in computed:
-                computed[name] = FEATURES[name](terms, self.context)
-            matrix[number] = computed[name][rows]
+            elif name in self._computed:
+                matrix[number] = self._computed[name].take(rows)
+            elif name in RELATIVE_FEATURES:
+                matrix[number] = FEATURES[name](self.context.terms, self.context).take(rows)
+            else:
+                matrix[number] = FEATURES[name](own.terms, own)
         return matrix
 
 

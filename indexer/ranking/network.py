@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from features.kernels import Column, Floats, kernel, on_stack, subroutine
+from features.kernels import Column, Floats, kernel, lean_subroutine, on_stack
 
 _BLOCK = 64
 _PATH_STEPS = 32
@@ -51,13 +51,14 @@ class Network:
 
 def compressed(columns: Floats, highest: Floats, scales: Floats) -> Floats:
     """Counts and shares have long tails, so the network reads their logarithms."""
-    inputs: Floats = np.clip(columns, 0, highest[:, None])
+    inputs: Floats = np.minimum(columns, highest[:, None])
+    np.maximum(inputs, 0, out=inputs)
     inputs /= scales[:, None]
     inputs += 1
     return np.log(inputs, out=inputs)
 
 
-@subroutine
+@lean_subroutine
 def _layer(inputs: Floats, weights: Floats, least: float, outputs: Floats) -> None:
     sums = on_stack(inputs, _BLOCK)
     for unit in range(len(weights)):
