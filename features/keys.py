@@ -27,6 +27,8 @@ _POSSESSIVE = re.compile(r"'[sS]\b")
 _SHOUTED = re.compile(r"[A-Z]{4}.*[ -]")
 # "1-2" is not "12".
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w.]+(?=\d)")
+# Stands for a word whose form depends on the rest of its phrase.
+_DEPENDS = "\0"
 
 
 class KeyTerm(NamedTuple):
@@ -98,6 +100,7 @@ class _KeyRules:
         self.no_plural_alone = frozenset(table.get("no_plural_alone", "").split())
         self.head = self._cached_forms(table.get("singular", ()))
         self.modifier = self._cached_forms(table["modifier"]) if "modifier" in table else self.head
+        self.forms = _Forms(self)
 
     def _cached_forms(self, endings: Sequence[Mapping[str, str]]) -> Callable[[str], str]:
         return lru_cache(CACHED_WORDS)(partial(self._form, _Endings(_rewrites(endings))))
@@ -114,6 +117,25 @@ class _KeyRules:
             for rule in self._spelling:
                 if rule.letters in form:
                     form = rule.applied_to(form)
+        return form
+
+
+class _Forms(dict[str, str]):
+    """Each word's part of a key. The last word of a phrase keeps its line feed."""
+
+    def __init__(self, rules: _KeyRules) -> None:
+        self._rules = rules
+
+    def __missing__(self, written: str) -> str:
+        word, end, _ = written.partition("\n")
+        rules = self._rules
+        if not word.isalpha() or word[-1] == "S" or word.lower() in rules.no_plural_alone:
+            form = _DEPENDS
+        else:
+            form = rules.head(word) if end else rules.modifier(word)
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        self[written] = form = form + end
         return form
 
 
@@ -150,6 +172,16 @@ def term_key(phrase: str, language: str = "en") -> str:
     if last[-1] == "S" and phrase.isupper() and _SHOUTED.search(phrase):
         last = last.lower()
     return "".join(map(rules.modifier, words)) + rules.head(last)
+
+
+def term_keys(phrases: list[str], language: str) -> list[str]:
+    """`term_key` of each tidy phrase, several times as fast."""
+    words = "\n ".join([*phrases, ""]).replace("-", " ").split(" ")[:-1]
+    keys = "".join(map(_rules_of(language).forms.__getitem__, words)).split("\n")[:-1]
+    return [
+        term_key(phrase, language) if _DEPENDS in key else key
+        for phrase, key in zip(phrases, keys, strict=True)
+    ]
 
 
 def keys_of(phrase: str) -> dict[str, str]:

@@ -110,13 +110,15 @@ def over_words(values: Floats, entries: Rows, spans: Rows, size: int) -> Floats:
     """The lowest, highest and mean of `values[entries]` in each span."""
     result = np.zeros((4, size), np.float32)
     lowest, highest, total, count = result[0], result[1], result[2], result[3]
-    lowest[:], highest[:] = np.inf, -np.inf
+    for place in range(size):
+        lowest[place], highest[place] = np.inf, -np.inf
     for row in range(len(spans)):
         span, value = np.uint32(spans[row]), values[np.uint32(entries[row])]
         lowest[span], highest[span] = min(lowest[span], value), max(highest[span], value)
         total[span] += value
         count[span] += np.float32(1)
-    total /= count
+    for place in range(size):
+        total[place] /= count[place]
     return result[:3]
 
 
@@ -155,26 +157,21 @@ def usual_spelling(
     terms: int,
 ) -> tuple[Rows, Rows]:
     """Each term's commonest spelling, as the start and end of its least capitalised occurrence."""
-    spellings: Ids = np.zeros((terms, _MOST_SPELLINGS), np.int64)
+    spellings: Ids = np.empty((terms, _MOST_SPELLINGS), np.int64)
     votes = np.zeros((terms, _MOST_SPELLINGS), np.int32)
     capitals: Column = np.empty((terms, _MOST_SPELLINGS), np.int32)
-    examples = np.empty((terms, _MOST_SPELLINGS), np.int32)
+    examples = np.empty((terms, _MOST_SPELLINGS), np.uint32)
     for row in range(found.shape[1]):
-        start, end, term = found[0, row], found[1, row], found[2, row]
+        start, end = np.uint32(found[0, row]), np.uint32(found[1, row])
+        term = np.uint32(found[2, row])
         spelling, capital = np.int64(entry[start]), np.int64(cases[start])
-        for word in range(start + 1, end):
+        for word in range(np.uint32(start + 1), end):
             spelling = (spelling * 1_000_003 + entry[word]) * 2 + gaps[word]
             capital += cases[word]
         # What names the subject is in the title or abstract, and is not a verb with an object.
-        vote = (
-            4
-            if zones[start] == Zone.TITLE.value
-            else 2
-            if zones[start] == Zone.ABSTRACT.value
-            else 1
-        )
-        vote *= 2 if gaps[end] > Gap.HYPHEN.value or kinds[end] > Kind.ARTICLE.value else 1
-        vote *= 16 if noun_like[entry[end - 1]] else 1
+        doublings = 2 * (zones[start] == Zone.TITLE.value) + (zones[start] == Zone.ABSTRACT.value)
+        doublings += (gaps[end] > Gap.HYPHEN.value) | (kinds[end] > Kind.ARTICLE.value)
+        vote = 1 << doublings + 4 * noun_like[np.uint32(entry[np.uint32(end - 1)])]
         for slot in range(_MOST_SPELLINGS):
             is_new = votes[term, slot] == 0
             if is_new or spellings[term, slot] == spelling:

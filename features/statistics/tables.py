@@ -10,6 +10,7 @@ import numpy as np
 from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
 
 _BLOCK = 256
+_unsigned = np.uint64  # Numba checks every other index for being negative
 
 
 @dataclass(frozen=True)
@@ -95,19 +96,21 @@ def _look_up(ids: Ids, buckets: Rows, bits: int, values: Floats, wanted: Ids) ->
     """
     rows, last = np.empty(len(wanted), np.uint32), len(ids) - 1
     for place in range(len(wanted)):
-        rows[place] = buckets[_bucket(wanted[place], bits)]
+        rows[place] = buckets[_unsigned(_bucket(wanted[place], bits))]
     for _ in range(2):
         for place in range(len(wanted)):
             rows[place] += (ids[rows[place]] < wanted[place]) & (rows[place] < last)
-    present = np.empty(len(wanted), np.bool_)
+    present, count = np.empty(len(wanted), np.uint32), 0
     for place in range(len(wanted)):
-        while ids[rows[place]] < wanted[place] and rows[place] < last:
-            rows[place] += 1
-        present[place] = ids[rows[place]] == wanted[place]
-        rows[place] *= present[place]
-    found = np.empty((values.shape[1], len(wanted)), np.float32)
-    for begin in range(0, len(wanted), _BLOCK):
+        row = rows[place]
+        while (ids[row] < wanted[place]) & (row < last):
+            row = np.uint32(row + 1)
+        present[_unsigned(count)], rows[_unsigned(count)] = place, row
+        count += ids[row] == wanted[place]
+    found = np.zeros((values.shape[1], len(wanted)), np.float32)
+    for begin in range(0, count, _BLOCK):
         for column in range(values.shape[1]):
-            for place in range(np.uint64(begin), np.uint64(min(begin + _BLOCK, len(wanted)))):
-                found[column, place] = values[rows[place], column] * np.float32(present[place])
+            source, target = values[:, column], found[column]
+            for hit in range(_unsigned(begin), _unsigned(min(begin + _BLOCK, count))):
+                target[present[hit]] = source[rows[hit]]
     return found

@@ -30,7 +30,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def tidy(text: str) -> str:
     """Without ligatures, soft hyphens, curly apostrophes, loose accents or line breaks."""
     if not text.isascii():
-        plain = text.translate(_TYPOGRAPHY) if _TYPOGRAPHIC.search(text) else text
+        plain = _TYPOGRAPHIC.sub(lambda mark: mark[0].translate(_TYPOGRAPHY), text)
         text = unicodedata.normalize("NFKC", plain)
     return " ".join(text.split())
 

@@ -1,6 +1,7 @@
 """What publishers and databases add to an abstract: notices of rights, and labels of parts."""
 
 import re
+from functools import lru_cache
 
 from features.language_files import LANGUAGE_FILES, in_any_language
 
@@ -22,7 +23,8 @@ _OWNER_FIRST = re.compile(
 )
 
 _PART = rf"(?:{in_any_language('abstract_part')}|{in_any_language('abstract_label')})"
-_OPENS_A_PART = r"(?:^|(?<=[.!?)])\s++|\n[ \t]*+)"
+# It starts with one class of characters, which `re` can skip to.
+_OPENS_A_PART = r"\s(?:(?<=[.!?)]\s)\s*+|(?<=\n)[ \t]*+)"
 _KNOWN_LABEL = re.compile(
     rf"{_OPENS_A_PART}(?=[A-ZÀ-Ý])(?i:{_PART}(?:(?:, |/| & | \w{{1,3}} ){_PART}){{0,3}})"
     r"(?: ?:|\.(?= )| ?[–—-] | *\n|(?<=[A-Z]{4})(?= [A-Z][a-z ]))"
@@ -39,8 +41,12 @@ def without_notices(text: str) -> str:
     """Without the sentences at its start or end that state a copyright or a licence."""
     if _OPENS_WITH_SIGN.match(text):
         text = _without_opening_notice(text)
-    may_close_with_one = text and any(map(text[-LONGEST_NOTICE:].__contains__, _CUES))
-    return _without_closing_notice(text) if may_close_with_one else text
+    return _without_closing_notice(text) if text and _has_cue(text[-LONGEST_NOTICE:]) else text
+
+
+@lru_cache(1)  # a text and its abstract often end alike
+def _has_cue(ending: str) -> bool:
+    return any(map(ending.__contains__, _CUES))
 
 
 def _without_opening_notice(text: str) -> str:
@@ -68,7 +74,8 @@ def _without_closing_notice(text: str) -> str:
 
 def without_labels(abstract: str) -> str:
     """Without "RESULTS:" and the like. Known labels show that the others are labels too."""
-    if ":" not in abstract and not _KNOWN_LABEL.match(abstract):
+    text = f". {abstract}"  # so that the first part opens like the others
+    if ":" not in text and not _KNOWN_LABEL.match(text, 1):
         return abstract
-    abstract, known = _KNOWN_LABEL.subn("\n\n", abstract)
-    return (_ANY_LABEL if known > 1 else _CAPITALS_LABEL).sub("\n\n", abstract)
+    text, known = _KNOWN_LABEL.subn("\n\n", text)
+    return (_ANY_LABEL if known > 1 else _CAPITALS_LABEL).sub("\n\n", text)[1:].removeprefix(" ")

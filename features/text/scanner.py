@@ -30,6 +30,7 @@ _LOWER, _UPPER, _DIGIT, _MARK = range(4)
 _SPACE, _NEWLINE, _HYPHEN, _APOSTROPHE, _DOT, _PAUSE, _BRACKET, _END, _SYMBOL = range(4, 13)
 LAST_ALPHANUMERIC = _DIGIT
 _PLANE = 0x10000
+_unsigned = np.uint64  # Numba checks every other index for being negative
 _FIRST_UNSPACED_SCRIPT = 0x2E80
 _AT, _SLASH, _COLON, _PLUS, _HASH, _BACKSLASH, _AMPERSAND, _COMMA = map(ord, "@/:+#\\&,")
 
@@ -68,38 +69,18 @@ PADDING = "\n\n\n\n"
 
 
 @lean_subroutine
-def _with_letter(hashed: int, case: int, letter: int, is_upper: bool, goes_on: bool) -> Any:
-    """The hash and case of a word with one more letter. Unless it `goes_on`, a new word starts."""
-    kept = -np.int64(goes_on)
-    case = max(case & kept, is_upper * (Case.CAPITALISED.value + goes_on))
-    return hashed * (0x100000001B3 & kept) + letter, case
-
-
-@lean_subroutine
-def _find_runs(
-    text: Column,
-    class_table: Codes,
-    lower_case: Column,
-    classes: Codes,
-    runs: tuple[Rows, Rows, Codes, Column],
-) -> int:
-    """Fills `classes`, and the start, end, case and hash of each run of letters and digits.
-
-    The processor cannot foresee where a word ends, so this has no branch.
-    """
-    starts, ends, cases, hashes = runs
-    count, inside = np.uint64(0), False  # unsigned, since Numba checks other indices for a sign
-    length = hashed = case = 0
-    for position in range(len(text)):
-        starts[count], ends[count] = position - length, position
-        cases[count], hashes[count] = case, hashed
-        character = np.uint32(min(text[position], _PLANE - 1))
-        here = classes[position] = class_table[character]
-        was_inside, inside = inside, here <= _DIGIT + inside  # a mark starts no word
-        count += np.uint64(was_inside & (not inside))
-        length = (length + 1) * inside
-        hashed, case = _with_letter(hashed, case, lower_case[character], here == _UPPER, was_inside)
-    return int(np.int64(count))
+def _read(
+    text: Column, classes: Codes, lower_case: Column, start: int, stop: int
+) -> tuple[Any, Any, Any]:
+    """The end, hash and case of the letters from `start`, or of all up to a `stop` but 0."""
+    first, end = _unsigned(start), _unsigned(start + 1)
+    hashed, capitals = np.int64(lower_case[text[first]]), False
+    while end < _unsigned(stop) if stop else classes[end] <= _MARK:
+        hashed = hashed * 0x100000001B3 + lower_case[text[end]]
+        capitals |= classes[end] == _UPPER
+        end += _unsigned(1)
+    case = Case.ACRONYM.value if capitals else np.int64(classes[first] == _UPPER)
+    return np.int64(end), hashed, case
 
 
 @lean_subroutine
@@ -168,35 +149,41 @@ def scan(
     elides: bool,
 ) -> tuple[Rows, Rows, Codes, Codes, Column, Rows]:
     """Each word's start, end, gap, case and hash, and where each section's words end."""
-    classes, room = np.empty(len(text), np.uint8), len(text) // 2 + 1
+    classes = np.empty(len(text), np.uint8)
+    for position in range(len(text)):
+        classes[position] = class_table[_unsigned(min(text[position], _PLANE - 1))]
+    room = len(text) // 2 + 1
     starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
     gaps, cases = np.empty(room, np.uint8), np.empty(room, np.uint8)
     hashes = np.empty(room, np.int64)
     word_ends = np.empty(len(section_ends), np.int32)
-    # Most runs are words as they stand. The words take their place in the same arrays.
-    runs = _find_runs(text, class_table, lower_case, classes, (starts, ends, cases, hashes))
-    count = run = position = 0
+    count = position = 0
     for section in range(len(section_ends)):
         first = count
-        skipped = False
-        while run < runs and starts[run] < section_ends[section]:
-            start, end = np.int64(starts[run]), np.int64(ends[run])
-            hashed, case = hashes[run], np.int64(cases[run])
-            run += 1
-            if start < position:
+        skipped, after_space = False, -1  # the latter is past the last word and one space
+        while position < section_ends[section]:
+            if classes[_unsigned(position)] > _DIGIT:
+                position += 1
                 continue
-            if classes[end] != _SPACE:
-                run_end, end = end, _word_end(text, classes, start, end, elides)
-                for inner in range(run_end, end):
-                    letter, is_upper = lower_case[text[inner]], classes[inner] == _UPPER
-                    hashed, case = _with_letter(hashed, case, letter, is_upper, True)
+            start = position
+            end, hashed, case = _read(text, classes, lower_case, start, 0)
+            row = _unsigned(count)
+            if start == after_space and classes[_unsigned(end)] == _SPACE:  # as most words are
+                starts[row], ends[row], cases[row], hashes[row] = start, end, case, hashed
+                gaps[row] = Gap.SPACE.value
+                position = after_space = end + 1
+                count += 1
+                continue
+            if classes[_unsigned(end)] != _SPACE:
+                whole = _word_end(text, classes, start, end, elides)
+                if whole > end:
+                    end, hashed, case = _read(text, classes, lower_case, start, whole)
                 linked = text[end] == _COLON and text[end + 1] == _SLASH
                 if text[end] == _SLASH:
                     for inner in range(start, end):
                         linked |= classes[inner] == _DOT
                 if linked or text[end] == _AT:
                     # An address: drop all of it, back to the last space and on to the next.
-                    position = start
                     while start > 0 and classes[start - 1] not in (_SPACE, _NEWLINE):
                         start -= 1
                     while count > first and starts[count - 1] >= start:
@@ -210,15 +197,15 @@ def scan(
                 skipped = True
                 continue
             if count == first:
-                gaps[count] = Gap.SENTENCE.value
+                gaps[row] = Gap.SENTENCE.value
             elif skipped:
-                gaps[count] = Gap.SYMBOL.value
-            elif start - ends[count - 1] == 1 and classes[start - 1] == _SPACE:
-                gaps[count] = Gap.SPACE.value
+                gaps[row] = Gap.SYMBOL.value
+            elif start == after_space:
+                gaps[row] = Gap.SPACE.value
             else:
-                gaps[count] = _gap(text, classes, ends[count - 1], start, lines_break[section])
-            skipped = False
-            starts[count], ends[count], cases[count], hashes[count] = start, end, case, hashed
+                gaps[row] = _gap(text, classes, ends[count - 1], start, lines_break[section])
+            skipped, after_space = False, end + 1 if classes[_unsigned(end)] == _SPACE else -1
+            starts[row], ends[row], cases[row], hashes[row] = start, end, case, hashed
             count += 1
         word_ends[section] = count
     return starts[:count], ends[:count], gaps[:count], cases[:count], hashes[:count], word_ends

@@ -59,9 +59,9 @@ def title_of(document: Document) -> str:
 
 def _section(zone: Zone, text: str) -> Section:
     text = text.strip()
-    return Section(
-        zone, _calm(without_labels(without_notices(text)) if zone is Zone.ABSTRACT else text)
-    )
+    if text and zone is Zone.ABSTRACT:
+        text = without_labels(without_notices(text))
+    return Section(zone, _calm(text))
 
 
 def _calm(text: str) -> str:

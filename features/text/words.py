@@ -30,6 +30,15 @@ class Words:
     def spelling(self, first: int, last: int) -> str:
         return tidy(self.text[self.start[first] : self.end[last]])
 
+    def spellings(self, starts: Column, ends: Column) -> list[str]:
+        """Of the words from each start up to its end, which no punctuation may part."""
+        text, edges = (
+            self.text,
+            (self.start.take(starts).tolist(), self.end.take(ends - 1).tolist()),
+        )
+        joined = "\0".join([text[start:end] for start, end in zip(*edges, strict=True)])
+        return list(map(str.strip, tidy(joined).split("\0"))) if len(starts) else []
+
 
 @kernel
 def _gather(text: Column, lower_case: Column, starts: Rows, ends: Rows, rows: Column) -> Column:

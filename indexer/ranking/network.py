@@ -51,11 +51,19 @@ class Network:
 
 def compressed(columns: Floats, highest: Floats, scales: Floats) -> Floats:
     """Counts and shares have long tails, so the network reads their logarithms."""
-    inputs: Floats = np.minimum(columns, highest[:, None])
-    np.maximum(inputs, 0, out=inputs)
-    inputs /= scales[:, None]
-    inputs += 1
+    inputs = _scaled(np.ascontiguousarray(columns), highest, scales)
     return np.log(inputs, out=inputs)
+
+
+@kernel
+def _scaled(columns: Floats, highest: Floats, scales: Floats) -> Floats:
+    scaled = np.empty(columns.shape, np.float32)
+    for feature in range(len(columns)):
+        most, scale = highest[feature], scales[feature]
+        for row in range(columns.shape[1]):
+            clipped = min(max(columns[feature, row], np.float32(0)), most)
+            scaled[feature, row] = clipped / scale + np.float32(1)
+    return scaled
 
 
 @lean_subroutine

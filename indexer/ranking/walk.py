@@ -1,4 +1,4 @@
-"""The kernel that sends rows down a forest, 64 at a time.
+"""The kernel that sends rows down a forest, hundreds at a time.
 
 Following one row from node to node is a chain of dependent loads. Instead each node's test is put
 to a whole block of rows, as comparisons of bytes that the compiler turns into vector instructions.
@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.kernels import Column, Floats, Rows, kernel, on_stack
+from features.kernels import Column, Floats, Rows, kernel, lean_subroutine, on_stack
 
-_BLOCK = 64
+# Rows that are binned together, and that go down a tree together. Each fills a few registers.
+_BINNED, _BLOCK = 64, 256
 
 
 class Plan(NamedTuple):
@@ -46,6 +47,20 @@ class Plan(NamedTuple):
         )
 
 
+@lean_subroutine
+def _bin(values: Floats, edges: Floats, like: Rows, bins: Column) -> None:
+    block, below = on_stack(values, _BINNED), on_stack(like, _BINNED)
+    for begin in range(0, len(values), _BINNED):
+        rest, own = values[begin : begin + _BINNED], bins[begin:]
+        for row in range(_BINNED):
+            block[row], below[row] = rest[row] if row < len(rest) else np.float32(0), 0
+        for edge in range(len(edges)):
+            for row in range(_BINNED):
+                below[row] = np.int32(edge + 1) if block[row] > edges[edge] else below[row]
+        for row in range(_BINNED):
+            own[row] = below[row]
+
+
 @kernel
 def walk(
     columns: Floats,
@@ -57,21 +72,12 @@ def walk(
     bias: float,
 ) -> Floats:
     totals = np.empty(columns.shape[1], np.float32)
-    bins = np.empty((len(columns), _BLOCK), tests.dtype)
-    block, below = on_stack(columns, _BLOCK), on_stack(edge_bounds, _BLOCK)
-    leaf = on_stack(tests, _BLOCK)
+    bins, leaf = np.zeros((len(columns), _BLOCK), tests.dtype), on_stack(tests, _BLOCK)
     for begin in range(0, len(totals), _BLOCK):
         sums = totals[begin : begin + _BLOCK]
         for feature in range(len(columns)):
-            column = columns[feature, begin:]
-            for row in range(_BLOCK):
-                block[row] = column[row] if row < len(sums) else np.float32(0)
-                below[row] = 0
-            for edge in range(np.uint32(edge_bounds[feature]), np.uint32(edge_bounds[feature + 1])):
-                for row in range(_BLOCK):
-                    below[row] += block[row] > edges[edge]
-            for row in range(_BLOCK):
-                bins[feature, row] = below[row]
+            own = edges[edge_bounds[feature] : edge_bounds[feature + 1]]
+            _bin(columns[feature][begin : begin + _BLOCK], own, edge_bounds, bins[feature])
         sums[:] = bias
         for tree in range(len(leaves)):
             # A row waits at the first leaf under its node, so going left is staying put.
