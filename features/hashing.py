@@ -43,8 +43,9 @@ def pair_ids(one: Ids, other: Ids) -> Ids:
 def find_slot(slots: Rows, mask: int, known: Ids, wanted: int) -> np.uint32:
     """In an open-addressed table of rows of `known`: the slot of `wanted`, or a free one (-1)."""
     slot = np.uint32(((wanted * _ODD) >> 32) & mask)
-    # One test for both, since it then nearly always fails, which the processor can foresee.
-    while (slots[slot] >= 0) & (known[np.uint32(max(slots[slot], 0))] != wanted):
+    # Taken, and by another id. As one product this nearly always fails, which the processor can
+    # foresee. The compiler would make two branches of an "and".
+    while (slots[slot] + 1) * (known[np.uint32(max(slots[slot], 0))] ^ wanted):
         slot = np.uint32((slot + 1) & mask)
     return slot
 

@@ -5,13 +5,14 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import cgutils, types
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -44,11 +45,19 @@ def kernel(function: Function) -> Function:
         # Numba watches only the kernel's own file, yet builds in kernels and constants from others.
         folder = Path(function.__code__.co_filename).parent
         stamp = _sources_digest(Path(__file__).parent), _sources_digest(folder)
-        stored = cast(Any, compiled)._cache._cache_file
+        kept = cast(Any, compiled)._cache
+        kept.load_overload = partial(_load, kept)
+        stored = kept._cache_file
         stored._source_stamp = stamp
         stored.save = _locked(stored._cache_path, stored.save)
         stored.load = _locked(stored._cache_path, stored.load)
     return cast(Function, compiled)
+
+
+def _load(kept: Any, signature: Any, context: Any) -> Any:
+    """Numba's own way first imports all that it could compile, for a quarter of a second."""
+    rtsys.initialize(context)
+    return kept._load_overload(signature, context)
 
 
 def _locked(folder: str, access: Callable[..., Any]) -> Callable[..., Any]:

@@ -72,12 +72,13 @@ def walk(
     bias: float,
 ) -> Floats:
     totals = np.empty(columns.shape[1], np.float32)
-    bins, leaf = np.zeros((len(columns), _BLOCK), tests.dtype), on_stack(tests, _BLOCK)
+    bins = np.zeros((len(columns), len(totals) + _BLOCK), tests.dtype)
+    for feature in range(len(columns)):
+        own = edges[edge_bounds[feature] : edge_bounds[feature + 1]]
+        _bin(columns[feature], own, edge_bounds, bins[feature])
+    leaf = on_stack(tests, _BLOCK)
     for begin in range(0, len(totals), _BLOCK):
         sums = totals[begin : begin + _BLOCK]
-        for feature in range(len(columns)):
-            own = edges[edge_bounds[feature] : edge_bounds[feature + 1]]
-            _bin(columns[feature][begin : begin + _BLOCK], own, edge_bounds, bins[feature])
         sums[:] = bias
         for tree in range(len(leaves)):
             # A row waits at the first leaf under its node, so going left is staying put.
@@ -87,7 +88,8 @@ def walk(
                 tested, highest = tests[test, 0], tests[test, 1]
                 first, step = tests[test, 2], tests[test, 3]
                 for row in range(_BLOCK):
-                    goes_right = (leaf[row] == first) & (bins[tested, row] > highest)
+                    is_higher = bins[tested, np.uint64(begin + row)] > highest
+                    goes_right = (leaf[row] == first) & is_higher
                     leaf[row] += step if goes_right else np.uint8(0)
             for row in range(len(sums)):
                 sums[row] += leaves[tree, leaf[row]]
