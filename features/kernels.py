@@ -37,7 +37,11 @@ def method_digest() -> bytes:
 
 
 def kernel(function: Function) -> Function:
-    """Compiled on first use, then loaded from disk; it runs without the GIL."""
+    """Compiled on first use, then loaded from disk; it runs without the GIL.
+
+    In those that extraction uses, write loops for `sum`, `max`, `searchsorted` and the like.
+    Loading Numba's own imports SciPy's linear algebra.
+    """
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # Numba refuses where it finds no folder to write to. The kernel works without one.
     with suppress(RuntimeError):

@@ -100,7 +100,7 @@ def _name_share(word: str, rules: Language, background: Background) -> float:
     shares, is_known = usage[Usage.CAPITALISED], usage[CASES_SEEN] > 0
     if is_known[0]:
         return float(shares[0])
-    like_a_word = rules.not_noun.search(lower) or (is_known[-1] and shares[-1] <= SUFFIX_SHARE)
+    like_a_word = rules.not_noun.fits(lower) or (is_known[-1] and shares[-1] <= SUFFIX_SHARE)
     like_a_name = not like_a_word or shares[:-1].max() > AGAINST_THE_DOCUMENT
     return AGAINST_THE_DOCUMENT if like_a_name else NAME_SHARE
 

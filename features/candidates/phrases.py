@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from features.hashing import extend, mask_for
-from features.kernels import Codes, Column, Ids, kernel, subroutine
+from features.kernels import Codes, Column, Ids, kernel, lean_subroutine, subroutine
 from features.language import Kind, Language
 from features.text.scanner import Gap
 from features.text.words import term_ids
@@ -63,20 +63,30 @@ def _filter_bits(ids: Any, size: int) -> tuple[Any, Any]:
     return (ids >> 12) & (size - 1), 1 << (ids & 63) | 1 << (ids >> 6 & 63)
 
 
+@lean_subroutine
+def _holds(ids: Ids, wanted: int) -> bool:
+    low, size = 0, len(ids)
+    while size > 1:
+        half = size >> 1
+        low += half * (ids[np.uint64(low + half)] <= wanted)
+        size -= half
+    return bool(ids[low] == wanted)
+
+
 @kernel
 def _find(ids: Ids, bloom: Ids, longest: int, stems: Ids, kinds: Codes, gaps: Codes) -> list[int]:
     found = [0][:0]
-    for start in range(len(stems) if longest else 0):
+    for start in range(np.uint64(len(stems) if longest else 0)):
         term_id = 0
-        for end in range(start + 1, start + longest + 1):
-            term_id = extend(term_id, stems[np.uint32(end - 1)])
-            gap = gaps[np.uint32(end)]
+        for last in range(start, start + np.uint64(longest)):
+            term_id, end = extend(term_id, stems[last]), last + np.uint64(1)
+            gap = gaps[end]
             place, bits = _filter_bits(term_id, len(bloom))
             if bloom[np.uint64(place)] & bits == bits:
                 cuts = gaps[start] == _HYPHEN or (gap == _HYPHEN and kinds[end] != Kind.TAIL.value)
-                if not cuts and ids[np.searchsorted(ids[:-1], term_id)] == term_id:
-                    found.append(start)
-                    found.append(end)
+                if not cuts and _holds(ids, term_id):
+                    found.append(np.int64(start))
+                    found.append(np.int64(end))
             if gap > _HYPHEN:
                 break
     return found

@@ -96,11 +96,13 @@ def number_by_document(entry: Rows, groups: Rows, document_ends: Rows) -> Rows:
 @kernel
 def content_words(kinds: Codes, starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
     """The words in the spans, but for "of" and such, and the span of each."""
-    room = (ends - starts).sum()
+    room = 0
+    for span in range(len(starts)):
+        room += ends[span] - starts[span]
     words, spans, count = np.empty(room, np.int32), np.empty(room, np.int32), 0
     for span in range(len(starts)):
         for word in range(np.uint32(starts[span]), np.uint32(ends[span])):
-            words[count], spans[count] = word, span
+            words[np.uint64(count)], spans[np.uint64(count)] = word, span
             count += kinds[word] < Kind.ARTICLE.value
     return words[:count], spans[:count]
 
@@ -126,21 +128,22 @@ def over_words(values: Floats, entries: Rows, spans: Rows, size: int) -> Floats:
 def ranks(values: Floats, ends: Rows) -> Floats:
     """Roughly how many rows of the same document are higher. Values must not be negative."""
     # Such floats order as their bits do, so their top bits sort them in one pass.
-    levels = values.view(np.int32) >> 20
-    result = np.empty(len(values), np.float32)
-    higher = np.empty(1 << 11, np.int32)
-    begin = 0
+    bits, result = values.view(np.int32), np.empty(len(values), np.float32)
+    higher, begin = np.empty(1 << 11, np.int32), 0
     for end in ends:
-        if end > begin:
-            lowest, highest = levels[begin:end].min(), levels[begin:end].max()
-            higher[lowest : highest + 1] = 0
-            for row in range(begin, end):
-                higher[levels[row]] += 1
-            total = 0
-            for level in range(highest, lowest - 1, -1):
-                higher[level], total = total, total + higher[level]
-            for row in range(begin, end):
-                result[row] = higher[levels[row]]
+        rows, lowest, highest = range(np.uint32(begin), np.uint32(end)), len(higher), 0
+        for row in rows:
+            level = np.int64(bits[row] >> 20)
+            lowest, highest = min(lowest, level), max(highest, level)
+        for level in range(lowest, highest + 1):
+            higher[level] = 0
+        for row in rows:
+            higher[bits[row] >> 20] += 1
+        total = 0
+        for level in range(highest, lowest - 1, -1):
+            higher[level], total = total, total + higher[level]
+        for row in rows:
+            result[row] = higher[bits[row] >> 20]
         begin = end
     return result
 

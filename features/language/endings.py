@@ -30,6 +30,9 @@ class Ending:
         # `re` would try every letter as a start. `regex` can read backwards from a word's end.
         return regex.compile(rf"(?mx) \n\n (?<= (?:{self.pattern}) \n\n)")
 
+    def fits(self, word: str) -> bool:
+        return bool(self.found_in(Lines([word]))[0])
+
     def found_in(self, words: Lines) -> NDArray[np.bool_]:
         found = np.zeros(len(words.ends), np.bool_)
         if self.pattern:
