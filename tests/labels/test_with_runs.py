@@ -14,6 +14,8 @@ PAPER = {
     "title": "Zeolite membranes for gas separation",
     "abstract": "Zeolite membranes allow gas separation at low cost. We grow zeolite membranes on "
     "steel, and measure gas separation over a year.",
+    # These are labels whatever the model.
+    "keywords": ["zeolite membranes", "gas separation"],
 }
 
 
@@ -80,7 +82,7 @@ def test_an_index_and_its_alias_share_labels_and_rules(shelf, cli, cluster, inde
     cli("run", index)
     shelf.curate("block", "gas separation")
     cluster.request("PUT", path(index, "_alias", alias := f"{index}-alias"))
-    respelt = {name: text.replace("e membranes", "e-membrane") for name, text in PAPER.items()}
+    respelt = json.loads(json.dumps(PAPER).replace("e membranes", "e-membrane"))
     load(cli, index, tmp_path, respelt | {"id": "new"})
     assert cli("run", alias).exit_code == 0
     counts = shelf.facets()
