@@ -29,7 +29,7 @@ from indexer.neighbours.profiles import count_documents
 from indexer.neighbours.sample import samples_of
 from indexer.ranking.model import Columns, Model
 from indexer.training.background import MIN_DOCUMENTS
-from indexer.training.network import fit_network
+from indexer.training.network import fit_networks
 from indexer.training.trees import Examples
 
 # The sizes of the collections that are cut from each source.
@@ -134,7 +134,7 @@ def all_examples(data):
 
 
 def main(data):
-    network = fit_network(Examples.join(list(all_examples(data))))
+    (network,) = fit_networks(Examples.join(list(all_examples(data))), distil=True)
     archive.save(TARGET, archive.pack(KIND, FORMAT, network.to_arrays("network")))
     print(f"Wrote {TARGET}: {TARGET.stat().st_size / 1e3:.0f} kB")
 

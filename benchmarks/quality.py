@@ -3,9 +3,12 @@
 python -m benchmarks.quality ../shared/data           the dev sets
 python -m benchmarks.quality --check ../shared/data   the same, and exit 1 under a floor
 python -m benchmarks.quality --test ../shared/data    the test sets: to report, never to choose
+
+With --reach it prints only the share of the keywords in the text that are among the top 40.
 """
 
 import argparse
+import re
 import sys
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import corpora
+from features.families.finalists import FINALISTS
 from features.statistics import Statistics, tally_documents
 from features.style import Style
 from indexer import Extractor, Model
@@ -33,23 +37,23 @@ class Task(NamedTuple):
 
 # A floor is half a point under the packaged model's figure.
 DEV = (
-    Task("chemistry", 0),
-    Task("ecology", 0),
-    Task("economics", 0),
-    Task("energy", 0),
-    Task("migration", 0),
-    Task("science-studies", 0),
-    Task("theses-en-dev", 0),
-    Task("acm-dev", 0),
-    Task("krapivin-dev", 0),
-    Task("pmc-dev", 0),
-    Task("theses-fr-dev", 0),
-    Task("taln-fr-dev", 0),
-    Task("mixed-de-dev", 0),
-    Task("mixed-es-dev", 0),
-    Task("mixed-pt-dev", 0),
-    Task("inspec-dev", 0, "reader", 10),
-    Task("termith-fr-dev", 0, "reader", 10),
+    Task("chemistry", 26.8),
+    Task("ecology", 19.8),
+    Task("economics", 24.8),
+    Task("energy", 24.7),
+    Task("migration", 31.9),
+    Task("science-studies", 29.4),
+    Task("theses-en-dev", 31.8),
+    Task("acm-dev", 30.8),
+    Task("krapivin-dev", 31.6),
+    Task("pmc-dev", 31.3),
+    Task("theses-fr-dev", 31.5),
+    Task("taln-fr-dev", 21.9),
+    Task("mixed-de-dev", 26.8),
+    Task("mixed-es-dev", 30.0),
+    Task("mixed-pt-dev", 26.4),
+    Task("inspec-dev", 46.7, "reader", 10),
+    Task("termith-fr-dev", 11.7, "reader", 10),
 )
 TEST = (Task("semeval2010-test", 0, "combined", 15), Task("inspec-test", 0, "reader", 10))
 MOST_CALIBRATION_ERROR = 0.05
@@ -75,6 +79,21 @@ def nested_share(lists):
     return nested / sum(map(len, tens))
 
 
+def print_reach(data, task, model):
+    documents = [replace(each, keywords=()) for each in corpora.documents(data, task.name)]
+    lists = Extractor(model, style=task.style).extract_many(documents, FINALISTS)
+    reached = []
+    for document, keyterms in zip(documents, lists, strict=True):
+        text = stem_phrase(f"{document.title}. {document.abstract}. {document.text}")
+        found = {stem_phrase(keyterm.term) for keyterm in keyterms}
+        reached += [
+            not found.isdisjoint(forms)
+            for forms in answers(document)[task.kind]
+            if any(f in text and re.search(rf"(?<!\w){re.escape(f)}(?!\w)", text) for f in forms)
+        ]
+    print(f"| `{task.name}` | {np.mean(reached):.0%} |")
+
+
 def measure(data, task, model, with_statistics):
     """Prints a row, and returns whether the task's floors hold."""
     documents = [replace(each, keywords=()) for each in corpora.documents(data, task.name)]
@@ -95,7 +114,12 @@ def main():
     parser.add_argument("--test", action="store_true")
     parser.add_argument("--statistics", action="store_true", help="use each set's frequencies")
     parser.add_argument("--model", type=Model.load)
+    parser.add_argument("--reach", action="store_true")
     given = parser.parse_args()
+    if given.reach:
+        for task in DEV:
+            print_reach(given.data, task, given.model)
+        return
     print("| Set | Style | Measure | F1 | ECE | Nested |")
     failed = [
         task.name

@@ -56,7 +56,7 @@ class Setting:
 
     def pairs(self, rows: Column, step: int) -> tuple[Column, Rows]:
         """Which of the rows have a content word on that side, and those pairs' groups."""
-        paired = np.flatnonzero(self.beside(rows, step)[0] <= Kind.TAIL.value)
+        paired = np.flatnonzero(self.beside(rows, step)[0] <= Kind.GENERAL.value)
         starts = rows[paired] - (step < 0)
         return paired, self.groups(starts, starts + 2)
 

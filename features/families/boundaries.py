@@ -9,7 +9,6 @@ from features.language import Kind
 from features.statistics import TERMS
 from features.statistics.background import STANDING_WHOLE
 from features.statistics.context import CUE_OF_PUNCTUATION, Context
-from features.statistics.topicality import Topical
 from features.statistics.usage import Usage
 from features.text.scanner import Gap
 
@@ -156,18 +155,6 @@ def before_pause(terms: Candidates, context: Context) -> Column:
 def before_bracket(terms: Candidates, context: Context) -> Column:
     """Share of its occurrences that a bracket follows."""
     return terms.after[GAP_CONTEXT + Gap.BRACKET]
-
-
-@feature
-def after_keyword_part(terms: Candidates, context: Context) -> Column:
-    """How often the words right before it are part of a keyword."""
-    return context.beside(context.topicality[Topical.IN_KEYWORD], terms.previous_entry, 0).mean
-
-
-@feature
-def before_keyword_part(terms: Candidates, context: Context) -> Column:
-    """How often the words right after it are part of a keyword."""
-    return context.beside(context.topicality[Topical.IN_KEYWORD], terms.next_entry, 0).mean
 
 
 @feature

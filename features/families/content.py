@@ -97,12 +97,6 @@ def share_of_first_word(terms: Candidates, context: Context) -> Column:
 
 
 @feature
-def rarest_word(terms: Candidates, context: Context) -> Column:
-    """Inverse document frequency of its rarest word."""
-    return context.word_idf.highest
-
-
-@feature
 def share_of_last_word(terms: Candidates, context: Context) -> Column:
     """Share of its last word's occurrences that are in it."""
     return terms.frequency / terms.stem_frequency.take(terms.stem_number.take(terms.span[1] - 1))

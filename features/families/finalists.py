@@ -169,13 +169,25 @@ class Finalists:
     def of_shorter(self, values: Column) -> Column:
         return np.append(values, 0).take(self.overlaps.shorter)
 
-    def share_of_part(self, without_first: int, without_last: int) -> Column:
-        """Each one's background documents, over those of what is left without some of its words."""
+    @cached_property
+    def ending(self) -> Floats:
+        """The background's columns for all but each one's first word."""
+        return self._part(1, 0)
+
+    @cached_property
+    def opening(self) -> Floats:
+        """The same for all but its last word."""
+        return self._part(0, 1)
+
+    def _part(self, without_first: int, without_last: int) -> Floats:
         context = self.context
         starts, stops = map(self.own, context.terms.span)
         ids = span_ids(context.terms.words.stem, starts + without_first, stops - without_last)
-        part = context.background.statistics.phrases.look_up(ids)[TERMS]
-        share: Column = (self.own(context.general[TERMS]) + 0.5) / (part + 2)
+        return context.background.statistics.phrases.look_up(ids)
+
+    def share_of(self, part: Floats) -> Column:
+        """Each one's background documents, over those of a part of it."""
+        share: Column = (self.own(self.context.general[TERMS]) + 0.5) / (part[TERMS] + 2)
         return share
 
     @cached_property

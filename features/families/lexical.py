@@ -97,7 +97,6 @@ def weakest_word_chosen(terms: Candidates, context: Context) -> Column:
 @feature
 def keywords_wanted(terms: Candidates, context: Context) -> Column:
     """Keywords that one assigns to a document in this style."""
-    # Only models of format 1 ask for this.
     return np.full(len(terms), 6 if context.style == Style.AUTHOR else 15, np.float32)
 
 
@@ -120,21 +119,9 @@ def prominent_elsewhere(terms: Candidates, context: Context) -> Column:
 
 
 @feature
-def words_in_keywords(terms: Candidates, context: Context) -> Column:
-    """How often its words are part of a keyword, on average."""
-    return context.words_in_keywords.mean
-
-
-@feature
 def weakest_word_in_keywords(terms: Candidates, context: Context) -> Column:
     """How often its weakest word is part of a keyword."""
     return context.words_in_keywords.lowest
-
-
-@feature
-def best_word_in_keywords(terms: Candidates, context: Context) -> Column:
-    """How often its strongest word is part of a keyword."""
-    return context.words_in_keywords.highest
 
 
 @feature
@@ -162,13 +149,13 @@ def last_word_repeated(terms: Candidates, context: Context) -> Column:
 
 
 @feature
-def background_size(terms: Candidates, context: Context) -> Column:
-    """Documents in the background of its language."""
-    return np.full(len(terms), context.background.statistics.size)
-
-
-@feature
 def expected_keyphraseness(terms: Candidates, context: Context) -> Column:
     """Keyphraseness, drawn towards what its words suggest where it is rare."""
     prior = 0.5 * context.words_in_keywords.lowest * whole_elsewhere(terms, context)
     return (context.chosen + 5 * prior) / (context.offered + 5)
+
+
+@feature
+def in_dictionary(terms: Candidates, context: Context) -> Column:
+    """An ontology or the dictionary has it as a name."""
+    return context.listed & Listed.NAME.value

@@ -4,11 +4,10 @@ import numpy as np
 
 from features.candidates import Candidates
 from features.families.registry import feature
-from features.kernels import Column, pick, running_total
+from features.kernels import Column, running_total
 from features.language import Kind
 from features.statistics.context import Context
 from features.text.headings import Zone
-from features.text.scanner import Gap
 
 
 @feature
@@ -117,18 +116,3 @@ def title_length(terms: Candidates, context: Context) -> Column:
     """Words in the document's title."""
     running = running_total(terms.zones == Zone.TITLE.value).take(terms.word_bounds)
     return terms.per_document(np.diff(running))
-
-
-@feature
-def spread(terms: Candidates, context: Context) -> Column:
-    """Share of the document between its first occurrence and its last."""
-    return (terms.last_offset - terms.first_offset) / terms.document_length
-
-
-@feature
-def first_sentence(terms: Candidates, context: Context) -> Column:
-    """Sentences before its first occurrence."""
-    before = running_total(terms.gaps == Gap.SENTENCE.value)
-    return np.minimum(
-        pick(before, terms.first + 1) - terms.per_document(before.take(terms.word_bounds[:-1])), 20
-    )

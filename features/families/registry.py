@@ -8,10 +8,10 @@ from features.kernels import Column
 from features.statistics.context import Context
 
 Feature = Callable[[Candidates, Context], Column]
-NeighbourFeature = Callable[[Finalists], Column]
+FinalistFeature = Callable[[Finalists], Column]
 
 FEATURES: dict[str, Feature] = {}
-NEIGHBOUR_FEATURES: dict[str, NeighbourFeature] = {}
+FINALIST_FEATURES: dict[str, FinalistFeature] = {}
 RELATIVE_FEATURES: set[str] = set()
 
 
@@ -27,6 +27,6 @@ def relative_feature(function: Feature) -> Feature:
     return feature(function)
 
 
-def neighbour_feature(function: NeighbourFeature) -> NeighbourFeature:
-    NEIGHBOUR_FEATURES[function.__name__] = function
+def finalist_feature(function: FinalistFeature) -> FinalistFeature:
+    FINALIST_FEATURES[function.__name__] = function
     return function

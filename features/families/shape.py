@@ -5,7 +5,7 @@ import numpy as np
 from features.candidates import Candidates
 from features.families.registry import feature
 from features.kernels import Column, pick
-from features.language import Kind
+from features.language import Kind, Trait
 from features.statistics.context import Context
 from features.statistics.usage import Usage
 from features.text.scanner import Case, Gap
@@ -196,3 +196,28 @@ def possessives(terms: Candidates, context: Context) -> Column:
 def opens_with_noun(terms: Candidates, context: Context) -> Column:
     """Its first word does not end like a verb or an adjective."""
     return pick(terms.words.vocabulary["noun_like"], terms.first_entry)
+
+
+@feature
+def ends_with_noun(terms: Candidates, context: Context) -> Column:
+    """Its last word does not end like a verb or an adjective."""
+    return pick(terms.words.vocabulary["noun_like"], terms.last_entry)
+
+
+@feature
+def is_plural(terms: Candidates, context: Context) -> Column:
+    """Its last word is a plural."""
+    return pick(terms.words.vocabulary["traits"], terms.last_entry) & Trait.PLURAL.value
+
+
+@feature
+def spelling_share(terms: Candidates, context: Context) -> Column:
+    """Share of its occurrences that end in the word that is shown."""
+    same = pick(terms.words.entry, terms.found_end - 1) == pick(terms.last_entry, terms.found_term)
+    return np.bincount(terms.found_term, same, len(terms)) / terms.frequency
+
+
+@feature
+def ends_in_compound(terms: Candidates, context: Context) -> Column:
+    """Its last word follows a hyphen."""
+    return pick(terms.gaps, terms.span[1] - 1) == Gap.HYPHEN.value

@@ -85,7 +85,11 @@ def count_usage(terms: Candidates, chosen: Column) -> Table:
     numerators, denominators = zip(*shares, strict=True)
     counts = np.vstack([*numerators, *denominators, total]).T.astype(np.float32)
     ids = np.concatenate([words.vocabulary["id"], words.vocabulary["suffix"]])
-    return Table.of(ids, np.vstack([counts, counts]))
+    # A suffix stands in for rare words, so "does" must not say how "mosquitoes" behaves:
+    # each content word counts once in a batch.
+    of_suffix = counts.copy()
+    of_suffix[:, :-1] *= ((words.vocabulary["kind"] < Kind.ARTICLE) / np.maximum(total, 1))[:, None]
+    return Table.of(ids, np.vstack([counts, of_suffix]))
 
 
 def usage_table(fields: Sequence[Table]) -> Table:

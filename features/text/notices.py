@@ -30,7 +30,7 @@ _KNOWN_LABEL = re.compile(
     r"(?: ?:|\.(?= )| ?[–—-] | *\n|(?<=[A-Z]{4})(?= [A-Z][a-z ]))"
 )
 _ANY_LABEL = re.compile(
-    rf"{_OPENS_A_PART}[A-ZÀ-Ý][^\W\d]+(?:[ ,/&()-]{{1,3}}[^\W\d]+){{0,6}}\)? ?:(?=\s)"
+    rf"{_OPENS_A_PART}[A-ZÀ-Ý][^\W\d]+(?:[ ,/&()-]{{1,3}}[^\W\d]+){{0,6}}\)?(?: ?:| [–—-])(?=\s)"
 )
 _CAPITALS_LABEL = re.compile(
     rf"{_OPENS_A_PART}[A-ZÀ-Ý]{{3,}}(?:[ ,/&]{{1,3}}[A-ZÀ-Ý]+){{1,6}} ?:(?=\s)"

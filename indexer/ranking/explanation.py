@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from features.candidates import Candidates
-from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families import FEATURES, FINALIST_FEATURES
 from features.families.finalists import Finalists
-from features.families.neighbours import co_occurrence
+from features.families.rivals import co_occurrence
 from features.kernels import Floats
 from features.keys import KeyTerm
 from features.text.cleaning import tidy
@@ -87,7 +87,7 @@ def explain(
 
 
 def _describe(name: str) -> str:
-    return ((FEATURES.get(name) or NEIGHBOUR_FEATURES[name]).__doc__ or name).rstrip(".")
+    return ((FEATURES.get(name) or FINALIST_FEATURES[name]).__doc__ or name).rstrip(".")
 
 
 def _occurrences(terms: Candidates, row: int) -> Iterator[Occurrence]:

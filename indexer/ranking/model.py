@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from features.candidates import Candidates
-from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families import FEATURES, FINALIST_FEATURES
 from features.families.finalists import Finalists
-from features.families.neighbours import co_occurrence
 from features.families.registry import RELATIVE_FEATURES
+from features.families.rivals import co_occurrence
 from features.kernels import Column, Floats
 from features.statistics import Statistics
 from features.statistics.background import Background
@@ -63,8 +63,8 @@ class Columns:
         )
         matrix = np.empty((len(names), len(rows)), np.float32)
         for number, name in enumerate(names):
-            if name in NEIGHBOUR_FEATURES:
-                matrix[number] = NEIGHBOUR_FEATURES[name](finalists)
+            if name in FINALIST_FEATURES:
+                matrix[number] = FINALIST_FEATURES[name](finalists)
             elif name in self._computed:
                 matrix[number] = self._computed[name].take(rows)
             elif name in RELATIVE_FEATURES:
@@ -129,7 +129,7 @@ class Model:
         return values if self.preset == "humb" else logistic(values)
 
     def post_rank(self, columns: Columns, scores: Floats) -> Floats:
-        """The final scores. No other candidate passes a finalist."""
+        """Score the finalists again. Any other score is held under its document's lowest one."""
         finalists = Finalists.of(columns.context, scores)
         if self.preset == "humb":
             final: Column = finalists.score + co_occurrence(finalists) / HUMB_ALPHA
@@ -191,7 +191,7 @@ class Model:
         }
         stages = [stage for first, later in passes.values() for stage in (first, *later)]
         needed = {name for stage in stages for name in stage.features}
-        if unknown := needed - FEATURES.keys() - NEIGHBOUR_FEATURES.keys():
+        if unknown := needed - FEATURES.keys() - FINALIST_FEATURES.keys():
             raise FormatError(
                 f"{source} needs features that this release lacks: {', '.join(sorted(unknown))}. "
                 "Upgrade keyterms."

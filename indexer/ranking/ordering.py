@@ -3,7 +3,7 @@
 import numpy as np
 
 from features.families.finalists import best_rows, contains
-from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
+from features.kernels import Column, Floats, Ids, Rows, kernel, lean_subroutine
 from features.statistics import TERMS
 from features.statistics.background import STANDING_WHOLE, Listed
 from features.statistics.context import Context
@@ -11,6 +11,8 @@ from indexer.ranking.clauses import is_clause
 
 # Of the first HEAD terms, at most this many stand inside another of them.
 HEAD, MOST_NESTED = 10, 2
+# One too many gives way to the phrase that holds it, if it scores at most this many times as much.
+GIVES_WAY = 4
 # A term is a known keyword if it was chosen in this share of the documents that offered it.
 KNOWN_KEYWORD = 0.03
 FRAGMENT_WHOLE_SHARE = 0.1
@@ -33,17 +35,36 @@ def ordered(context: Context, scores: Floats, top: int) -> tuple[Rows, Floats, R
     )
 
 
-@subroutine
-def _nested(rows: Rows, stems: Ids, starts: Rows, stops: Rows) -> int:
-    count = 0
-    for row in rows:
-        for other in rows:
-            if other != row and contains(
-                stems, starts[other], stops[other], starts[row], stops[row]
-            ):
-                count += 1
-                break
-    return count
+@lean_subroutine
+def _admitted(
+    head: Rows, nested: Column, scores: Floats, stems: Ids, starts: Rows, stops: Rows
+) -> int:
+    """Settles whether the last of `head` stays, and returns how many do.
+
+    `nested` marks those that stand inside another. To make room for a phrase, the weakest of these
+    give way, unless they are far stronger than it.
+    """
+    last, marks = len(head) - 1, 0
+    row = head[last]
+    nested[last] = False
+    for place in range(last):
+        other = head[place]
+        nested[last] |= contains(stems, starts[other], stops[other], starts[row], stops[row])
+        inside = contains(stems, starts[row], stops[row], starts[other], stops[other])
+        marks |= int(nested[place] | inside) << place
+    marks |= int(nested[last]) << last
+    leaving = count = 0
+    for place in range(last + 1):
+        count += marks >> place & 1
+        if marks >> place & 1 and count > MOST_NESTED:
+            if place == last or scores[head[place]] > GIVES_WAY * scores[row]:
+                return last
+            leaving |= 1 << place
+    size = 0
+    for place in range(last + 1):
+        head[size], nested[size] = head[place], marks >> place & 1
+        size += 1 - (leaving >> place & 1)
+    return size
 
 
 @kernel
@@ -58,7 +79,7 @@ def _order(
     stops: Rows,
 ) -> tuple[Rows, Floats, Rows]:
     kept, kept_ends = np.empty_like(rows), np.empty_like(ends)
-    begin = count = 0
+    nested, begin, count = np.empty(HEAD, np.bool_), 0, 0
     for document, end in enumerate(ends):
         first = count
         for row in rows[begin:end]:
@@ -73,8 +94,10 @@ def _order(
             if redundant:
                 continue
             kept[count] = row
-            in_head = count - first < HEAD
-            if not in_head or _nested(kept[first : count + 1], stems, starts, stops) <= MOST_NESTED:
+            if count - first < HEAD:
+                head = kept[first : count + 1]
+                count = first + _admitted(head, nested, scores, stems, starts, stops)
+            else:
                 count += 1
         kept_ends[document], begin = count, end
     return kept[:count], scores[kept[:count]], kept_ends

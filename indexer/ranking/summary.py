@@ -23,7 +23,7 @@ _PLACES = {
     Zone.CONCLUSION: "the conclusion",
     Zone.REFERENCES: "a cited title",
 }
-_OF_FREQUENCY = ("frequency", "density", "frequency_rank", "spread", "share_of_top_frequency")
+_OF_FREQUENCY = ("frequency", "density", "frequency_rank", "share_of_top_frequency")
 
 
 @dataclass(frozen=True)

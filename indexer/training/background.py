@@ -74,7 +74,7 @@ def _count(batches: Iterable[GoldBatch]) -> tuple[_Counts, _Seen]:
         seen.append(_Seen(batch.terms.ids.copy(), _marks(batch)))
         keywords += [tally.keywords for tally in batch.tallies]
         pairs += [tally.pairs for tally in batch.tallies]
-        usage.append(count_usage(batch.terms, batch.chosen))
+        usage.append(count_usage(batch.terms, batch.right))
         topicality.append(count_topicality(batch.terms, [d.keywords for d in batch.documents]))
     paired = np.concatenate(pairs)
     counts = _Counts(

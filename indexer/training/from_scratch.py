@@ -63,8 +63,9 @@ def build_model(sets: Sequence[TrainingSet], lexicons: Lexicons | None = None) -
     if not any(each.style == Style.AUTHOR for each in sets):
         raise UsageError("The default style learns from authors' keywords. Add a set of those.")
     backgrounds, folds = _count(sets, lexicons or {})
+    # The default style has to be fast. The other has few examples, and gains more from a mean.
     passes = {
-        style: train_passes(partial(_training_batches, folds, style))
+        style: train_passes(partial(_training_batches, folds, style), distil=style == Style.AUTHOR)
         for style in dict.fromkeys(each.style for each in sets)
     }
     return Model("default", dict.fromkeys(Style, passes[Style.AUTHOR]) | passes, backgrounds)

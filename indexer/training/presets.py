@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.families import FEATURES, NEIGHBOUR_FEATURES
+from features.families import FEATURES, FINALIST_FEATURES
 from features.families.finalists import Finalists
 from features.statistics import MIN_COUNT
 from features.statistics.background import Background
@@ -14,11 +14,52 @@ from features.style import Style
 from indexer.ranking.forest import Forest
 from indexer.ranking.model import Columns, Model, Passes, logistic
 from indexer.training.examples import GoldBatch
-from indexer.training.network import fit_network
+from indexer.training.network import fit_networks
 from indexer.training.trees import Examples, bag, boost, correct
 
-ALL_FEATURES = tuple(name for name in (*FEATURES, *NEIGHBOUR_FEATURES) if name != "keywords_wanted")
-FIRST_PASS_FEATURES = tuple(name for name in ALL_FEATURES if name in FEATURES)
+# These add nothing to the others. The paper's preset and models of format 1 read them.
+_LEFT_OUT = (
+    "density",
+    "first_position",
+    "followed_by_noun",
+    "general_frequency",
+    "has_sections",
+    "informativeness",
+    "keywords_wanted",
+    "most_repeated_word",
+    "preceded_by_modifier",
+    "weakest_word_chosen",
+)
+ALL_FEATURES = tuple(name for name in (*FEATURES, *FINALIST_FEATURES) if name not in _LEFT_OUT)
+# The first pass reads its features of every candidate, so it has only those that tell most.
+FIRST_PASS_FEATURES = (
+    "characters",
+    "clean_occurrences",
+    "cue_after",
+    "cue_before",
+    "expected_keyphraseness",
+    "first_offset",
+    "first_word_chosen",
+    "for_indexer",
+    "frequency_rank",
+    "in_terminology",
+    "independent_frequency",
+    "informativeness_rank",
+    "inner_stop_words",
+    "keyword_excess",
+    "keyword_informativeness",
+    "last_position",
+    "last_word_chosen",
+    "last_word_chosen_alone",
+    "length",
+    "loose_links",
+    "rarity",
+    "share_of_top_frequency",
+    "times_offered",
+    "whole_share",
+    "word_informativeness",
+    "words_in_title",
+)
 HUMB_FEATURES = {
     "TF-IDF": ("informativeness",),
     "first position": ("first_position",),
@@ -40,7 +81,7 @@ HUMB_FEATURES = {
 HUMB_LEAST = MIN_COUNT | {"keywords": 1, "pairs": 1}
 
 _TREES = {"max_leaf_nodes": None, "l2_regularization": 60, "max_bins": 127}
-_FIRST_PASS = {"max_iter": 50, "max_depth": 5, "learning_rate": 0.25, "max_features": 0.5}
+_FIRST_PASS = {"max_iter": 40, "max_depth": 4, "learning_rate": 0.3, "max_features": 0.5}
 _CORRECTION = {"max_iter": 16, "max_depth": 4, "learning_rate": 0.04, "max_features": 0.3}
 # The first pass has few trees, and learns from one document in this many.
 _FIRST_PASS_STEP = 3
@@ -74,14 +115,14 @@ def _finalists(batch: TrainingBatch, first: Forest, seed: int) -> Examples:
     return examples.thinned(np.clip(6 * finalists.score, 0.12, 1), seed)
 
 
-def train_passes(batches: Callable[[int], Iterable[TrainingBatch]]) -> Passes:
-    """Boosted trees, then a network. `batches(n)` streams one document in n."""
+def train_passes(batches: Callable[[int], Iterable[TrainingBatch]], distil: bool) -> Passes:
+    """Boosted trees, then networks. `batches(n)` streams one document in n."""
     examples = Examples.join(
-        candidate_examples(batch, FIRST_PASS_FEATURES).thinned(0.03, seed)
+        candidate_examples(batch, FIRST_PASS_FEATURES).thinned(0.1, seed)
         for seed, batch in enumerate(batches(_FIRST_PASS_STEP))
     )
     first = boost(examples, min_samples_leaf=100, **_TREES, **_FIRST_PASS)
-    return Passes(first, (fit_network(finalist_examples(batches(1), first)),))
+    return Passes(first, fit_networks(finalist_examples(batches(1), first), distil))
 
 
 def corrected(passes: Passes, batches: Iterable[TrainingBatch]) -> Passes:

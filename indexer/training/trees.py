@@ -1,6 +1,6 @@
 """Fitting trees with scikit-learn, and reading them into a Forest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,12 @@ class Examples(NamedTuple):
 
     def of(self, names: Sequence[str]) -> Floats:
         return self.columns.take([self.features.index(name) for name in names], axis=0)
+
+    def pieces(self, names: Sequence[str], size: int) -> Iterator[Floats]:
+        """Their columns for `size` examples at a time, which spares a copy of them all."""
+        rows = [self.features.index(name) for name in names]
+        for begin in range(0, len(self.chosen), size):
+            yield self.columns[rows, begin : begin + size]
 
     def thinned(self, kept_share: float | Column, seed: int = 0) -> "Examples":
         """With a share of the rejected candidates, weighted to stand for them all."""

@@ -36,7 +36,7 @@ def test_extract_prints_a_json_line_a_document(cli, article):
     assert (line["id"], line["language"]) == ("article", "en")
     assert line["title"].startswith("Water-tolerant zeolite membranes")
     assert [set(keyterm) for keyterm in line["keyterms"]] == [{"term", "key", "score"}] * 4
-    assert "carbon capture" in [keyterm["term"] for keyterm in line["keyterms"]]
+    assert "zeolite membranes" in [keyterm["term"] for keyterm in line["keyterms"]]
 
 
 def test_a_broken_line_is_named_and_the_others_are_extracted(cli, tmp_path):

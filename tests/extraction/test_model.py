@@ -12,7 +12,7 @@ from indexer import Document, Extractor, Model, archive
 from indexer.errors import FormatError
 from indexer.ranking.model import FORMAT_VERSION, logistic
 from indexer.training import trees
-from indexer.training.network import fit_network
+from indexer.training.network import fit_networks
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def test_a_score_is_the_term_s_own(example_documents, style):
 
 def test_the_network_learns_calibrated_chances_and_explains_them(examples):
     columns = np.exp(examples.columns)
-    network = fit_network(examples._replace(columns=columns))
+    (network,) = fit_networks(examples._replace(columns=columns), distil=True)
     logits = network.predict(columns)
     truth = norm.cdf(examples.columns[0] * examples.columns[1])
     assert np.abs(logistic(logits) - truth).mean() < 0.08

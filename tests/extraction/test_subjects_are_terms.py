@@ -45,6 +45,12 @@ def test_the_subject_is_among_the_first_terms(title, abstract, subject):
     [
         ("Zeolite membranes separate carbon dioxide.", "carbon dioxide", "separate"),
         ("Measurements of the Hubble constant disagree.", "Hubble constant", "disagree"),
+        ("Zeolite membranes separate carbon dioxide.", "Zeolite membranes", "separate"),
+        (
+            "Values of the Hubble constant disagree. Why do those of the Hubble constant disagree?",
+            "Hubble constant",
+            "disagree",
+        ),
         ("Rising temperatures threaten coral reefs.", "coral reefs", "threaten"),
         ("Aspirin inhibits tumour growth, and prices fluctuate.", "Aspirin", "inhibits fluctuate"),
     ],
@@ -53,6 +59,12 @@ def test_a_clause_is_no_term(text, term, verbs):
     found = [keyterm.term for keyterm in Extractor().extract(text)]
     assert term in found
     assert set(verbs.split()).isdisjoint(" ".join(found).split())
+
+
+@pytest.mark.parametrize("noun", ["mosquitoes", "tarpon", "hydroxyethylcellulose", "heatwave"])
+def test_a_rare_noun_that_ends_like_a_verb_is_a_term(noun):
+    found = Extractor().extract(f"Notes on {noun}\nWe report on {noun} in Florida.", top=3)
+    assert noun in [keyterm.term for keyterm in found]
 
 
 def test_the_fingerprint_follows_the_word_lists(tmp_path, monkeypatch):

@@ -3,11 +3,13 @@
 import numpy as np
 
 from features.families.finalists import Finalists
-from features.families.registry import neighbour_feature
+from features.families.registry import finalist_feature
 from features.kernels import Column
+from features.statistics import CHOSEN, OFFERED, TERMS
+from features.statistics.background import LISTED
 
 
-@neighbour_feature
+@finalist_feature
 def co_occurrence(finalists: Finalists) -> Column:
     """Scores of the other terms, each times the chance that an author who chose this chose it."""
     term, other, together = finalists.pairs
@@ -15,7 +17,7 @@ def co_occurrence(finalists: Finalists) -> Column:
     return finalists.sum_over_pairs(chance * finalists.score.take(other))
 
 
-@neighbour_feature
+@finalist_feature
 def suggested_by_others(finalists: Finalists) -> Column:
     """Scores of the other terms, each times the chance that an author who chose it chose this."""
     _, other, together = finalists.pairs
@@ -23,123 +25,105 @@ def suggested_by_others(finalists: Finalists) -> Column:
     return finalists.sum_over_pairs(chance * finalists.score.take(other))
 
 
-@neighbour_feature
+@finalist_feature
 def first_pass_score(finalists: Finalists) -> Column:
     """Its score before the other terms were considered."""
     return finalists.score
 
 
-@neighbour_feature
+@finalist_feature
 def first_pass_rank(finalists: Finalists) -> Column:
     """Candidates that scored higher on their own."""
     return finalists.rank
 
 
-@neighbour_feature
+@finalist_feature
 def competition(finalists: Finalists) -> Column:
     """Sum of the scores of the document's best candidates."""
     return finalists.total_score
 
 
-@neighbour_feature
+@finalist_feature
 def against_longer(finalists: Finalists) -> Column:
     """Score of the best term that contains it, over its own."""
     return finalists.overlaps.best_longer / finalists.score
 
 
-@neighbour_feature
+@finalist_feature
 def against_shorter(finalists: Finalists) -> Column:
     """Score of the best term that it contains, over its own."""
     return finalists.overlaps.best_shorter / finalists.score
 
 
-@neighbour_feature
+@finalist_feature
 def against_overlapping(finalists: Finalists) -> Column:
     """Score of the best other term that shares a word with it, over its own."""
     return finalists.overlaps.best_sharing / finalists.score
 
 
-@neighbour_feature
+@finalist_feature
 def shared_words(finalists: Finalists) -> Column:
     """Sum of the scores of the terms that share a word with it."""
     return finalists.overlaps.all_sharing
 
 
-@neighbour_feature
+@finalist_feature
 def familiar_subject(finalists: Finalists) -> Column:
     """Share of the document's best candidates that authors have used as keywords."""
     return finalists.document_mean(finalists.keyword_count > 0)
 
 
-@neighbour_feature
+@finalist_feature
 def subject_popularity(finalists: Finalists) -> Column:
     """How often authors have used the document's best candidates as keywords."""
     return finalists.document_mean(np.log1p(finalists.keyword_count))
 
 
-@neighbour_feature
-def best_longer(finalists: Finalists) -> Column:
-    """Score of the best term that contains it."""
-    return finalists.overlaps.best_longer
-
-
-@neighbour_feature
-def best_shorter(finalists: Finalists) -> Column:
-    """Score of the best term that it contains."""
-    return finalists.overlaps.best_shorter
-
-
-@neighbour_feature
+@finalist_feature
 def longer_frequency(finalists: Finalists) -> Column:
     """Occurrences of the best term that contains it, over its own."""
     own = finalists.own(finalists.context.terms.pooled_frequency)
     return finalists.of_longer(own) / own
 
 
-@neighbour_feature
+@finalist_feature
 def shorter_frequency(finalists: Finalists) -> Column:
     """Occurrences of the best term that it contains, over its own."""
     own = finalists.own(finalists.context.terms.pooled_frequency)
     return finalists.of_shorter(own) / own
 
 
-@neighbour_feature
+@finalist_feature
 def longer_keyphraseness(finalists: Finalists) -> Column:
     """How often the best term that contains it is chosen as a keyword."""
     return finalists.of_longer(finalists.own(finalists.context.keyphraseness))
 
 
-@neighbour_feature
+@finalist_feature
 def shorter_keyphraseness(finalists: Finalists) -> Column:
     """How often the best term that it contains is chosen as a keyword."""
     return finalists.of_shorter(finalists.own(finalists.context.keyphraseness))
 
 
-@neighbour_feature
+@finalist_feature
 def longer_listed(finalists: Finalists) -> Column:
     """The best term that contains it is in a lexicon."""
     return finalists.of_longer(finalists.own(finalists.context.listed) > 0)
 
 
-@neighbour_feature
+@finalist_feature
 def share_of_its_ending(finalists: Finalists) -> Column:
     """Share of the background documents holding all but its first word that hold it."""
-    return finalists.share_of_part(1, 0)
+    return finalists.share_of(finalists.ending)
 
 
-@neighbour_feature
+@finalist_feature
 def share_of_its_opening(finalists: Finalists) -> Column:
     """Share of the background documents holding all but its last word that hold it."""
-    return finalists.share_of_part(0, 1)
+    return finalists.share_of(finalists.opening)
 
 
-@neighbour_feature
-def share_of_scores(finalists: Finalists) -> Column:
-    """Its share of the scores of the document's best candidates."""
-    return finalists.score / finalists.total_score
-
-
-@neighbour_feature
+@finalist_feature
 def rank_among_concepts(finalists: Finalists) -> Column:
     """Terms that scored higher, counting only the best of those that stand inside one another."""
     overlaps = finalists.overlaps
@@ -148,14 +132,54 @@ def rank_among_concepts(finalists: Finalists) -> Column:
     return before - before.take(np.arange(len(before)) - finalists.rank)
 
 
-@neighbour_feature
+@finalist_feature
 def typical_length(finalists: Finalists) -> Column:
     """Words in the document's best candidates, on average."""
     return finalists.document_mean(finalists.own(finalists.context.terms.length))
 
 
-@neighbour_feature
+@finalist_feature
 def relative_keyphraseness(finalists: Finalists) -> Column:
     """Its keyphraseness over that of the document's best candidates."""
     own = finalists.own(finalists.context.keyphraseness)
     return own / finalists.document_mean(own)
+
+
+@finalist_feature
+def ending_listed(finalists: Finalists) -> Column:
+    """A lexicon has all but its first word."""
+    return finalists.ending[LISTED] > 0
+
+
+@finalist_feature
+def opening_listed(finalists: Finalists) -> Column:
+    """A lexicon has all but its last word."""
+    return finalists.opening[LISTED] > 0
+
+
+@finalist_feature
+def ending_keyphraseness(finalists: Finalists) -> Column:
+    """How often all but its first word is chosen as a keyword."""
+    return finalists.ending[CHOSEN] / (finalists.ending[OFFERED] + 2)
+
+
+@finalist_feature
+def opening_keyphraseness(finalists: Finalists) -> Column:
+    """How often all but its last word is chosen as a keyword."""
+    return finalists.opening[CHOSEN] / (finalists.opening[OFFERED] + 2)
+
+
+@finalist_feature
+def familiar_phrases(finalists: Finalists) -> Column:
+    """Share of the document's best phrases that the background has."""
+    is_phrase = finalists.own(finalists.context.terms.length) > 1
+    known = finalists.document_mean(
+        is_phrase & (finalists.own(finalists.context.general[TERMS]) > 0)
+    )
+    return (known + 0.02) / (finalists.document_mean(is_phrase) + 0.04)
+
+
+@finalist_feature
+def familiar_words(finalists: Finalists) -> Column:
+    """How rare the commonest words of the document's best candidates are."""
+    return finalists.document_mean(finalists.own(finalists.context.word_idf.lowest))
