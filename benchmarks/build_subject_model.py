@@ -35,7 +35,7 @@ SOURCES = [
     ("theses-fr-train", "keywords", "fr", 900),
     ("mixed-de-train", "stw.ttl.gz", "de", 600),
 ]
-TREES = scoring.TREES | {"max_iter": 150, "learning_rate": 0.07, "max_depth": 5}
+TREES = scoring.TREES | {"max_iter": 200, "learning_rate": 0.06}
 
 
 def fao(data, name):
@@ -52,7 +52,7 @@ def vocabulary_of(data, name, others):
     if name == "keywords":
         terms = Counter(keyword.lower() for document in others for keyword in document.keywords)
     else:
-        terms = corpora.lexicon_terms(data, [name])
+        terms = corpora.lexicon_terms(data, [name], "en")
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as table:
         table.writelines(f"<urn:{n}>\t{term.strip()}\n" for n, term in enumerate(terms))
         table.flush()

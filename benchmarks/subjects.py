@@ -82,7 +82,9 @@ def folds(data, count=5):
 def large(data, labels=300_000):
     """Real terms, three to a concept, under a made-up hierarchy."""
     names = ["mesh-terms", "go-terms", "chebi-terms"]
-    terms = [escape(term.strip()) for term in islice(corpora.lexicon_terms(data, names), labels)]
+    terms = [
+        escape(term.strip()) for term in islice(corpora.lexicon_terms(data, names, "en"), labels)
+    ]
     assert len(terms) == labels
     with scratch_cluster() as cluster, tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         file.write(

@@ -7,6 +7,7 @@ import numpy as np
 
 from features.kernels import Column, Floats, Rows
 from features.keys import KeyTerm, term_key
+from features.statistics.context import Context
 from indexer.neighbours.candidates import LabelCandidates
 from indexer.ranking.clauses import is_clause
 from indexer.ranking.selection import keyterm_of
@@ -50,14 +51,10 @@ class Judged(NamedTuple):
 def choose_labels(judged: Judged, terms: Rows, wanted: int | None) -> list[list[KeyTerm]]:
     """Each document's `wanted` best, or else all that have the score that they need.
 
-    `terms` are the candidates that are fit to be terms. Any other must be an established label.
+    `terms` are the rows of its best terms. What is not fit to be a term must be established.
     """
     labels, _, scores = judged
-    is_term = np.zeros(len(labels.context.terms), np.bool_)
-    is_term[terms] = True
-    # A list of terms has room for few that stand inside one another, and leaves the others out.
-    is_term |= (labels.context.terms.whole > 0) & ~is_clause(labels.context)
-    is_term = labels.of_text(is_term) > 0
+    is_term = labels.of_text(_is_fit(labels.context, terms)) > 0
     chosen = (is_term | labels.is_established) & (scores >= LEAST_SCORE)
     if not wanted:
         chosen &= _is_strong(judged, chosen & is_term)
@@ -69,6 +66,16 @@ def choose_labels(judged: Judged, terms: Rows, wanted: int | None) -> list[list[
         if len(own) != wanted and (label := _label(labels, row, score)):
             own.setdefault(label.key, label)
     return [list(own.values()) for own in lists]
+
+
+def _is_fit(context: Context, listed: Rows) -> Column:
+    """For each candidate. An adjective is not, unless it ends a phrase somewhere."""
+    terms = context.terms
+    is_fit = np.zeros(len(terms), np.bool_)
+    is_fit[listed] = terms.words.vocabulary["noun_like"][terms.last_entry[listed]]
+    # A list of terms has room for few that stand inside one another, and leaves the others out.
+    is_fit |= (terms.whole > 0) & ~is_clause(context)
+    return is_fit
 
 
 def _is_strong(judged: Judged, is_term: Column) -> Column:

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from features.kernels import Floats
 from indexer.archive import Arrays
 from indexer.neighbours.search import Bags, Vectors
 from indexer.subjects.cells import values_at
 from indexer.subjects.reading import Reading
+from indexer.subjects.regression import Regression, mention_vectors
 
 # A document is compared by this many of its stems.
 KEPT_STEMS = 300
@@ -24,6 +25,7 @@ class Examples:
     # A row for each example.
     subjects: Any
     vectors: Vectors
+    regression: Regression
     # For each concept, over the examples that mention it: their number, those that have it as a
     # subject, and how many would by the packaged trees.
     offered: Floats
@@ -43,7 +45,12 @@ class Examples:
         sizes = np.hstack([np.diff(reading.bags.ends, prepend=0) for reading in readings])
         vectors = Vectors.of(Bags(ids, counts, sizes.cumsum(dtype=np.int32)), KEPT_STEMS)
         rows = [position for reading in readings for position in reading.positions]
-        return cls(subjects[rows], vectors, offered, chosen, expected)
+        mentions = [
+            mention_vectors(reading.cells, own, (len(reading.positions), subjects.shape[1]))
+            for reading, own in zip(readings, scores, strict=True)
+        ]
+        regression = Regression.of(vstack(mentions, "csr"))
+        return cls(subjects[rows], vectors, regression, offered, chosen, expected)
 
     def __len__(self) -> int:
         return self.vectors.size
@@ -53,13 +60,23 @@ class Examples:
         """For each concept: the examples that have it as a subject."""
         return np.asarray(self.subjects.sum(axis=0), np.float32)
 
+    @cached_property
+    def holders(self) -> Any:
+        """A row for each concept, with the regression's examples that have it as a subject."""
+        return self.subjects[: len(self.regression.inverse)].T.tocsr()
+
     def to_arrays(self) -> Arrays:
-        subjects = {f"subjects.{part}": np.asarray(getattr(self.subjects, part)) for part in _CSR}
-        counts = np.vstack([self.offered, self.chosen, self.expected])
-        return {"counts": counts, **subjects, **self.vectors.to_arrays("vectors")}
+        matrices = {"subjects": self.subjects, "mentions": self.regression.vectors}
+        arrays = {f"{n}.{p}": np.asarray(getattr(m, p)) for n, m in matrices.items() for p in _CSR}
+        arrays["counts"] = np.vstack([self.offered, self.chosen, self.expected])
+        return arrays | {"inverse": self.regression.inverse, **self.vectors.to_arrays("vectors")}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        *parts, shape = (arrays[f"subjects.{part}"] for part in _CSR)
-        subjects = csr_array(tuple(parts), tuple(shape))
-        return cls(subjects, Vectors.from_arrays(arrays, "vectors"), *arrays["counts"])
+        def matrix(name: str) -> Any:
+            *parts, shape = (arrays[f"{name}.{part}"] for part in _CSR)
+            return csr_array(tuple(parts), tuple(shape))
+
+        regression = Regression(matrix("mentions"), arrays["inverse"])
+        vectors = Vectors.from_arrays(arrays, "vectors")
+        return cls(matrix("subjects"), vectors, regression, *arrays["counts"])

@@ -29,22 +29,25 @@ FEWEST_SUBJECTS = 50
 # With this many, the index's own trees count as much as the packaged ones.
 EVEN_WEIGHT = 150
 # The trees are fitted on about this many candidates, and on all the subjects among them.
-MOST_CANDIDATES = 600_000
-KEPT_REJECTED = 0.3
+MOST_CANDIDATES = 300_000
+# Of the other candidates, this share is kept, and all that come this near to the top.
+KEPT_REJECTED, NEAR_THE_TOP = 0.25, 30
+# The index's own trees judge those within one of these ranks. The rest lose these log-odds.
+FINALISTS, LEFT_BEHIND = {"general_rank": 60, "votes_rank": 50, "agreed_rank": 80}, 3
 # More of these can only raise a candidate, which keeps trees from learning a small sample by heart.
 RISING = re.compile(
     "count|alone|early|parts|in_(title|headings|opening|abstract)|preferred|rate|strength|key.*"
     "|.*_word_.*|opening_words|general|assigned.*|chosen.*|lift.*|(closest_|wide_)?votes(_per_use)?"
-    "|agreed"
+    "|agreed|predicted"
 )
 TREES = {
-    "max_iter": 200,
-    "learning_rate": 0.05,
-    "max_depth": 6,
+    "max_iter": 350,
+    "learning_rate": 0.03,
+    "max_depth": 5,
     "max_leaf_nodes": 24,
     "min_samples_leaf": 40,
     "l2_regularization": 10,
-    "max_features": 0.3,
+    "max_features": 0.2,
     "max_bins": 63,
 }
 
@@ -104,7 +107,10 @@ def best_subjects(
         evidence, features, logits = _described(reader, reading, learned.frequencies, votes)
         if learned.examples and learned.forest:
             known = learned.examples.subjects.nnz
-            logits += (predict(learned.forest, features) - logits) * known / (known + EVEN_WEIGHT)
+            rows, of_finalists = _finalists(features)
+            own = logits - LEFT_BEHIND
+            own[rows] = predict(learned.forest, of_finalists)
+            logits += (own - logits) * known / (known + EVEN_WEIGHT)
         places = ranks(evidence.document, logits)
         best = np.flatnonzero(places < top)
         best = best[np.argsort(places[best])]
@@ -128,9 +134,10 @@ def learn(reader: Reader, documents: Iterable[Document]) -> Learned:
     for reading in readings:
         votes = Votes(reading, examples, first + np.arange(len(reading.positions)))
         evidence, features, _ = _described(reader, reading, frequencies, votes)
-        described.append((features, votes.own_subjects(evidence) > 0))
+        rows, of_finalists = _finalists(features)
+        described.append((of_finalists, votes.own_subjects(evidence)[rows] > 0))
         first += len(reading.positions)
-        if (candidates := candidates + len(evidence.cells)) > MOST_CANDIDATES:
+        if (candidates := candidates + len(rows)) > MOST_CANDIDATES:
             break
     subjects = sum(chosen.sum() for _, chosen in described)
     if min(subjects, candidates - subjects) < FEWEST_SUBJECTS / 2:
@@ -145,7 +152,8 @@ def fit(described: Sequence[tuple[dict[str, Column], Column]], **options: Any) -
     names, parts = list(described[0][0]), []
     for seed, (features, chosen) in enumerate(described):
         examples = trees.Examples(names, _matrix(names, features), chosen, np.ones(len(chosen)))
-        parts.append(examples.thinned(KEPT_REJECTED, seed))
+        is_near = features.get("agreed_rank", features["strength_rank"]) < NEAR_THE_TOP
+        parts.append(examples.thinned(np.where(is_near, 1, KEPT_REJECTED), seed))
     rising = [int(bool(RISING.fullmatch(name))) for name in names]
     return trees.boost(trees.Examples.join(parts), monotonic_cst=rising, **options)
 
@@ -177,6 +185,12 @@ def _described(
     if votes:
         features.update(votes.features(evidence, logistic(logits)))
     return evidence, features, logits
+
+
+def _finalists(features: dict[str, Column]) -> tuple[Column, dict[str, Column]]:
+    """Their rows, and their features."""
+    rows = np.flatnonzero(np.any([features[name] < rank for name, rank in FINALISTS.items()], 0))
+    return rows, {name: column[rows] for name, column in features.items()}
 
 
 def _general_scores(reader: Reader, reading: Reading, frequencies: Frequencies) -> Floats:

@@ -6,10 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from features.kernels import Column, Floats
+from indexer.neighbours.phrases import expand
 from indexer.subjects.cells import cells_of, ranks, values_at
 from indexer.subjects.evidence import Evidence, Features
 from indexer.subjects.examples import Examples
 from indexer.subjects.reading import Reading
+from indexer.subjects.regression import mention_vectors
 
 CLOSEST, NEIGHBOURS, FARTHEST = 5, 40, 150
 # So many of the neighbours' subjects are candidates, though the text may not mention them.
@@ -74,6 +76,17 @@ class Votes:
         agreed = ((general * lift).clip(0, 1) + 0.01) * (votes + 0.01)
         yield "agreed", agreed
         yield "agreed_rank", ranks(evidence.document, agreed)
+        predicted = self._predicted(evidence, general)
+        yield "predicted", predicted
+        yield "predicted_rank", ranks(evidence.document, predicted)
+
+    def _predicted(self, evidence: Evidence, general: Floats) -> Column:
+        shape, holders = self._votes.shape, self._examples.holders
+        vectors = mention_vectors(evidence.cells, general, shape)
+        weights = self._examples.regression.weights(vectors, self._own_rows)
+        firsts = holders.indptr[evidence.concept]
+        own, rows = expand(firsts, holders.indptr[evidence.concept + 1] - firsts)
+        return np.bincount(own, weights[evidence.document[own], holders.indices[rows]], len(firsts))
 
     def _shares(self, neighbours: int) -> Any:
         """Each subject's share of the nearest examples, in which nearer ones count for more."""
