@@ -8,7 +8,7 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.library import Library
 from bibtexparser.middlewares import RemoveEnclosingMiddleware, ResolveStringReferencesMiddleware
 from bibtexparser.model import Entry, ParsingFailedBlock
-from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from indexer.readers.input import Item, Source, Unreadable
 from indexer.readers.streams import decode
@@ -18,7 +18,16 @@ logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)
 
 _PROSE = {"title", "abstract", "keywords", "author_keywords", "keywords-plus", "author", "journal"}
-_TO_TEXT = LatexNodes2Text(math_mode="verbatim", strict_latex_spaces="based-on-source")
+# pylatexenc would drop these with their text.
+_KEPT = ("texttt", "textsf", "textup", "textmd", "textnormal", "mbox", "hbox", "TeX", "LaTeX")
+_MACROS = get_default_latex_context_db()
+_MACROS.add_context_category(
+    "kept",
+    [MacroTextSpec(name, name if "TeX" in name else None, discard=False) for name in _KEPT],
+    prepend=True,
+)
+_SPACES = {"between-macro-and-chars": True, "between-latex-constructs": True}
+_TO_TEXT = LatexNodes2Text(_MACROS, math_mode="verbatim", strict_latex_spaces=_SPACES)
 _NEXT_FIELD = re.compile(r'[}"][^{}"\n]*\n\s*[\w-]{3,}\s*=\s*[{"]')
 _HAS_TEX = re.compile(r"[\\{]")
 # Databases do not escape these.

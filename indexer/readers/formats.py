@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import PurePath
 
+from features.language_files import column_names
 from indexer.errors import InputError
 
 # Each value is a module of this package with a `read(source)`.
@@ -23,7 +24,8 @@ _EXTENSIONS = re.compile(
     rf"(?<=.)(?:\.(?:gz|bz2|grobid|{'|'.join(suffix[1:] for suffix in READERS)}))+$", re.IGNORECASE
 )
 _BY_FIRST_BYTES = {b"%PDF-": "pdf", b"PK\x03\x04": "office", b"\xd0\xcf\x11\xe0": "office"}
-_COLUMN = r'"?(?:document |article |item |dc\.|patent_)?(?:title|abstract|text)(?:\[\w*\])?"?'
+_NAMES = "|".join(["title|abstract|text|ti|ab", *column_names("title"), *column_names("abstract")])
+_COLUMN = rf'"?(?:document |article |item |dc\.|patent_)?(?:{_NAMES})(?:\[\w*\])?"?'
 # Databases write a few lines of their own above the records.
 _BY_CONTENT = {
     "html": re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.IGNORECASE),
@@ -38,8 +40,8 @@ _BY_CONTENT = {
     ),
     "bibtex": re.compile(r'(?:.*\n)*?\s*@\w+ *[{(]\s*(?:[^\n=]*,\s*)?[\w-]+\s*=\s*[{"\w]'),
     "table": re.compile(
-        rf"(?:.*\n){{0,30}}?(?:{_COLUMN}[,;\t](?! ).*[,;\t](?! )|.*[,;\t]{_COLUMN}[,;\t](?! ))"
-        rf"|(?:{_COLUMN}[,;\t]|[^\n]*[,;\t]{_COLUMN}(?:[,;\t]|\n))(?! )"
+        rf"(?:.*\n){{0,30}}?(?:{_COLUMN}[,;|\t](?! ).*[,;|\t](?! )|.*[,;|\t]{_COLUMN}[,;|\t](?! ))"
+        rf"|(?:{_COLUMN}[,;|\t]|[^\n]*[,;|\t]{_COLUMN}(?:[,;|\t]|\n))(?! )"
         r"|(?:[^\t\n]+\t){3}[^\n]*\n(?:[^\t\n]*\t){3}",
         re.IGNORECASE,
     ),
@@ -87,7 +89,14 @@ def reader_for(name: str, head: bytes) -> str:
     start = re.sub(r"\r\n?", "\n", head.decode(json.detect_encoding(head), "replace"))
     reader = reader_by_name(name)
     if reader in (None, "plain", "office"):
-        reader = next((r for r, look in _BY_CONTENT.items() if look.match(start)), "plain")
+        is_workbook = ".xls" in name.lower()
+        found = (r for r, look in _BY_CONTENT.items() if look.match(start))
+        reader = next(found, "table" if is_workbook else "plain")
+        if is_workbook and (reader in ("html", "xml") or start.lstrip().startswith("<")):
+            raise InputError(
+                "This is a web page or XML under a workbook's name. "
+                "Open it in a spreadsheet program, and save it as .xlsx or CSV."
+            )
     if reader == "xml" and _XML_EXPORT.search(start):
         return "xml_exports"
     for format, look, way_out in _REFUSED if reader in ("plain", "xml") else ():

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -88,12 +88,22 @@ def _documents(source: Source, position: str, record: Any) -> Iterator[Item]:
     names_text = any(path in record or values_at(record, path) for path in paths)
     if not names_text and isinstance(record.get("_source"), dict):
         yield from _documents(source, position, _source_of(record))
-    elif not names_text and (held := records_in(record)) is not None:
+    elif (held := _records_held(record, paths, names_text)) is not None:
         for number, each in enumerate(held, 1):
             place = f"{position}, item {number}" if len(held) > 1 else position
             yield from _documents(source, place, each)
     else:
         yield from source.records(position, record, "json", may_be_empty=names_text)
+
+
+def _records_held(record: Record, paths: Sequence[str], names_text: bool) -> list[Record] | None:
+    """A list of records may have a title of its own, and a document may have "results"."""
+    if not names_text:
+        return records_in(record)
+    if any(path != "title" and values_at(record, path) for path in paths):
+        return None
+    held = records_in(record)
+    return held if held and all("title" in each for each in held) else None
 
 
 def _source_of(hit: Record) -> Record:

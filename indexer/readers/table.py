@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
+_ROWS_IN_CELL = re.compile(r"\n[^\n]*\t")
 _SAMPLE = 30_000
 _ROWS_ABOVE_HEADER = 30
 _NO_VALUE = frozenset(("", "[No abstract available]", "#N/A", "N/A", "NA", "NULL"))
@@ -162,7 +163,12 @@ def _no_header(first: str, fields: Fields) -> InputError:
 
 def _quotes_are_text(text: str, header: _Header) -> bool:
     """Web of Science, and many scripts, write whole rows with tabs and quote nothing."""
-    if header.delimiter != "\t" or not any(row.fault for row in read_rows(text, "\t")):
+    if header.delimiter != "\t":
+        return False
+    # A stray quotation mark fails a row, or joins several into one cell.
+    if not any(
+        row.fault or any(map(_ROWS_IN_CELL.search, row.cells)) for row in read_rows(text, "\t")
+    ):
         return False
     rows = islice(read_rows(text, "\t", quoted=False), header.row.line, None)
     return all(len(row.cells) >= len(header.columns) for row in rows if row.cells)

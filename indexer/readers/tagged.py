@@ -77,22 +77,25 @@ def read(source: Source) -> Iterator[Item]:
 
 def _records(lines: Iterator[str]) -> Iterator[tuple[str, int, str]]:
     """Each record's format, first line and text. Databases write notes between the records."""
-    name, start, size = "", 0, 0
+    name, indent, start, size = "", "", 0, 0
     held: list[str] = []
     for number, line in enumerate(lines, 1):
-        name = name or next((n for n, f in _FORMATS.items() if f.opening.match(line.lstrip())), "")
+        bare = line.lstrip("\ufeff \t")
+        if not held:  # exports of several databases may have been joined
+            name = next((n for n, f in _FORMATS.items() if f.opening.match(bare)), name)
         if not name:
             continue
         format = _FORMATS[name]
-        opens = format.opening.match(line.lstrip("\ufeff"))
-        ends = format.end and line.rstrip(" -–\t\n\xa0").lower() == format.end
+        # Inside a record, an indented line goes on from the one before.
+        opens = format.opening.match(line.lstrip("\ufeff") if held else bare)
+        ends = format.end and bare.rstrip(" -–\t\n\xa0").lower() == format.end
         if held and (opens or ends):
             yield name, start, "".join(held)
             held = []
         if opens:
-            held, start, size = [line.lstrip("\ufeff")], number, 0
+            held, indent, start, size = [bare], line.removesuffix(bare), number, 0
         elif held:
-            held.append(line)
+            held.append(line.removeprefix(indent))
             if (size := size + len(line)) > MAX_TEXT_BYTES:
                 raise too_large(MAX_TEXT_BYTES)
     if held:

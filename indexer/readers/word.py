@@ -4,12 +4,14 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import docx
 from docx.oxml.ns import qn
 
 from features.document import Document
+from features.language_files import in_any_language
 from indexer.errors import InputError
 from indexer.readers.keywords import split_keywords
 from indexer.readers.outline import ABSTRACT, REFERENCES, Block, assemble
@@ -20,6 +22,7 @@ _LONGEST_TITLE = 300
 _FRONT_BLOCKS = 40
 # Word keeps the names of its own styles in English, whatever the language that it shows them in.
 _HEADING_STYLE = re.compile(r"heading ?\d")
+_SECTION = re.compile(rf"(?:\d+\.? .*|{in_any_language('section_label')})", re.IGNORECASE)
 _SHOWN = "./descendant::w:r[not(ancestor::w:txbxContent or ancestor::w:moveFrom)]"
 
 
@@ -33,15 +36,25 @@ def document_from_docx(data: bytes) -> Document:
     title = _title(paragraphs[:_FRONT_BLOCKS], manuscript.core_properties.title)
     body = [block for block in blocks if block.text != title]
     # What stands above the abstract is the title page.
-    front = enumerate(body[:_FRONT_BLOCKS])
+    front = enumerate(takewhile(lambda block: not _opens_body(block), body[:_FRONT_BLOCKS]))
     start = next((n for n, block in front if ABSTRACT.fullmatch(block.text)), 0)
-    listed = [
-        block for block in body[:start] if len(block.text) > _LONGEST_TITLE or ":" in block.text
-    ]
+    listed = [block for block in body[:start] if _is_prose(block.text) or ":" in block.text]
     document = finished(assemble(title, listed + body[start:]))
     return replace(
         document, keywords=document.keywords or split_keywords(manuscript.core_properties.keywords)
     )
+
+
+def _is_prose(text: str) -> bool:
+    """Unlike names and addresses, it is long, or a sentence mostly in lower case."""
+    words = text.split()
+    is_sentence = text.endswith(".") and 3 * sum(map(str.islower, words)) > 2 * len(words)
+    return is_sentence or len(text) > _LONGEST_TITLE
+
+
+def _opens_body(block: Block) -> bool:
+    """A "Summary" after such a heading is a conclusion."""
+    return block.is_heading and bool(_SECTION.fullmatch(block.text))
 
 
 def _paragraphs(manuscript: Any) -> Iterator[tuple[str, Block]]:

@@ -310,6 +310,40 @@ def test_a_year_that_a_spreadsheet_took_for_a_number_is_a_year(read_one, year):
     assert read_one("a.tsv", f"TI\tPD\tPY\nPump\tMAR\t{year}\n").date == "2019-03"
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.ris", RIS + RIS.replace("TY  -", " TY  -").replace("ER  -", " ER  -")),
+        ("a.ris", RIS + MEDLINE),
+        ("a.txt", WEB_OF_SCIENCE + RIS),
+        ("a.txt", "id|title|abstract\n" + f"1|{TITLE}|{ABSTRACT}\n" * 2),
+        ("a.txt", "TI;AB;PY\n" + f"{TITLE};{ABSTRACT};2019\n" * 2),
+        ("a.txt", "Auteurs;Titre;Résumé\n" + f"Anon;{TITLE};{ABSTRACT}\n" * 2),
+        ("a.csv", "Title;Summary\n" + f"{TITLE};{ABSTRACT}\n" * 2),
+        ("a.tsv", f'title\tabstract\tsize\n{TITLE}\t{ABSTRACT}\t"big\n{TITLE}\t{ABSTRACT}\t5"\n'),
+        ("a.json", lines({"title": "My export", "items": [OWN, OWN]})),
+    ],
+)
+def test_no_record_is_lost_or_taken_for_prose(read, name, content):
+    assert [(each.title, each.abstract) for each in read(name, content)] == [(TITLE, ABSTRACT)] * 2
+
+
+def test_bibtex_keeps_the_words_inside_macros_and_the_spaces_between_them(read_one):
+    title = r"\texttt{grep}, \textsf{Coq} and \mbox{BERT} in \emph{Homo} \emph{sapiens} Stra\ss e"
+    document = read_one("a.bib", f"@article{{a, title = {{{title}}}}}")
+    assert document.title == "grep, Coq and BERT in Homo sapiens Straße"
+
+
+def test_a_manuscripts_closing_summary_does_not_make_its_body_a_title_page(read_one):
+    manuscript, data = docx.Document(), io.BytesIO()
+    manuscript.add_heading(TITLE, 0)
+    for heading in ("Introduction", "Methods", "Summary"):
+        manuscript.add_heading(heading)
+        manuscript.add_paragraph(f"Pumps of the {heading}")
+    manuscript.save(data)
+    assert "of the Introduction\n\n# Methods" in read_one("a.docx", data.getvalue()).text
+
+
 def test_the_quirks_of_ieee_and_scopus_lose_no_row(read_one):
     assert (
         read_one("a.csv", 'Title,DOI\n"A "smart" pump, "tested"","1"\n').title
@@ -401,6 +435,7 @@ def test_a_manuscript_gives_its_title_headings_and_keywords(read_one, styled):
         ("a.mrk", "=LDR  00714cam a2200205 a 4500\n=245  10$aPumps\n", "MARC"),
         ("a.xml", '<collection xmlns="http://www.loc.gov/MARC21/slim"><record><leader>', "MARC"),
         ("a.txt", "1. Pumps. 2019.\n\nWear.\n\nPMID: 31\n\n2. Seals. 2019.\n", '"PubMed"'),
+        ("a.xls", "<table><tr><td>Title</td></tr><tr><td>Pumps</td></tr></table>", "save it as"),
         ("a.tex", "% A chapter\n\\section{Pumps}\nThey wear.", "LaTeX"),
         ("a.txt", "name\tsize\tcolour\tuse\npump\t1\tred\twater\n", "--field"),
         (
