@@ -1,12 +1,14 @@
 """Gives a name fresh labels when it stands for other documents than those they came from.
 
-Curators' rules stay. Labels, acronym links and respellings come from documents, and go with them.
+Curators' rules and the vocabulary stay. Labels, acronym links and respellings come from documents,
+and go with them.
 """
 
 import logging
 from dataclasses import replace
 
 from indexer.cluster import Cluster
+from indexer.cluster.blobs import delete_blob, find_blob, get_blob, put_blob
 from indexer.cluster.documents import digest, equal, every, index_uuids
 from indexer.cluster.state import StateIndex
 from indexer.labels.collections import (
@@ -23,6 +25,7 @@ from indexer.labels.registry import delete_labels
 from indexer.labels.rule_store import change_rules, delete_rules, load_rules, seed_rules
 from indexer.labels.rules import Rule, Rules
 from indexer.stored.aliases import filters_digest, meant_indices, scope_of, uuids_of
+from indexer.stored.blob_names import LEARNED, VOCABULARY
 from indexer.stored.jobs import Job, list_jobs
 
 log = logging.getLogger(__name__)
@@ -48,9 +51,19 @@ def follow_filters(cluster: Cluster, name: str) -> None:
             "Check them with: keyterms curate list %s",
             *(name, len(kept), name),
         )
+    _pass_on_vocabulary(cluster, old.collection, new.collection)
     save_membership(cluster, name, new)
     if not is_in_use(cluster, old.collection):
         forget_collection(cluster, old.collection)
+        for prefix in (VOCABULARY, LEARNED):
+            delete_blob(cluster, prefix + old.collection)
+
+
+def _pass_on_vocabulary(cluster: Cluster, old: str, new: str) -> None:
+    """Without what it has learned, which came from the former documents."""
+    head = find_blob(cluster, VOCABULARY + old)
+    if head and not find_blob(cluster, VOCABULARY + new) and (data := get_blob(cluster, head.name)):
+        put_blob(cluster, VOCABULARY + new, data, **head.details)
 
 
 def _own_rules(cluster: Cluster, name: str, shared: str, rules: Rules) -> list[Rule]:

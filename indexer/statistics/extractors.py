@@ -10,6 +10,7 @@ from indexer.neighbours.extractor import CollectionExtractor
 from indexer.ranking.model import Model
 from indexer.settings import Settings
 from indexer.statistics.lexicons import imported_lexicon, lexicon_files
+from indexer.stored.blob_names import SUBJECT_BLOBS
 
 if TYPE_CHECKING:
     # The client is slow to import, and extraction from files has no use for it.
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MODEL = "model"
-# No extractor depends on these.
-SUBJECT_BLOBS = "subjects/"
 
 
 def extractor_for(

@@ -8,7 +8,8 @@ from indexer.cluster import Cluster, Refusal, path
 from indexer.cluster.documents import CLOSED, Hit, count, every, may_refresh, pages
 from indexer.errors import InputError, KeytermsError
 from indexer.stored import safety
-from indexer.stored.jobs import Job
+from indexer.stored.aliases import meant_indices
+from indexer.stored.jobs import Job, list_jobs
 from indexer.stored.keyterms import FIELD, HAS_KEYTERMS, is_our_key, is_surely_ours, stored_in
 from indexer.stored.shards import ConcreteIndex, Shard, count_documents
 from indexer.stored.writes import Write, failure_of, is_superseded, write_objects
@@ -93,6 +94,23 @@ def closed_with_objects(cluster: Cluster, job: Job) -> list[str]:
         for name, entry in sorted(found.items())
         if CLOSED in entry["settings"] and FIELD in entry.get("mappings", {}).get("properties", {})
     ]
+
+
+def outside_every_filter(cluster: Cluster, job: Job, indices: list[ConcreteIndex]) -> list[str]:
+    """A message for each index in which documents with key-terms have left the job's alias.
+
+    They are only named, since a service with another state prefix may have written them.
+    """
+    filtered, messages = {index.name for index in indices if index.filter}, []
+    names = [job.index, *(other.index for other in list_jobs(cluster) if not other.into)]
+    for index in meant_indices(cluster, job.index) if filtered else ():
+        filters = [every(index.filter_for(name)) for name in names if index.is_reached_by(name)]
+        if left := count(cluster, index.name, every(HAS_KEYTERMS, but=filters)):
+            messages.append(
+                f'{left:,} in "{index.name}" are outside "{job.index}". To remove them, with those '
+                f"of its other aliases: keyterms undo {index.name}"
+            )
+    return messages
 
 
 def may_hold_keyterms(cluster: Cluster, index: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from es_templates import compose, load_template
 from indexer.cluster import Action, Cluster, Refusal
-from indexer.cluster.documents import Hit, refused_write
+from indexer.cluster.documents import Hit, every, pages, refused_write
 from indexer.errors import KeytermsError
 from indexer.stored.aliases import IndexMetadata
 from indexer.stored.keyterms import FIELD, MAPPING, PROPERTIES, are_our_keys, has_foreign_field
@@ -14,6 +14,7 @@ from indexer.stored.privileges import hides_fields
 from indexer.stored.shards import ConcreteIndex, Shard, indices_in
 
 _SAMPLE = 100
+_PAGE = 1000
 _FIELD_LIMIT = "index.mapping.total_fields.limit"
 _BLOCKS = [f"index.blocks.{name}" for name in ("write", "read_only", "read_only_allow_delete")]
 
@@ -107,6 +108,7 @@ def check_shards(cluster: Cluster, shards: list[Shard], unsampled: list[Shard]) 
         check_mapping(index)
     for index in indices_in(unsampled):
         check_sees_whole_documents(cluster, index)
+        _check_beyond_the_filter(cluster, index)
     for shard in unsampled:
         _check_documents(cluster, shard)
 
@@ -182,6 +184,15 @@ def _foreign_field(index: ConcreteIndex) -> Unsafe:
         f'already has a field "{FIELD}" that is not mapped as ours, and writing would replace it '
         "(documents copied from an index of ours need the mapping that `keyterms template` prints)",
     )
+
+
+def _check_beyond_the_filter(cluster: Cluster, index: ConcreteIndex) -> None:
+    """A run reads only its alias's documents, but our mapping will claim the field in all."""
+    if index.filter and not has_our_mapping(index) and may_hold_our_field(index):
+        body = {"query": every(but=[index.filter]), "_source": [FIELD]}
+        for hits in pages(cluster, index.name, body, min(_PAGE, index.largest_page)):
+            if any(map(has_foreign_field, hits)):
+                raise _foreign_field(index)
 
 
 def _check_documents(cluster: Cluster, shard: Shard) -> None:

@@ -17,7 +17,7 @@ from indexer.cluster.documents import Interrupted
 from indexer.errors import KeytermsError
 from indexer.extractor import checked
 from indexer.labels.collections import collection_for, is_in_use
-from indexer.statistics.extractors import SUBJECT_BLOBS
+from indexer.stored.blob_names import LEARNED, SUBJECT_BLOBS, VOCABULARY
 from indexer.stored.jobs import list_jobs
 from indexer.subjects.assign import Subject, SubjectAssigner
 from indexer.subjects.evidence import Frequencies
@@ -26,7 +26,6 @@ from indexer.subjects.scoring import Learned, fingerprint
 from indexer.subjects.vocabulary import Summary, Vocabulary
 
 FORMAT = 1
-_VOCABULARY, _LEARNED = f"{SUBJECT_BLOBS}vocabulary/", f"{SUBJECT_BLOBS}learned/"
 _CACHED = 6
 
 Built = TypeVar("Built")
@@ -59,8 +58,8 @@ def find_stored(cluster: Cluster, index: str) -> Stored | None:
     """Where no index has a vocabulary, this takes one small request."""
     blobs = {blob.name: blob for blob in list_blobs(cluster, SUBJECT_BLOBS)}
     for name in _names_for(cluster, index) if blobs else ():
-        if vocabulary := blobs.get(_VOCABULARY + name):
-            stored, learned = Stored(name, vocabulary, None), blobs.get(_LEARNED + name)
+        if vocabulary := blobs.get(VOCABULARY + name):
+            stored, learned = Stored(name, vocabulary, None), blobs.get(LEARNED + name)
             fits = learned and learned.details["key"] == stored.key
             return replace(stored, learned=learned) if fits else stored
     return None
@@ -83,13 +82,13 @@ def _names_for(cluster: Cluster, index: str) -> Iterator[str]:
 
 def save_vocabulary(cluster: Cluster, index: str, vocabulary: Vocabulary, summary: Summary) -> None:
     data = archive.pack("vocabulary", FORMAT, vocabulary.to_arrays())
-    put_blob(cluster, _VOCABULARY + _collection(cluster, index), data, **asdict(summary))
+    put_blob(cluster, VOCABULARY + _collection(cluster, index), data, **asdict(summary))
 
 
 def save_learned(cluster: Cluster, stored: Stored, learned: Learned, **details: Any) -> None:
     data = archive.pack("subject examples", FORMAT, learned.to_arrays())
     details |= {"key": stored.key, "examples": learned.size}
-    put_blob(cluster, _LEARNED + stored.collection, data, **details)
+    put_blob(cluster, LEARNED + stored.collection, data, **details)
 
 
 def copy_vocabulary(cluster: Cluster, source: str, target: str) -> None:
@@ -100,13 +99,13 @@ def copy_vocabulary(cluster: Cluster, source: str, target: str) -> None:
             return
         if learned := stored.learned:
             details = {**learned.details, "is_copy": True}
-            put_blob(cluster, _LEARNED + collection, _data(cluster, learned), **details)
+            put_blob(cluster, LEARNED + collection, _data(cluster, learned), **details)
         data = _data(cluster, stored.vocabulary)
-        put_blob(cluster, _VOCABULARY + collection, data, **stored.vocabulary.details)
+        put_blob(cluster, VOCABULARY + collection, data, **stored.vocabulary.details)
 
 
 def delete_vocabulary(cluster: Cluster, stored: Stored) -> None:
-    for prefix in (_VOCABULARY, _LEARNED):
+    for prefix in (VOCABULARY, LEARNED):
         delete_blob(cluster, prefix + stored.collection)
 
 

@@ -157,7 +157,7 @@ class InPlace(Destination):
             f'"{name}" is no longer part of "{job.index}". To remove its own: keyterms undo {name}'
             for name in sorted(former)
             if not saved_job(cluster, name) and removal.may_hold_keyterms(cluster, name)
-        ]
+        ] + removal.outside_every_filter(cluster, job, indices)
 
 
 class Into(Destination):

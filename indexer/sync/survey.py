@@ -129,12 +129,17 @@ def _check_nothing_is_left_behind(cluster: Cluster, job: Job, shards: list[Shard
         check_has_no_copies(cluster, job.index)
     if not saved or saved.into == job.into or not count(cluster, saved.destination, HAS_KEYTERMS):
         return
-    try:
-        if not saved.into:
-            safety.check_shards(cluster, shards, shards)
-    except safety.Unsafe:
+    if not (saved.into or _can_be_written(cluster, shards)):
         return  # no run can keep them current, and `--into` is the way out
     raise UsageError(
         f'The key-terms of "{job.index}" are in "{saved.destination}", where they would go stale.\n'
         f"Export any curation rules, and then remove them with: keyterms undo {job.index}"
     )
+
+
+def _can_be_written(cluster: Cluster, shards: list[Shard]) -> bool:
+    try:
+        safety.check_shards(cluster, shards, shards)
+    except safety.Unsafe:
+        return False
+    return not any(map(safety.block_of, indices_in(shards)))

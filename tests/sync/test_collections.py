@@ -12,6 +12,7 @@ from indexer.readers.fields import DEFAULT_FIELDS
 from indexer.stored.aliases import changes_without_writes
 from indexer.stored.jobs import Job, job_for
 from indexer.sync.survey import Survey
+from tests.subjects.farming import THESAURUS
 from tests.sync.owner import eventually, papers, text_on
 
 SECRET = "secret merger plan"
@@ -115,6 +116,30 @@ def test_an_alias_that_is_given_another_filter_leaves_the_collection_it_shared(t
     run(b)
     assert SECRET not in labels(owner, "b0") and SECRET not in cli("curate", "list", b.name).stdout
     assert SECRET in cli("curate", "list", a.name).stdout
+
+
+def test_a_vocabulary_is_its_aliases_alone_and_outlasts_a_new_filter(tenants, cli, run, tmp_path):
+    owner, a, b = tenants
+    owner.put(documents("b", text_on("rice")) | documents("c", text_on("rice")))
+    (tmp_path / "thesaurus").write_text(THESAURUS)
+    run(a), run(b)
+    assert cli("vocabulary", "set", a.name, tmp_path / "thesaurus").exit_code == 0
+    set_alias(owner, a, {"filter": {"terms": {"tenant": ["a", "c"]}}})
+    run(a), run(b)
+    sources = owner.sources()
+    assert sources["c0"]["keyterms"]["subject_labels"] == ["Rice"]
+    assert "subjects" not in sources["b0"]["keyterms"]
+
+
+def test_undo_names_the_documents_that_have_left_its_alias(tenants, cli, run):
+    owner, a, b = tenants
+    run(a), run(b)
+    assert cli("undo", b.name).exit_code == 0
+    owner.edit("a0", tenant="nobody")
+    undone = cli("undo", a.name)
+    assert undone.exit_code == 1 and f'1 in "{owner.name}" are outside' in undone.stderr
+    assert cli("undo", owner.name).exit_code == 0
+    assert not any(owner.terms().values())
 
 
 @pytest.mark.parametrize("order", ["index, alias", "alias, index", "alias, wider"])

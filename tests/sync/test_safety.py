@@ -73,6 +73,23 @@ def test_one_foreign_field_among_many_documents_is_found_before_any_write(papers
     assert owner.state() == before
 
 
+def test_a_foreign_field_outside_an_aliases_filter_is_found_too(papers_index, cli):
+    alias = papers_index.other("-first")
+    mapping = {"dynamic": False, "properties": {"n": {"type": "integer"}}}
+    owner = papers_index.create(mapping, {alias.name: {"filter": {"range": {"n": {"lt": 3}}}}})
+    owner.put(papers(150)).put({"odd": {"keyterms": "mine"}}).put(papers(150, first=150))
+    before = owner.state()
+    assert 'field "keyterms"' in cli("run", alias.name).stderr
+    assert owner.state() == before
+
+
+def test_into_is_a_way_out_of_an_index_that_was_made_read_only(papers_index, run):
+    owner, copies = papers_index.put(papers(2)), papers_index.other("-copies")
+    run(owner)
+    owner.put(papers(1, first=2)).request("PUT", "_settings", body={"index.blocks.write": True})
+    assert run(owner, "--into", copies.name)["written"] == 3
+
+
 def test_a_derived_source_is_refused_with_the_way_out(papers_index, cli, run):
     owner = papers_index
     settings = {"settings": {"index.derived_source.enabled": True}, "mappings": STORED}
