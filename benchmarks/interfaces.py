@@ -4,6 +4,7 @@ python -m benchmarks.interfaces ../shared/data
 """
 
 import itertools
+import os
 import statistics
 import string
 import subprocess
@@ -28,8 +29,13 @@ def seconds(function, *arguments):
 
 
 def command(*arguments, repeats=5):
+    # An installed package has its bytecode, and a checkout gets it at the first call.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
     def run():
-        subprocess.run([KEYTERMS, *arguments], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [KEYTERMS, *arguments], check=True, stdout=subprocess.DEVNULL, env=environment
+        )
 
     return statistics.median(seconds(run) for _ in range(repeats))
 

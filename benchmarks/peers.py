@@ -3,10 +3,12 @@
     python -m benchmarks.peers [DATA] [--chart docs/images/peers.svg]
 
 Each gets the same texts, and gives 15 terms. Time is CPU time for one pass over documents that
-the process has not seen, after one call to load and compile.
+the process has not seen, after one call to load and compile: with the first document, which is
+scored but not timed.
 """
 
 import argparse
+import gc
 import re
 import time
 from pathlib import Path
@@ -24,10 +26,17 @@ from indexer.training.scoring import score
 
 TOP = 15
 K = 5
-SETS = {"krapivin-dev": "en", "pmc-dev": "en", "acm-dev": "en", "taln-fr-dev": "fr"}
+SETS = {
+    "krapivin-dev": "en",
+    "pmc-dev": "en",
+    "acm-dev": "en",
+    "taln-fr-dev": "fr",
+    "mixed-de-dev": "de",
+    "mixed-es-dev": "es",
+    "mixed-pt-dev": "pt",
+}
 CHARTED = "krapivin-dev"
 RAKE_CHARACTERS = 8000
-WARM_UP = "Zeolite membranes\nA zeolite membrane (ZM) separates gases in a cement plant."
 
 
 def ours(language):
@@ -90,10 +99,11 @@ SYSTEMS = {
 def measure(make, language, texts, golds):
     """F1, and milliseconds a document."""
     extract = make(language)
-    extract([WARM_UP])
+    predictions = extract(texts[:1])
+    gc.collect()  # of what the system before left
     started = time.process_time()
-    predictions = extract(texts)
-    milliseconds = 1000 * (time.process_time() - started) / len(texts)
+    predictions += extract(texts[1:])
+    milliseconds = 1000 * (time.process_time() - started) / (len(texts) - 1)
     return score(golds, predictions, K).f1.value, milliseconds
 
 
@@ -125,6 +135,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default="../shared/data", type=Path)
     parser.add_argument("--only", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--without", nargs="+", choices=list(SYSTEMS)[1:], default=())
     parser.add_argument("--chart", type=Path)
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
@@ -138,9 +149,11 @@ def main():
         print(f"\n| {name} | F1@{K} | ms a document | times ours |\n|---|---|---|---|")
         points = {}
         for system, make in SYSTEMS.items():
+            if system in arguments.without:
+                continue
             f1, milliseconds = points[system] = measure(make, language, texts, golds)
             ratio = milliseconds / points["keyterms"][1]
-            print(f"| {system} | {f1:.1f} | {milliseconds:.2f} | {ratio:.1f} |", flush=True)
+            print(f"| {system} | {f1:.1f} | {milliseconds:.2f} | {ratio:.2f} |", flush=True)
         if arguments.chart and name == CHARTED:
             chart(points, arguments.chart)
 

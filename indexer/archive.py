@@ -6,7 +6,7 @@ import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,10 +24,13 @@ def pack(kind: str, version: int, arrays: Arrays, **details: Any) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(kind: str, version: int, data: bytes, source: str) -> tuple[Arrays, dict[str, Any]]:
+def unpack(
+    kind: str, version: int, data: bytes | IO[bytes], source: str
+) -> tuple[Arrays, dict[str, Any]]:
     """The arrays and details of a packed file; `source` names it in errors."""
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
+        with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             arrays = dict(archive)
         details = json.loads(arrays.pop("header").tobytes())
         found_kind, found_version = details.pop("kind"), details.pop("version")

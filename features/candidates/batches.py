@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from features.candidates import SHORTLIST, Candidates
 from features.candidates.phrases import Phrases
 from features.document import Document
@@ -12,6 +14,10 @@ from features.language.detection import parts_by_language
 # Large enough to spread NumPy's cost per call, small enough to stay in the processor's cache.
 BATCH_CHARACTERS = 800_000
 BATCH_DOCUMENTS = 256
+
+# glibc gives a batch's memory back to the system, and the next pays for every page again, until
+# it has seen a block this large freed. The block is never touched.
+np.empty(31 << 20, np.uint8)
 
 
 class LanguageBatch(NamedTuple):

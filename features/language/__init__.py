@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
+from functools import cached_property
 from typing import Any
 
 import Stemmer
@@ -66,6 +67,10 @@ class Language:
     elides: bool
     head_first: bool
     capitalises_nouns: bool
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        return frozenset((*self.kinds, *self.patent_kinds, *self.traits))
 
     @property
     def stop_words(self) -> frozenset[str]:

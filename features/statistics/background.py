@@ -9,7 +9,7 @@ import numpy as np
 
 from features.kernels import Column
 from features.statistics import KEYWORDS, Statistics
-from features.statistics.tables import Table
+from features.statistics.tables import CompactTable, Table
 from features.statistics.topicality import Topical
 from features.statistics.usage import Usage
 
@@ -50,6 +50,6 @@ class Background:
     def from_arrays(cls, arrays: Mapping[str, Any], prefix: str) -> "Background":
         statistics = Statistics.from_arrays(arrays, prefix)
         distinct = statistics.phrases
-        phrases = Table(distinct.ids, distinct.values.take(arrays[f"{prefix}phrases.rows"], axis=0))
+        phrases = CompactTable(distinct.ids, distinct.values, arrays[f"{prefix}phrases.rows"])
         tables = (Table.from_arrays(arrays, prefix + name) for name in ("usage", "topicality"))
         return cls(replace(statistics, phrases=phrases), *tables)

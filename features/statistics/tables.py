@@ -10,6 +10,7 @@ import numpy as np
 from features.kernels import Column, Floats, Ids, Rows, kernel, subroutine
 
 _BLOCK = 256
+_OWN_ROWS = np.empty(0, np.int32)
 _unsigned = np.uint64  # Numba checks every other index for being negative
 
 
@@ -45,9 +46,13 @@ class Table:
 
     def look_up(self, ids: Ids) -> Floats:
         """One array a column, with zeros for the ids that are not here."""
-        if not len(self):
-            return np.zeros((self.values.shape[1], len(ids)), np.float32)
-        return _look_up(self.ids, *self._buckets, self.values, np.ascontiguousarray(ids))
+        values, value_rows = self._stored()
+        if not len(self.ids):
+            return np.zeros((values.shape[1], len(ids)), np.float32)
+        return _look_up(self.ids, *self._buckets, values, value_rows, np.ascontiguousarray(ids))
+
+    def _stored(self) -> tuple[Column, Rows]:
+        return self.values, _OWN_ROWS
 
     def row(self, wanted: int) -> Column | None:
         place = self.ids.searchsorted(wanted)
@@ -55,7 +60,7 @@ class Table:
 
     @cached_property
     def _buckets(self) -> tuple[Rows, int]:
-        bits = len(self).bit_length() + 1
+        bits = len(self).bit_length()
         return _bucket_starts(self.ids, bits), bits
 
     def to_arrays(self, name: str) -> dict[str, Column]:
@@ -70,6 +75,21 @@ class Table:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> "Table":
         return cls(arrays[f"{name}.ids"], arrays[f"{name}.values"].astype(np.float32))
+
+
+class CompactTable(Table):
+    """One whose ids share few distinct rows. A look-up reads only those."""
+
+    def __init__(self, ids: Ids, distinct: Column, rows: Column) -> None:
+        self._distinct, self._rows = distinct, rows.astype(np.int32)
+        vars(self)["ids"] = ids
+
+    @cached_property
+    def values(self) -> Column:  # type: ignore[override]
+        return self._distinct.take(self._rows, axis=0)
+
+    def _stored(self) -> tuple[Column, Rows]:
+        return self._distinct, self._rows
 
 
 @subroutine
@@ -89,7 +109,9 @@ def _bucket_starts(ids: Ids, bits: int) -> Rows:
 
 
 @kernel
-def _look_up(ids: Ids, buckets: Rows, bits: int, values: Floats, wanted: Ids) -> Floats:
+def _look_up(
+    ids: Ids, buckets: Rows, bits: int, values: Floats, value_rows: Rows, wanted: Ids
+) -> Floats:
     """Ids are hashes, so their top bits say nearly where they stand.
 
     Each step is a loop of its own with few branches, so that its cache misses overlap.
@@ -107,6 +129,8 @@ def _look_up(ids: Ids, buckets: Rows, bits: int, values: Floats, wanted: Ids) ->
             row = np.uint32(row + 1)
         present[_unsigned(count)], rows[_unsigned(count)] = place, row
         count += ids[row] == wanted[place]
+    for hit in range(count if len(value_rows) else 0):
+        rows[hit] = value_rows[rows[hit]]
     found = np.zeros((values.shape[1], len(wanted)), np.float32)
     for begin in range(0, count, _BLOCK):
         for column in range(values.shape[1]):

@@ -9,7 +9,7 @@ from threading import Lock
 import numpy as np
 
 from features.hashing import find_slot, mask_for, text_ids
-from features.kernels import Codes, Column, Ids, Rows, kernel
+from features.kernels import Column, Ids, Rows, kernel
 from features.language import LANGUAGES, Kind, Language, Trait
 from features.language.endings import Lines
 from features.text.cleaning import tidy
@@ -38,16 +38,13 @@ def suffix_ids(words: Iterable[str]) -> Ids:
     return text_ids(map(add, repeat("-"), map(_SUFFIX, words)))
 
 
-def _overruled(guesses: Column, words: list[str], listed: Mapping[str, int]) -> Codes:
-    return np.frombuffer(bytes(map(listed.get, words, guesses.tolist())), np.uint8)
-
-
-def _kinds(words: list[str], lines: Lines, language: Language) -> Codes:
+def _kinds(words: list[str], lines: Lines, language: Language) -> Column:
+    """As if the language listed none of them."""
     kinds = language.stop_pattern.found_in(lines) * _STOP
     is_plain = np.frombuffer(bytes(map(str.isalpha, words)), np.bool_)
     (odd,) = (~is_plain | (lines.lengths == 1) | (lines.lengths > LONGEST_WORD)).nonzero()
     kinds[odd] = [_odd_kind(words[row], language) for row in odd.tolist()]
-    return _overruled(kinds, words, language.kinds)
+    return kinds
 
 
 def _odd_kind(word: str, language: Language) -> Kind:
@@ -67,13 +64,22 @@ def _odd_kind(word: str, language: Language) -> Kind:
     return Kind.STOP if is_stop_word else Kind.POSSESSIVE  # "that's"
 
 
-def _traits(words: list[str], lines: Lines, kinds: Codes, language: Language) -> Codes:
-    traits = (language.plural.found_in(lines) & (kinds == _WORD)) * Trait.PLURAL.value
+def _classify(entries: Column, words: list[str], lines: Lines, language: Language) -> None:
+    listed = {row: word for row, word in enumerate(words) if word in language.listed}
+
+    def overruled(guesses: Column, by: Mapping[str, int]) -> Column:
+        values = guesses.copy()
+        for row, word in listed.items():
+            values[row] = by.get(word, values[row])
+        return values
+
+    entries["kind"] = kinds = overruled(_kinds(words, lines, language), language.kinds)
+    entries["patent_kind"] = overruled(kinds, language.patent_kinds)
     # An ending is weak evidence of a stop word: "codons" ends like a verb.
-    (stops,) = (kinds == _STOP).nonzero()
-    by_ending = [row for row in stops.tolist() if words[row] not in language.kinds]
-    traits[by_ending] = Trait.NOUN_TOO.value
-    return _overruled(traits, words, language.traits)
+    traits = (kinds == _STOP) * Trait.NOUN_TOO.value
+    traits[[row for row, word in listed.items() if word in language.kinds]] = 0
+    traits[language.plural.found_in(lines) & (kinds == _WORD)] = Trait.PLURAL.value
+    entries["traits"] = overruled(traits, language.traits)
 
 
 def _describe(words: list[str], language: Language) -> Column:
@@ -84,9 +90,7 @@ def _describe(words: list[str], language: Language) -> Column:
     entries["id"] = text_ids(words)
     entries["stem"] = text_ids(stems(owners, language))
     entries["suffix"] = suffix_ids(words)
-    entries["kind"] = kinds = _kinds(words, lines, language)
-    entries["patent_kind"] = _overruled(kinds, words, language.patent_kinds)
-    entries["traits"] = _traits(words, lines, kinds, language)
+    _classify(entries, words, lines, language)
     entries["noun_like"] = ~language.not_noun.found_in(lines)
     entries["letters"] = np.minimum(lines.lengths, LONGEST_WORD)
     return entries

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 import numpy as np
 
@@ -175,7 +175,7 @@ class Model:
         return archive.pack("model", FORMAT_VERSION, arrays, **details)
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: str) -> "Model":
+    def from_bytes(cls, data: bytes | IO[bytes], source: str) -> "Model":
         arrays, details = archive.unpack("model", FORMAT_VERSION, data, source)
         if "languages" not in details:
             arrays, details = from_format_1(arrays, details)
@@ -218,6 +218,5 @@ class Model:
     @classmethod
     @cache
     def packaged(cls) -> "Model":
-        return cls.from_bytes(
-            (files("indexer.ranking") / PACKAGED).read_bytes(), "The packaged model"
-        )
+        with (files("indexer.ranking") / PACKAGED).open("rb") as file:
+            return cls.from_bytes(file, "The packaged model")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from features.keys import term_key
+from features.keys import term_key, term_keys
 from features.text.words import term_ids
 
 # Between semicolons, the spellings of one concept. No two concepts may share a key.
@@ -88,3 +88,10 @@ def test_ids_of_version_1():
     assert term_ids(["Neural-Networks", "neural network", "?"]).tolist() == [
         6016282887341380742
     ] * 2 + [0]
+
+
+@pytest.mark.parametrize("language", CONCEPTS)
+def test_keys_are_the_same_in_bulk(language):
+    phrases = [" ".join(each.split()) for each in CONCEPTS[language].replace(";", ",").split(",")]
+    phrases += ["windows", "sliding windows", "-", "a - b", "1-2 rules", "l'eau", ""]
+    assert term_keys(phrases, language) == [term_key(phrase, language) for phrase in phrases]
