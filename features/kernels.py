@@ -88,6 +88,10 @@ def lean_subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
+def code_points(text: str) -> Column:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
 @kernel
 def pick(values: Column, rows: Rows) -> Column:
     """`values[rows]`, without NumPy's copy of the rows in 64 bits. No row may be negative."""

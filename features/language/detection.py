@@ -12,6 +12,7 @@ from typing import NamedTuple
 import gcld3
 
 from features.document import Document
+from features.language.own_words import own_words
 from features.language_files import LANGUAGE_FILES, language_code
 
 UNDETERMINED = "und"
@@ -29,10 +30,6 @@ FEWEST_WORDS = 7
 # Text with less than this share of ASCII is in another script.
 LEAST_ASCII = 0.6
 
-_LANGUAGE_OF_WORD = {
-    word: code for code, file in LANGUAGE_FILES.items() for word in file["own_words"].split()
-}
-_OWN_WORDS = frozenset(_LANGUAGE_OF_WORD)
 _LISTED = {code: set(" ".join(f["words"].values()).split()) for code, f in LANGUAGE_FILES.items()}
 _NOT_ENGLISH = {code: words - _LISTED["en"] for code, words in _LISTED.items()}
 _LIKELY_IN_LATIN_SCRIPT = re.compile(
@@ -60,10 +57,10 @@ def parts_by_language(document: Document) -> list[Part]:
     stated = language_code(document.language)
     body = document.text or " ".join(document.claims[:3])
     windows = [*_windows(document.abstract), *_windows(body)]
-    codes = [_LANGUAGE_OF_WORD[word] for word in _own_words(" ".join(windows))]
+    codes = own_words(" ".join(windows))
     if len(codes) >= CLEAR and len(set(codes)) == 1:
         return [Part(codes[0], document)]
-    found = [_own_words(window) for window in windows]
+    found = [own_words(window) for window in windows]
     leaders = [_leader(words, CLEAR - 1) for words in found]
     languages = set(filter(None, leaders))
     if not any(code and len(words) >= CLEAR for code, words in zip(leaders, found, strict=True)):
@@ -83,13 +80,8 @@ def _windows(text: str) -> list[str]:
     return [text[start : start + WINDOW] for start in (*range(0, min(last, FRONT), STEP), *ends)]
 
 
-def _own_words(text: str) -> frozenset[str]:
-    return _OWN_WORDS.intersection(text.lower().split())
-
-
-def _leader(words: frozenset[str], least: int) -> str:
+def _leader(codes: list[str], least: int) -> str:
     """The language that clearly has most of the words, if one does."""
-    codes = [_LANGUAGE_OF_WORD[word] for word in words]
     for code in set(codes):
         count = codes.count(code)
         if count >= least and count >= LEAD * (len(codes) - count):
@@ -127,7 +119,7 @@ def _sentences(text: str, languages: set[str]) -> Iterator[tuple[str, str]]:
     """Runs of sentences, each with its language. One that shows none goes with the next."""
     code, start, decided = min(languages), 0, 0
     for sentence in _SENTENCE.finditer(text):
-        if (own := _leader(_own_words(sentence[0]), 1)) in languages:
+        if (own := _leader(own_words(sentence[0]), 1)) in languages:
             if own != code and decided:
                 # Unless a paragraph ends between them.
                 change = max(decided, text.rfind("\n\n", decided, sentence.start()))
@@ -140,7 +132,7 @@ def _sentences(text: str, languages: set[str]) -> Iterator[tuple[str, str]]:
 
 def _unclear(stated: str, sample: str) -> str:
     """For a short text, or one in a language that is not supported."""
-    words = _own_words(sample)
+    words = own_words(sample)
     if code := _leader(words, CLEAR):
         return code
     likely = _leader(words, 1)

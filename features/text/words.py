@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from features.hashing import number_distinct, span_ids
-from features.kernels import Codes, Column, Ids, Rows, kernel, pick
+from features.kernels import Codes, Column, Ids, Rows, code_points, kernel, pick
 from features.language import Language, rules_of
 from features.text.cleaning import tidy
 from features.text.scanner import CLASSES, LOWER_CASE, PADDING, scan
@@ -57,7 +57,7 @@ def _gather(text: Column, lower_case: Column, starts: Rows, ends: Rows, rows: Co
 def split_words(texts: Sequence[str], language: Language, lines_break: Column) -> Words:
     """The words of all texts. Where `lines_break` is set, a text's lines are separate items."""
     text = "\n".join([*texts, PADDING])
-    characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    characters = code_points(text)
     ends = np.fromiter(accumulate(len(each) + 1 for each in texts), np.int64, len(texts))
     start, end, gap, case, hashes, text_ends = scan(
         characters, CLASSES, LOWER_CASE, ends, lines_break, language.elides
