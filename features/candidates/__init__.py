@@ -104,7 +104,7 @@ class Candidates:
     def only(self, rows: Rows, ends: Rows) -> "Candidates":
         """These rows alone, in the same text. Each document's rows stand before its end."""
         some = object.__new__(Candidates)
-        vars(some).update(item for item in vars(self).items() if not hasattr(Candidates, item[0]))
+        vars(some).update(item for item in vars(self).items() if item[0] not in _COMPUTED)
         found = reductions.occurrences_of(self._found, rows, len(self))
         some._set_terms(pick(self.ids, rows), self._table.take(rows, axis=1), ends, found)
         some.span = pick(self.span[0], rows), pick(self.span[1], rows)
@@ -253,7 +253,7 @@ class Candidates:
     @cached_property
     def inner_plurals(self) -> Column:
         """For each term: its plurals that a content word follows, as a verb follows its subject."""
-        after_plural = np.append(False, self.of_each_word("traits") & Trait.PLURAL.value > 0)
+        after_plural = np.append(False, self.traits[:-1] & Trait.PLURAL.value > 0)
         is_word = (self.kinds == Kind.WORD.value) & (self.gaps == Gap.SPACE.value)
         return self.count_inside(after_plural & is_word)
 
@@ -294,9 +294,13 @@ class Candidates:
         return self.count_codes(self.telling_case, len(Case) + 1, self.found_start)
 
     @shared_property
+    def kinds_before(self) -> Codes:
+        return np.concatenate((self.kinds[-1:], self.kinds[:-1]))
+
+    @shared_property
     def context_before(self) -> Codes:
         """For each word, and for the end: the punctuation before it, else the kind of word."""
-        return self._context(np.concatenate((self.kinds[-1:], self.kinds[:-1])))
+        return self._context(self.kinds_before)
 
     @shared_property
     def context_from(self) -> Codes:
@@ -344,6 +348,7 @@ class Candidates:
         return self.over_stems(self.stem_frequency)
 
 
+_COMPUTED = frozenset(vars(Candidates))
 _ZERO = np.zeros(1, np.int32)
 _LAST_GAP = np.array([Gap.SENTENCE], np.uint8)
 _TITLE_CASED = np.isin(

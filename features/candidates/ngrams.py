@@ -10,7 +10,16 @@ import numpy as np
 
 from features.candidates.phrases import LONGEST_LISTED
 from features.hashing import extend, find_slot, mask_for
-from features.kernels import Codes, Column, Ids, Rows, kernel, running_total, subroutine
+from features.kernels import (
+    Codes,
+    Column,
+    Ids,
+    Rows,
+    kernel,
+    lean_subroutine,
+    running_total,
+    subroutine,
+)
 from features.language import Kind
 from features.text.headings import Zone
 from features.text.scanner import Gap
@@ -102,7 +111,7 @@ def _list_spans(begin: int, end: int, stems: Ids, lengths: Column, found: Rows, 
     return int(np.int64(count))
 
 
-@subroutine
+@lean_subroutine
 def _number_terms(found: Rows, ids: Ids, count: int, slots: Rows, mask: int) -> int:
     """Numbers each occurrence's n-gram, and leaves the distinct ids at the front of `ids`."""
     term_count = 0
@@ -116,7 +125,7 @@ def _number_terms(found: Rows, ids: Ids, count: int, slots: Rows, mask: int) -> 
     return term_count
 
 
-@subroutine
+@lean_subroutine
 def _count(found: Rows, count: int, roles: Codes, zones: Codes, terms: Rows) -> None:
     for row in range(count - 1, -1, -1):
         start, end = np.uint32(found[START, row]), np.uint32(found[END, row])
@@ -186,7 +195,7 @@ def _best(promise: Column, size: int) -> Column:
     return chosen
 
 
-@subroutine
+@lean_subroutine
 def _span_term(stems: Ids, start: int, end: int, slots: Rows, mask: int, ids: Ids) -> int:
     term_id = 0
     for word in range(start, end):

@@ -30,32 +30,37 @@ class Overlaps(NamedTuple):
 def best_rows(scores: Floats, ends: Rows, size: int) -> tuple[Rows, Rows]:
     """Each document's `size` best rows, best first, and where each document's rows end."""
     rows, row_ends = np.empty(len(scores), np.int32), np.empty(len(ends), np.int32)
+    # In order, after a place that nothing passes, and before one for what drops out.
+    room = min(size, len(scores)) + 2
+    best, best_scores = np.empty(room, np.int32), np.empty(room, scores.dtype)
+    best_scores[0], one = np.inf, np.uint64(1)
     begin = count = 0
     for document, end in enumerate(ends):
-        first = count
-        for row in range(begin, end):
-            if count - first < size:
-                count += 1
-            elif scores[row] <= scores[rows[count - 1]]:
-                continue
-            place = count - 1
-            while place > first and scores[rows[place - 1]] < scores[row]:
-                rows[place] = rows[place - 1]
-                place -= 1
-            rows[place] = row
+        last = np.uint64(0)
+        for row in range(np.uint32(begin), np.uint32(end)):
+            place, score = last, scores[row]
+            while best_scores[place] < score:
+                best[place + one], best_scores[place + one] = best[place], best_scores[place]
+                place -= one
+            best[place + one], best_scores[place + one] = row, score
+            last += np.uint64(np.int64(last) < size)
+        for place in range(last):
+            rows[count] = best[place + one]
+            count += 1
         row_ends[document], begin = count, end
     return rows[:count], row_ends
 
 
 @lean_subroutine
 def contains(stems: Ids, start: int, end: int, inner_start: int, inner_end: int) -> bool:
-    length = inner_end - inner_start
+    length, first = inner_end - inner_start, stems[np.uint32(inner_start)]
     for offset in range(start, end - length + 1):
-        matched = 0
-        while matched < length and stems[offset + matched] == stems[inner_start + matched]:
-            matched += 1
-        if matched == length:
-            return True
+        if stems[np.uint32(offset)] == first:
+            matched = 1
+            while matched < length and stems[offset + matched] == stems[inner_start + matched]:
+                matched += 1
+            if matched == length:
+                return True
     return False
 
 
@@ -86,23 +91,23 @@ def _overlaps(
             if kinds[word] < Kind.ARTICLE.value:
                 masks[0, row] |= 1 << (stems[word] & 63)
                 masks[1, row] |= 1 << (stems[word] >> 6 & 63)
-    found, near = np.zeros((4, len(starts)), np.float32), np.empty(FINALISTS + 1, np.int64)
-    best, begin = np.full((3, len(starts)), -1, np.int32), 0
+    found, best = np.zeros((4, len(starts)), np.float32), np.full((3, len(starts)), -1, np.int32)
+    near, begin = np.empty((FINALISTS * FINALISTS, 2), np.uint32), 0
     for end in ends:
-        for row in range(np.int64(begin), np.int64(end)):
-            count, low, high = 0, masks[0, row], masks[1, row]
+        count = np.uint64(0)
+        for row in range(np.uint32(begin), np.uint32(end)):
+            low, high = masks[0, row], masks[1, row]
             for other in range(np.uint32(row + 1), np.uint32(end)):
-                near[np.uint32(count)] = other
-                count += (low & masks[0, other] != 0) & (high & masks[1, other] != 0)
-            for other in near[:count]:
-                for one, two in ((row, other), (other, row)):
-                    relation = _relation(
-                        stems, kinds, starts[one], stops[one], starts[two], stops[two]
-                    )
-                    if relation >= 0:
-                        if scores[two] > found[relation, one]:
-                            found[relation, one], best[relation, one] = scores[two], two
-                        found[3, one] += scores[two]
+                near[count, 0], near[count, 1] = row, other
+                count += np.uint64((low & masks[0, other] != 0) & (high & masks[1, other] != 0))
+        for pair in range(count):
+            for side in range(2):
+                one, two = near[pair, side], near[pair, 1 - side]
+                relation = _relation(stems, kinds, starts[one], stops[one], starts[two], stops[two])
+                if relation >= 0:
+                    if scores[two] > found[relation, one]:
+                        found[relation, one], best[relation, one] = scores[two], two
+                    found[3, one] += scores[two]
         begin = end
     return found, best
 
@@ -135,7 +140,7 @@ class Finalists:
 
     @cached_property
     def document(self) -> Column:
-        return np.searchsorted(self.ends, np.arange(len(self.rows)), "right")
+        return np.arange(len(self.ends)).repeat(np.minimum(self.context.terms.sizes, FINALISTS))
 
     @cached_property
     def rank(self) -> Column:

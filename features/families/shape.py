@@ -189,7 +189,7 @@ def inner_plurals(terms: Candidates, context: Context) -> Column:
 @feature
 def possessives(terms: Candidates, context: Context) -> Column:
     """Possessives before its last word."""
-    return terms.count_inside(np.roll(terms.kinds, 1) == Kind.POSSESSIVE.value)
+    return terms.count_inside(terms.kinds_before == Kind.POSSESSIVE.value)
 
 
 @feature

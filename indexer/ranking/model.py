@@ -57,10 +57,9 @@ class Columns:
         return matrix
 
     def of_finalists(self, names: Sequence[str], finalists: Finalists) -> Floats:
-        rows, own = (
-            finalists.rows.astype(np.intp),
-            self.context.only(finalists.rows, finalists.ends),
-        )
+        """A feature that the first pass did without is computed for the finalists alone."""
+        own = self.context.only(finalists.rows, finalists.ends)
+        rows = finalists.rows.astype(np.intp)
         matrix = np.empty((len(names), len(rows)), np.float32)
         for number, name in enumerate(names):
             if name in FINALIST_FEATURES:

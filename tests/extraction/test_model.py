@@ -7,10 +7,11 @@ from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from features.candidates.batches import find_candidates
+from features.families import FEATURES
 from features.families.finalists import Finalists
 from indexer import Document, Extractor, Model, archive
 from indexer.errors import FormatError
-from indexer.ranking.model import FORMAT_VERSION, logistic
+from indexer.ranking.model import FORMAT_VERSION, Columns, logistic
 from indexer.training import trees
 from indexer.training.network import fit_networks
 
@@ -96,3 +97,14 @@ def test_a_model_that_is_cut_short_is_refused(cli, article, tmp_path):
 def test_a_model_of_a_newer_format_is_refused():
     with pytest.raises(FormatError, match="Upgrade keyterms"):
         Model.from_bytes(archive.pack("model", FORMAT_VERSION + 1, {}), "new.model")
+
+
+def test_a_feature_is_the_same_for_the_finalists_alone(example_documents):
+    extractor, names = Extractor(), list(FEATURES)
+    terms = next(find_candidates(example_documents)).terms
+    context = extractor.model.context(terms, extractor.statistics, extractor.lexicon)
+    finalists = Finalists.of(context, np.random.default_rng(0).random(len(terms), np.float32))
+    alone = Columns(context).of_finalists(names, finalists)
+    among_all = Columns(context).of_candidates(names)[:, finalists.rows]
+    assert len(finalists.rows) < len(terms)
+    assert [name for name, a, b in zip(names, alone, among_all, strict=True) if any(a != b)] == []
