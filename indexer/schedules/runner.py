@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 MOST_AT_ONCE = 2
 SECONDS_TO_STOP = 20
 # Requests come first where the cores are short. The run's workers inherit it.
-_NICENESS = 5
+NICENESS = 5
 
 
 class Busy(KeytermsError):
@@ -146,7 +146,7 @@ def _run_in_child(
     settings: Settings, job: Job, run: Run, like: Job | None, server: Connection
 ) -> None:
     """Sends (run, progress) as it goes, and (run, None) at the end. Any message back cancels it."""
-    os.nice(_NICENESS)
+    os.nice(NICENESS)
     cancel = threading.Event()
     # A signal to the whole group reaches the server too, which then cancels in good order.
     for number in (signal.SIGINT, signal.SIGTERM):

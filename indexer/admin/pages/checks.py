@@ -1,6 +1,7 @@
 """An index's checks and statistics, and measures of how good its key-terms are."""
 
 import multiprocessing
+import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from indexer.admin.service import service
 from indexer.errors import InputError, KeytermsError
 from indexer.index import Index
 from indexer.ranking.model import Model
+from indexer.schedules.runner import NICENESS
 from indexer.settings import Settings
 from indexer.training import Result
 
@@ -55,7 +57,9 @@ def show(index: str) -> ResponseReturnValue:
 
 def _in_own_process(work: Callable[[str, Settings], Outcome], index: str) -> Outcome:
     """It takes minutes and gigabytes, which must neither hold up the server nor stay with it."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), os.nice, (NICENESS,)
+    ) as process:
         try:
             return process.submit(work, index, service().settings).result()
         except BrokenExecutor:
