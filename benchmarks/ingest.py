@@ -47,7 +47,7 @@ FIELDS = {
     "date": "meta.year",
 }
 REQUESTS = 300
-TIMED = 3000
+TIMED, IN_A_TURN = 3000, 250
 
 
 def sources_in(data, count):
@@ -119,12 +119,18 @@ def against_extraction(live, sources):
         "the index's": extractor_for(live.settings, live.cluster, live.name),
         "with no index": extractor_for(live.settings),
     }
-    enriching = cpu_seconds(lambda: live.enrich_many(sources))
-    print(f"enrich_many takes {1000 * enriching / len(sources):.2f} ms of CPU a document.")
-    for name, extractor in extractors.items():
+    for extractor in extractors.values():
         list(extractor.extract_many(read[:100]))  # it builds its tables
-        ratio = enriching / cpu_seconds(partial(extractor.extract_many, read))
-        print(f"That is {ratio:.2f} times as much as extract_many, {name}.")
+    seconds = Counter()
+    for start in range(0, len(sources), IN_A_TURN):  # in turns, so that all meet the same load
+        turn = slice(start, start + IN_A_TURN)
+        seconds["enrich"] += cpu_seconds(partial(live.enrich_many, sources[turn]))
+        for name, extractor in extractors.items():
+            seconds[name] += cpu_seconds(partial(extractor.extract_many, read[turn]))
+    enriching = seconds.pop("enrich")
+    print(f"enrich_many takes {1000 * enriching / len(sources):.2f} ms of CPU a document.")
+    for name, own in seconds.items():
+        print(f"That is {enriching / own:.2f} times as much as extract_many, {name}.")
 
 
 def ingest(shop, sources, objects):
@@ -141,7 +147,7 @@ def ingest(shop, sources, objects):
 def over_http(shop, unseen):
     with server(KEYTERMS_STATE_PREFIX=shop.cluster.settings.state_prefix) as address:
         client, target = Client(address), f"/api/indices/{shop.alias}/enrich"
-        client.timed(target, {})
+        client.timed(target, {"title": {"en": "Heat pumps"}})
         report("new labels", [client.timed(target, source) for source in unseen])
         report("known labels", [client.timed(target, source) for source in unseen])
 
