@@ -91,6 +91,14 @@ def patents(cluster, index, data):
     }.items():
         print(f"The 40 commonest {name}: {'; '.join(top)}")
         print(f"With a drafting word: {[each for each in top if DRAFTING.search(each)]}\n")
+    pages = scroll(cluster, index, {"_source": ["title", "keyterms.labels"]}, 2000)
+    washers = [
+        "washingmachine" in map(crude_fold, hit["_source"]["keyterms"]["labels"])
+        for hits in pages
+        for hit in hits
+        if "washing machine" in hit["_source"].get("title", "").lower()
+    ]
+    print(f'Of {len(washers)} with "washing machine" in the title, {sum(washers)} have that label.')
 
 
 def speed(cluster, index, data):
