@@ -90,8 +90,8 @@ def reader_for(name: str, head: bytes) -> str:
     reader = reader_by_name(name)
     if reader in (None, "plain", "office"):
         is_workbook = ".xls" in name.lower()
-        found = (r for r, look in _BY_CONTENT.items() if look.match(start))
-        reader = next(found, "table" if is_workbook else "plain")
+        fitting = (r for r, look in _BY_CONTENT.items() if look.match(start))
+        reader = next(fitting, "table" if is_workbook else "plain")
         if is_workbook and (reader in ("html", "xml") or start.lstrip().startswith("<")):
             raise InputError(
                 "This is a web page or XML under a workbook's name. "
