@@ -83,7 +83,7 @@ def main(data):
     }
     for name, files in collections.items():
         call = ("extract", *files, "--format", "jsonl", "--workers")
-        one, two = (command(*call, workers, repeats=3) for workers in "12")
+        one, two = (command(*call, workers, repeats=1) for workers in "12")
         print(
             f"extract of {name}: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f} times"
         )

@@ -56,6 +56,8 @@ class Document:
         """By its claims, a patent's dates or classes, or its publication number."""
         if self.claims or self.filing_date or self.priority_date:
             return True
+        if not (self.id or self.extra or self.classes):
+            return False
         numbers = [str(value) for name, value in self.extra.items() if _names_a_number(name)]
         has_number = any(map(_PUBLICATION_NUMBER.fullmatch, (str(self.id), *numbers)))
         return has_number or any(map(_PATENT_CLASS.search, self.classes))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -25,6 +26,7 @@ _CODES = dict.fromkeys(_UNDECLARED.split(), "") | {
 _SEPARATOR = re.compile(r"[-_;,\s]")
 
 
+@lru_cache(256)
 def language_code(declared: str) -> str:
     """Gives "en" for "EN", "en-GB", "eng" and "English", and "" where none is declared."""
     name = _SEPARATOR.split(declared.strip().lower(), maxsplit=1)[0]

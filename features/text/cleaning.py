@@ -91,6 +91,8 @@ _VARIABLE = re.compile(r"(?:\$([A-Za-z])\$|([\U0001d400-\U0001d7cb]))(?=-\w)")
 
 
 def without_markup(text: str) -> str:
+    if not text:
+        return text
     if ".sub." in text:  # the USPTO's "SiO.sub.2"
         text = text.replace(".sub.", "")
     if "&" in text and "&lt;" in text:

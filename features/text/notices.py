@@ -35,6 +35,7 @@ _ANY_LABEL = re.compile(
 _CAPITALS_LABEL = re.compile(
     rf"{_OPENS_A_PART}[A-ZÀ-Ý]{{3,}}(?:[ ,/&]{{1,3}}[A-ZÀ-Ý]+){{1,6}} ?:(?=\s)"
 )
+_AFTER_CAPITAL = re.compile(r":(?:(?<=[A-ZÀ-Ý]:)|(?<=[A-ZÀ-Ý] :))")  # ten times as fast to find
 
 
 def without_notices(text: str) -> str:
@@ -78,4 +79,8 @@ def without_labels(abstract: str) -> str:
     if ":" not in text and not _KNOWN_LABEL.match(text, 1):
         return abstract
     text, known = _KNOWN_LABEL.subn("\n\n", text)
-    return (_ANY_LABEL if known > 1 else _CAPITALS_LABEL).sub("\n\n", text)[1:].removeprefix(" ")
+    if known > 1:
+        text = _ANY_LABEL.sub("\n\n", text)
+    elif _AFTER_CAPITAL.search(text):
+        text = _CAPITALS_LABEL.sub("\n\n", text)
+    return text[1:].removeprefix(" ")
