@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import cgutils, types
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -23,6 +23,7 @@ Floats = NDArray[np.float32]
 Column = NDArray[Any]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
@@ -42,7 +43,7 @@ def kernel(function: Function) -> Function:
     In those that extraction uses, write loops for `sum`, `max`, `searchsorted` and the like.
     Loading Numba's own imports SciPy's linear algebra.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
     # Numba refuses where it finds no folder to write to. The kernel works without one.
     with suppress(RuntimeError):
         compiled.enable_caching()
@@ -80,12 +81,12 @@ def _locked(folder: str, access: Callable[..., Any]) -> Callable[..., Any]:
 
 def subroutine(function: Function) -> Function:
     """A function that only kernels call. It compiles faster, having no way in from Python."""
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return register_jitable(error_model="numpy")(function)
 
 
 def lean_subroutine(function: Function) -> Function:
     """One that makes no array. Counting references to its arguments would cost more than it."""
-    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+    return register_jitable(error_model="numpy", _nrt=False)(function)
 
 
 def code_points(text: str) -> Column:

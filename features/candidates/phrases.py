@@ -85,8 +85,8 @@ def _find(ids: Ids, bloom: Ids, longest: int, stems: Ids, kinds: Codes, gaps: Co
             if bloom[np.uint64(place)] & bits == bits:
                 cuts = gaps[start] == _HYPHEN or (gap == _HYPHEN and kinds[end] != Kind.TAIL.value)
                 if not cuts and _holds(ids, term_id):
-                    found.append(np.int64(start))
-                    found.append(np.int64(end))
+                    found.append(int(np.int64(start)))
+                    found.append(int(np.int64(end)))
             if gap > _HYPHEN:
                 break
     return found

@@ -133,7 +133,7 @@ def ranks(values: Floats, ends: Rows) -> Floats:
     for end in ends:
         rows, lowest, highest = range(np.uint32(begin), np.uint32(end)), len(higher), 0
         for row in rows:
-            level = np.int64(bits[row] >> 20)
+            level = int(bits[row] >> 20)
             lowest, highest = min(lowest, level), max(highest, level)
         for level in range(lowest, highest + 1):
             higher[level] = 0
@@ -184,10 +184,10 @@ def usual_spelling(
                 votes[term, slot] += vote
                 break
     starts, ends = np.empty(terms, np.int32), np.empty(terms, np.int32)
-    for term in range(terms):
+    for own in range(terms):
         best = 0
         for slot in range(1, _MOST_SPELLINGS):
-            if votes[term, slot] > votes[term, best]:
+            if votes[own, slot] > votes[own, best]:
                 best = slot
-        starts[term], ends[term] = found[0, examples[term, best]], found[1, examples[term, best]]
+        starts[own], ends[own] = found[0, examples[own, best]], found[1, examples[own, best]]
     return starts, ends

@@ -44,8 +44,8 @@ def best_rows(scores: Floats, ends: Rows, size: int) -> tuple[Rows, Rows]:
                 place -= one
             best[place + one], best_scores[place + one] = row, score
             last += np.uint64(np.int64(last) < size)
-        for place in range(last):
-            rows[count] = best[place + one]
+        for rank in range(last):
+            rows[count] = best[rank + one]
             count += 1
         row_ends[document], begin = count, end
     return rows[:count], row_ends

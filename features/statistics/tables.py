@@ -85,7 +85,7 @@ class CompactTable(Table):
         vars(self)["ids"] = ids
 
     @cached_property
-    def values(self) -> Column:  # type: ignore[override]
+    def values(self) -> Column:
         return self._distinct.take(self._rows, axis=0)
 
     def _stored(self) -> tuple[Column, Rows]:
