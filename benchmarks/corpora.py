@@ -28,9 +28,8 @@ def records(path):
 
 
 def keyphrase_file(data, name):
-    """The fields' collections are the ones with no train, dev or test in their names."""
-    folder = "keyphrases" if name.endswith(("-train", "-dev", "-test")) else "fields"
-    return Path(data) / folder / f"{name}.jsonl.gz"
+    of_field = Path(data) / "fields" / f"{name}.jsonl.gz"
+    return of_field if of_field.exists() else Path(data) / "keyphrases" / of_field.name
 
 
 def documents(data, name):

@@ -55,7 +55,7 @@ DEV = (
     Task("inspec-dev", 46.7, "reader", 10),
     Task("termith-fr-dev", 11.7, "reader", 10),
 )
-TEST = (Task("semeval2010-test", 0, "combined", 15), Task("inspec-test", 0, "reader", 10))
+TEST = (Task("semeval2010-test", 32.8, "combined", 15), Task("inspec-test", 46.8, "reader", 10))
 MOST_CALIBRATION_ERROR = 0.05
 MOST_NESTED = 0.25
 
