@@ -10,7 +10,7 @@ import typer
 
 from indexer.cli.hits import Answer, Format, print_answer, print_topic
 from indexer.cli.inputs import Usable
-from indexer.cli.options import FieldOption, IndexArgument, open_index, with_settings
+from indexer.cli.options import FieldOption, IndexArgument, StyleOption, open_index, with_settings
 from indexer.cli.output import note, print_json, say
 from indexer.errors import InputError, UsageError
 
@@ -141,6 +141,7 @@ def similar(
         bool, typer.Option("--chart", help="Each feature's best passage in each hit.")
     ] = False,
     format: FormatOption = Format.TABLE,
+    style: StyleOption = None,
     field: FieldOption = None,
 ) -> None:
     """Find prior art or related work for files, printed topics, or documents of the index.
@@ -199,6 +200,7 @@ def topic(
     database: Annotated[
         Database, typer.Option(help="Whose syntax a boolean string has.")
     ] = Database.ESPACENET,
+    style: StyleOption = None,
     field: FieldOption = None,
 ) -> None:
     """Describe what documents are about, as weighted key-terms and words, or as a ready query.

@@ -171,3 +171,9 @@ def test_the_style_is_a_flag_or_a_setting(cli, article, monkeypatch):
     assert len(" ".join(indexer).split()) > len(" ".join(author).split())
     monkeypatch.setenv("KEYTERMS_STYLE", "indexer")
     assert (terms(), terms("--style", "author")) == (indexer, author)
+
+
+def test_a_topic_follows_the_style(cli, article):
+    author, indexer = (cli("topic", article, "--style", each) for each in ("author", "indexer"))
+    assert (author.exit_code, indexer.exit_code) == (0, 0)
+    assert cli("topic", article).stdout == author.stdout != indexer.stdout
