@@ -170,7 +170,7 @@ def choices(
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--draws", type=int, default=4, help="of the constants")
-    parser.add_argument("--sample", type=int, default=100, help="most queries a task, to choose on")
+    parser.add_argument("--sample", type=int, default=60, help="most queries a task, to choose on")
     parser.add_argument("--settings", type=Path, help="keep the choices in this file for next time")
     arguments = parser.parse_args()
     cluster = connect(load_settings())
