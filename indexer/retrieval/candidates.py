@@ -19,7 +19,7 @@ BEST_MATCHES = 38
 FETCHED = 12
 DEEP_POOL = 200
 # The best fetched hit counts as the last match, and one with no score as this much less.
-FETCHED_RANGE = 0.4
+FETCHED_RANGE = 0.5
 
 
 @dataclass(frozen=True)

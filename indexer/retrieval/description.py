@@ -34,9 +34,9 @@ from indexer.stored.keyterms import earliest_day
 if TYPE_CHECKING:
     from indexer.extractor import Extractor
 
-TITLE_COUNT = 2.0
+TITLE_COUNT = 2.46
 # What a key-term adds to the count of each of its words, at a score of 1.
-KEY_TERM_COUNT = 2.0
+KEY_TERM_COUNT = 1.81
 # However long a part is, its words together count for no more than this.
 CLAIM_WORDS = 80
 OTHER_CLAIMS_WORDS = 30

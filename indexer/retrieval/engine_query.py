@@ -16,11 +16,11 @@ MOST_CLASSES = 30
 FEW_WORDS = 8
 _FIRST_IDEOGRAPH = "\u2e80"
 
-TITLE_BOOST = 0.4
-KEY_TERM_BOOST = 0.25
-CLASS_BOOST = 0.2
+TITLE_BOOST = 0.48
+KEY_TERM_BOOST = 0.26
+CLASS_BOOST = 0.1
 # The feedback's words, which are sought in key-terms only, weigh this much beside the topic's at 1.
-FEEDBACK_BOOST = 1.5
+FEEDBACK_BOOST = 1.69
 # A document with none of the topic's words matches if it has this many of the agreed key-terms.
 AGREED_TERMS = 2
 

@@ -9,11 +9,11 @@ from indexer.retrieval.collection import IndexedDocument
 from indexer.retrieval.tokens import STOP, content_words, stemmer, stems
 from indexer.retrieval.topics import Topic, Word
 
-FEEDBACK_HITS = 10
-FEEDBACK_WORDS = 25
+FEEDBACK_HITS = 9
+FEEDBACK_WORDS = 31
 FEEDBACK_TERMS = 15
 # A hit counts by its share of the best score to this power, so a clear winner speaks alone.
-SHARPNESS = 4.0
+SHARPNESS = 3.26
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ import numpy as np
 from indexer.retrieval.pool import Column, Numbers, Pool
 
 # The document model counts a word of the abstract once, and one of the title this often.
-TITLE_COUNT = 2.0
-PRIOR_WORDS = 300.0  # Dirichlet's mu
+TITLE_COUNT = 2.52
+PRIOR_WORDS = 340.0  # Dirichlet's mu
 # The pool was chosen for holding the topic's words, so they are only this common elsewhere.
-POOL_BIAS = 0.3
+POOL_BIAS = 0.39
 # Before any is seen, a word's keyness is as if it had this in one hit.
-PRIOR_KEYNESS = 0.3
+PRIOR_KEYNESS = 0.48
 # A word of the topic counts by its rarity in the pool to this power.
-RARITY_POWER = 0.75
-PASSAGE_WORDS = 16
-NEIGHBOURS = 6
+RARITY_POWER = 1.03
+PASSAGE_WORDS = 23
+NEIGHBOURS = 7
 # A hit that is this many standard deviations below the best counts 1/e as much in feedback.
-TEMPERATURE = 1.0
+TEMPERATURE = 1.11
 # BM25's usual constants.
 K1, B = 1.2, 0.75
 
@@ -51,14 +51,14 @@ class Weights:
     """Beside the engine's score at 1. See `benchmarks/retrieval_weights.py`."""
 
     likelihood: float = 0.5
-    key_words: float = 0.3
+    key_words: float = 0.26
     phrases: float = 0.25
-    passage: float = 0.2
-    title: float = 0.15
-    variants: float = 0.25
-    classes: float = 0.1
-    feedback: float = 0.7
-    smoothing: float = 0.6
+    passage: float = 0.25
+    title: float = 0.18
+    variants: float = 0.31
+    classes: float = 0.15
+    feedback: float = 0.9
+    smoothing: float = 0.81
 
 
 WEIGHTS = Weights()

@@ -21,7 +21,7 @@ SHORT_QUERY = 4
 LONGEST_ACRONYM = 6
 
 # A word's fifth occurrence says less than its first.
-DAMPING = 0.6
+DAMPING = 0.54
 
 _DECIMALS = 6
 _RELATIVES = ("exclude", "family")
