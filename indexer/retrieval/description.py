@@ -58,6 +58,8 @@ LOOSE_SHARE = 0.6
 
 # Amounts and reference numerals, but not "802.11" or "3D".
 _NUMBER = re.compile(r"\d+|\d\d?\.\d+|\d{1,4}[a-z]")
+# "R1" or "d2" stands for something only in the patent that defines it.
+_VARIABLE = re.compile(r"[A-Za-z]\d")
 _WordsOf = Callable[[str, Language], list[str]]
 _REFERENCES = re.compile(r"^# References$", re.MULTILINE)
 
@@ -212,7 +214,9 @@ class _Reading:
         if not self.is_patent:
             return False
         drafting = drafting_in(self.language)
-        if drafting.phrases.search(term) or not self._counts(term, term_words):
+        if _VARIABLE.fullmatch(term) or drafting.phrases.search(term):
+            return True
+        if not self._counts(term, term_words):
             return True
         is_suspect = any(map(drafting.description.fullmatch, term.split()))
         return is_suspect and self._run(term) not in self._front_run
@@ -262,8 +266,9 @@ class _Reading:
 
     def _run(self, text: str) -> str:
         """Its stems in order, so that one run is a part of another if the phrase is."""
-        found = stems(self._undrafted(text), rules_of(self.language))
-        return f" {' '.join(filter(None, found))} "
+        rules = rules_of(self.language)
+        words = map(str.lower, term_words(self._undrafted(text), rules))
+        return f" {' '.join(stemmer(rules)(word) or word for word in words)} "
 
     @cached_property
     def _description(self) -> str:

@@ -169,6 +169,7 @@ def test_a_noun_that_is_spelt_like_a_stop_word_is_searched_for():
     claim = "1. A circuit board comprising a blind via, wherein the blind via is plated."
     board = topic_of({"title": "Board with a blind via", "claims": [claim]})
 
+    assert terms(board)[0] == "blind via"
     assert "via" in words(board) and "ta=via?" in search_strings(board).espacenet
     assert {"can", "lid"} <= set(words(topic_of(add=["can lid"])))
     assert set(words(topic_of_query("blind via"))) == {"blind", "via"}
