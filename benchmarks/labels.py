@@ -33,7 +33,7 @@ def stored_after_run(cluster, name, gold, step):
         for number, record in enumerate(gold)
     ]
     index = load(cluster, f"{name}-{step}", documents)
-    Index(index, cluster.settings, cluster).run()
+    Index(index, cluster.settings, cluster).run(workers=1)
     pages = scroll(cluster, index, {"_source": ["keyterms.terms", "keyterms.labels"]}, 1000)
     return {hit["_id"]: hit["_source"]["keyterms"] for hits in pages for hit in hits}
 

@@ -15,26 +15,26 @@ from indexer.ranking.selection import keyterm_of
 # The score that a label needs falls as the share of the documents that hold it rises from the
 # first to the second. A rare label only lengthens the facet, and a click on a common one should
 # find most of its documents.
-HOLDERS = 0.002, 0.01
-NEEDED_IF_RARE = 0.42
+HOLDERS = 0.002, 0.011
+NEEDED_IF_RARE = 0.39
 # In a collection no larger than this, a share says little.
 FEW_DOCUMENTS = 300
 # The threshold that gives a label its best F1 is half that F1. So a common label needs this, and
 # more the higher it usually scores and the more documents have it.
-NEEDED_IF_COMMON, OF_USUAL_SCORE, OF_ITS_SPREAD = 0.065, 0.2, 0.12
+NEEDED_IF_COMMON, OF_USUAL_SCORE, OF_ITS_SPREAD = 0.065, 0.16, 0.2
 # Where no author has confirmed the collection's labels.
-MORE_WITHOUT_KEYWORDS = 0.055
+MORE_WITHOUT_KEYWORDS = 0.05
 # A label stands for about this many documents that hold its phrase.
 HOLDERS_A_LABEL = 3
 # A title names the subject, however rare, and most often begins with it.
-NEEDED_IN_TITLE, NEEDED_AT_ITS_START = 0.22, 0.08
+NEEDED_IN_TITLE, NEEDED_AT_ITS_START = 0.25, 0.1
 # A document that no common label fits is filed under its title's first whole phrase. That may
 # follow one word: "The Hubble tension and...".
 TITLE_START = 2
 # "Water" beside a stronger "drinking water".
 NEEDED_AS_A_PART = 0.2
 # For a label that the text does not mention.
-NEEDED_IF_ABSENT = 0.15
+NEEDED_IF_ABSENT = 0.23
 # The score that a longer term needs, to take the place of its part.
 SHARE_OF_ITS_PART = 0.25
 # With no label a document is lost to browsing, so its best has a lower bar. So have those that
@@ -63,7 +63,7 @@ def choose_labels(judged: Judged, terms: Rows, wanted: int | None) -> list[list[
     columns = labels.document[rows], rows, scores[rows].astype(np.float64).round(4)
     for document, row, score in zip(*(column.tolist() for column in columns), strict=True):
         own = lists[document]
-        if len(own) != wanted and (label := _label(labels, row, score)):
+        if len(own) != wanted and (label := _label(labels, row, score, is_term[row])):
             own.setdefault(label.key, label)
     return [list(own.values()) for own in lists]
 
@@ -133,15 +133,20 @@ def _in_order(judged: Judged, marked: Column) -> Column:
     return rows[np.lexsort((-judged.scores[rows], judged.labels.document[rows]))]
 
 
-def _label(labels: LabelCandidates, row: int, score: float) -> KeyTerm | None:
-    """None where the neighbours mean another concept than the text's with the same stems."""
+def _label(labels: LabelCandidates, row: int, score: float, is_term: bool) -> KeyTerm | None:
+    """One that is no term of the text takes its voters' spelling, if that is the same concept."""
     terms = labels.context.terms
     in_text = keyterm_of(terms, labels.rows[row], score) if row < len(labels.rows) else None
-    if labels.is_best[row]:
+    if is_term or labels.vote[row] < 0:
         return in_text
     spelling = labels.sample.spellings[labels.spelling[row]]
     voted = KeyTerm(spelling, term_key(spelling, terms.language.code), score)
-    return voted if in_text is None else in_text if in_text.key == voted.key else None
+    if in_text is None or in_text.key == voted.key:
+        return in_text or voted
+    # "Sustainable" may stand for "sustainability", where there are enough documents for the
+    # neighbours to be on the same subject. "Community" never stands for "communication".
+    is_noun = terms.words.vocabulary["noun_like"][terms.last_entry[labels.rows[row]]]
+    return None if is_noun or labels.sample.vectors.size < FEW_DOCUMENTS else voted
 
 
 def with_keywords(
