@@ -122,7 +122,8 @@ def combine(signals: Signals, weights: Weights) -> Column:
 
 def log_likelihoods(counts: Column, lengths: Column, background: Column) -> Column:
     """log P(word|hit), with Dirichlet smoothing and, unlike Lucene's, unclamped."""
-    return np.log((counts + PRIOR_WORDS * background) / (lengths[:, None] + PRIOR_WORDS))
+    chances = (counts + PRIOR_WORDS * background) / (lengths[:, None] + PRIOR_WORDS)
+    return np.asarray(np.log(chances))
 
 
 def _keyness(in_terms: Column, holders: Column) -> Column:
