@@ -3,6 +3,7 @@
     python -m benchmarks.million [--data ../shared/data] [--sizes 100000 1000000]
 
 Each document is an ACM title with a sentence from another record, so that hardly two are alike.
+The index has a vocabulary, so the run gives subjects too.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.indexing import COLLECTIONS, load, measure, scratch_cluster
 from features.document import Document
+from indexer import Index
 from indexer.readers import read_documents
 
 
@@ -33,7 +35,9 @@ def main():
     rows = []
     for size in [min(options.sizes) // 5, *options.sizes]:  # the first only warms the engine up
         with scratch_cluster() as cluster:
-            run = measure(cluster, "run", load(cluster, "short", short_documents(records, size)))
+            index = load(cluster, "short", short_documents(records, size))
+            Index(index, cluster.settings).set_vocabulary(options.data / "subjects/stw.ttl.gz")
+            run = measure(cluster, "run", index)
             assert run.output["written"] == size
             rows.append((size, 1000 * run.seconds / size, run.peak_megabytes))
     for size, milliseconds, megabytes in rows[1:]:

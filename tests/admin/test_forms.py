@@ -80,7 +80,7 @@ def try_a_text_and_a_file(page, server, index):
 
 def go_back_from_a_preview(page, under):
     page.goto(f"{under}/curation")
-    page.get_by_label("Label", exact=True).fill("zeolite membranes")
+    page.get_by_label("Label", exact=True).fill("flue gas")
     page.get_by_label("Rename it").check()
     page.get_by_label("New label").fill("Sieves")
     for leave in (link(page, "Cancel").click, page.go_back):
