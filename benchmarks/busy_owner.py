@@ -191,8 +191,9 @@ def audit(cluster, owner, destination):
         if (keyterms := ours.get(id, {}).get("keyterms")) is None:
             faults["missed"] += 1
             continue
-        within = all(term["term"].lower() in fields["text"].lower() for term in keyterms["terms"])
-        faults["stale"] += not within or fields["subject"] not in ["", *keyterms["labels"]]
+        terms = [term["term"].lower() for term in keyterms["terms"]]
+        within = all(term in fields["text"].lower() for term in terms)
+        faults["stale"] += not within or fields["subject"] not in ["", *terms]
     return faults
 
 

@@ -17,7 +17,8 @@ SHAPES = {
 def one_by_one(rules, label):
     numbers = []
     for rule in rules:
-        if term_key(label) not in (term_key(rule.term), term_key(rule.target)):
+        covered = [rule.term] if rule.action == "link" else [rule.term, rule.target]
+        if term_key(label) not in map(term_key, covered):
             continue
         if rule.action == "block":
             return None, (*numbers, rule.number)
