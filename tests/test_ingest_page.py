@@ -26,11 +26,11 @@ def test_the_examples_run_as_they_stand_on_the_page(
     names = {}
     with reached as url, serve_command() as server:
         tls = {"ca_certs": str(cluster.settings.ca_file)} if url.startswith("https") else {}
-        client = elasticsearch.Elasticsearch(url, request_timeout=120, **tls)
-        monkeypatch.setattr(elasticsearch, "Elasticsearch", lambda _: client)
+        names["client"] = elasticsearch.Elasticsearch(url, request_timeout=120, **tls)
         monkeypatch.chdir(tmp_path)
         for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
             example = re.sub(r'(?<=["/])papers', index, example)
+            example = re.sub(r"(?m)^client = .*", "", example)
             exec(example.replace("http://127.0.0.1:8000", server.url), names)
     assert names["reply"].status == 200 and "zeolite" in names["source"]["keyterms"]["text"].lower()
     assert names["before"].total == 41 and names["before"].values
