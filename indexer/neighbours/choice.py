@@ -35,8 +35,9 @@ TITLE_START = 2
 NEEDED_AS_A_PART = 0.2
 # For a label that the text does not mention.
 NEEDED_IF_ABSENT = 0.23
-# The score that a longer term needs, to take the place of its part.
-SHARE_OF_ITS_PART = 0.25
+# The score that a longer term needs, to take the place of a rare part, and to join a common one.
+SHARE_OF_ITS_PART = 0.25, 0.5
+REPEATED = 3
 # With no label a document is lost to browsing, so its best has a lower bar. So have those that
 # fill a number of labels that was asked for.
 LEAST_SCORE = 0.03
@@ -80,7 +81,7 @@ def _is_fit(context: Context, listed: Rows) -> Column:
 
 def _is_strong(judged: Judged, is_term: Column) -> Column:
     labels, features, scores = judged
-    others = labels.neighbours.others[labels.document]
+    frequency, others = features["frequency"], labels.neighbours.others[labels.document]
     share = np.maximum(features["holders"], HOLDERS_A_LABEL * features["label_share"])
     share = share * others / (others + FEW_DOCUMENTS)
     rarity = np.interp(np.log(share.clip(HOLDERS[0])), np.log(HOLDERS), (1, 0))
@@ -94,14 +95,16 @@ def _is_strong(judged: Judged, is_term: Column) -> Column:
         is_strong[_firsts(labels.document, _in_order(judged, eligible))] = True
 
     # A rare label gives way to a term that it always stands in: "neutron" to "neutron star".
+    # A common one stays, and brings the term along if the text repeats it.
     longer, shorter = labels.nested
-    gives_way = (is_strong & (share < HOLDERS[1] / 2))[shorter] & is_term[longer]
-    gives_way &= features["frequency"][longer] >= features["frequency"][shorter]
-    gives_way &= scores[longer] >= SHARE_OF_ITS_PART * scores[shorter]
+    is_rare = (share < HOLDERS[1] / 2)[shorter]
+    gives_way = is_strong[shorter] & is_term[longer] & (is_rare | (frequency[longer] >= REPEATED))
+    gives_way &= frequency[longer] >= frequency[shorter]
+    gives_way &= scores[longer] >= np.where(is_rare, *SHARE_OF_ITS_PART) * scores[shorter]
     pairs = np.flatnonzero(gives_way)
     pairs = _firsts(shorter, pairs[np.argsort(-scores[longer[pairs]], kind="stable")])
     is_strong[longer[pairs]] = True
-    is_strong[shorter[pairs]] = False
+    is_strong[shorter[pairs[is_rare[pairs]]]] = False
     return is_strong
 
 

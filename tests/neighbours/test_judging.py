@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.busy_owner import KINDS, THINGS, text_on
 from features.document import Document
 from features.keys import term_key
 from features.statistics import Statistics, tally_documents
@@ -198,3 +199,11 @@ def test_the_subject_of_a_title_is_a_label_though_nothing_repeats_it(
 ):
     ((_, labels, _),) = extractor.label([Document(title=title, abstract=abstract)])
     assert subject in [label.key for label in labels]
+
+
+def test_a_common_word_does_not_hide_the_phrase_that_the_text_keeps_repeating():
+    subjects = [f"{kind} {thing}" for kind in KINDS for thing in THINGS]
+    documents = [Document(text=text_on(subject)) for subject in subjects]
+    extractor = extractor_of(documents * 6)
+    for subject, document in zip(subjects, documents, strict=True):
+        assert subject in labels_of(extractor, document)
