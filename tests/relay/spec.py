@@ -16,11 +16,19 @@ from jsonschema.exceptions import best_match
 REST_VERSIONS = ("8.19", "9.1")
 _COMMON_PARAMETERS = {"pretty", "human", "error_trace", "filter_path"}
 _SCHEMAS = "#/components/schemas/"
+_SORT_ORDER = {"$ref": f"{_SCHEMAS}_types:SortOrder"}
 # OpenAPI has lost that these take a field's name as a key.
 _KEYED_BY_FIELD = {
-    # ScoreSort is {"order": ...}, all that we say of a field too.
+    # It has no schema for a field's sort either. These are the options that we use.
     "_types:SortOptions": {
-        "anyOf": [{"$ref": f"{_SCHEMAS}_types:{name}"} for name in ("SortOrder", "ScoreSort")]
+        "anyOf": [
+            _SORT_ORDER,
+            {
+                "type": "object",
+                "properties": {"order": _SORT_ORDER, "unmapped_type": {"type": "string"}},
+                "additionalProperties": False,
+            },
+        ]
     },
     "_types.query_dsl:TermsQuery": {"type": ["array", "object"]},
 }
